@@ -1,0 +1,1 @@
+//! Deterministic 2D collision for games.
