@@ -1,0 +1,11 @@
+//! An authoritative 2D collision server for multiplayer games, over QUIC.
+
+#![forbid(unsafe_code)]
+
+mod access;
+mod measure;
+mod settings;
+
+pub use access::{Grant, Verifier};
+pub use measure::{Measure, Observer};
+pub use settings::{Limits, PlayerRules, RoomSettings, SpawnPlace};
