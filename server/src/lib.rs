@@ -4,6 +4,7 @@
 
 mod access;
 mod measure;
+pub mod ops;
 mod settings;
 
 pub use access::{Grant, Verifier};
