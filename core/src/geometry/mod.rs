@@ -1,0 +1,19 @@
+//! Tests between convex shapes.
+//!
+//! Every shape is a [`Hull`]: a convex ring of corners, grown by a radius. A test between two hulls becomes a test of
+//! one point against [`Hull::grown_by`], their Minkowski difference. Its faces are exactly the axes that the
+//! separating axis test tries, so overlap and time of impact have closed forms, and agree with each other.
+
+mod clip;
+mod gjk;
+mod hull;
+mod sum;
+mod sweep;
+mod tolerance;
+
+pub(crate) use clip::{contact_point, contact_points};
+pub(crate) use gjk::closest_points;
+pub(crate) use hull::{Corner, Corners, Feature, Hull, Nearest};
+pub(crate) use sum::SumCorners;
+pub(crate) use sweep::{Entry, Sweep};
+pub(crate) use tolerance::Tolerance;

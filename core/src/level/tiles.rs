@@ -1,0 +1,113 @@
+//! A level's tiles as one world sees them, with that world's edits.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use super::{TileGrid, TileKind};
+use crate::error::Result;
+use crate::math::DVec;
+
+const PAGE_WORDS: usize = 64;
+
+/// Copies of the pages of a shared [`TileGrid`] that one world has changed. Snapshots share them in turn.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TileEdits {
+    /// Reaches only as far as the last edited page.
+    pages: Vec<Option<Arc<[u64; PAGE_WORDS]>>>,
+}
+
+impl TileEdits {
+    pub fn set(&mut self, grid: &TileGrid, cell: [i32; 2], kind: u8) -> Result<()> {
+        let address = grid.check_edit(cell, kind)?;
+        let page = address.word / PAGE_WORDS;
+        if self.pages.len() <= page {
+            self.pages.resize(page + 1, None);
+        }
+        let original = |word: usize| grid.words().get(page * PAGE_WORDS + word).copied().unwrap_or(0);
+        let copy = self.pages[page].get_or_insert_with(|| Arc::new(core::array::from_fn(original)));
+        address.set(&mut Arc::make_mut(copy)[address.word % PAGE_WORDS], kind);
+        Ok(())
+    }
+
+    pub fn memory(&self) -> usize {
+        size_of_val(&self.pages[..]) + self.pages.iter().flatten().count() * size_of::<[u64; PAGE_WORDS]>()
+    }
+}
+
+/// A grid under its edits.
+#[derive(Clone, Copy)]
+pub(crate) struct Tiles<'a> {
+    pub grid: &'a TileGrid,
+    pub edits: &'a TileEdits,
+}
+
+impl<'a> Tiles<'a> {
+    #[inline]
+    fn word(&self, index: usize) -> u64 {
+        match self.edits.pages.get(index / PAGE_WORDS) {
+            Some(Some(page)) => page[index % PAGE_WORDS],
+            _ => self.grid.words()[index],
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, cell: [i32; 2]) -> u8 {
+        self.grid.address(cell).map_or(TileKind::EMPTY, |address| address.get(self.word(address.word)))
+    }
+
+    pub fn check_edit(&self, cell: [i32; 2], kind: u8) -> Result<()> {
+        self.grid.check_edit(cell, kind).map(drop)
+    }
+
+    #[inline]
+    pub fn kind(&self, kind: u8) -> &'a TileKind {
+        &self.grid.kinds()[usize::from(kind)]
+    }
+
+    /// Visits the cells that are not empty and hold any part of a rectangle, row by row.
+    #[inline]
+    pub fn visit(&self, min: DVec, max: DVec, visit: impl FnMut([i32; 2], u8)) {
+        self.visit_cells(self.grid.locate(min), self.grid.locate(max), visit);
+    }
+
+    /// Visits the cells that are not empty from `first` to `last`, skipping empty ones a word at a time.
+    #[inline]
+    pub fn visit_cells(&self, first: [i32; 2], last: [i32; 2], mut visit: impl FnMut([i32; 2], u8)) {
+        let (left, right) = (first[0].max(0), last[0].min(self.grid.columns() as i32 - 1));
+        let (shift, width) = (self.grid.shift(), self.grid.bits_per_cell());
+        if left > right {
+            return;
+        }
+        for row in first[1].max(0)..last[1].min(self.grid.rows() as i32 - 1) + 1 {
+            let row_start = self.grid.index_of([0, row]);
+            let (mut bit, end) = ((row_start + left as u64) << shift, (row_start + right as u64 + 1) << shift);
+            while bit < end {
+                let rest = self.word((bit / 64) as usize) << (bit % 64);
+                if rest == 0 {
+                    bit = (bit | 63) + 1;
+                    continue;
+                }
+                let skipped = rest.leading_zeros() & !(width - 1);
+                bit += u64::from(skipped);
+                if bit < end {
+                    visit([((bit >> shift) - row_start) as i32, row], (rest << skipped >> (64 - width)) as u8);
+                }
+                bit += u64::from(width);
+            }
+        }
+    }
+
+    /// The cells that differ from the level, row by row.
+    pub fn changes(self) -> impl Iterator<Item = ([i32; 2], u8)> + 'a {
+        let grid = self.grid;
+        let (per_word, columns) = (64 >> grid.shift(), u64::from(grid.columns()));
+        let edited = self.edits.pages.iter().enumerate().filter(|(_, page)| page.is_some());
+        edited
+            .flat_map(move |(page, _)| page * PAGE_WORDS..((page + 1) * PAGE_WORDS).min(grid.words().len()))
+            .filter(move |&word| self.word(word) != grid.words()[word])
+            .flat_map(move |word| word as u64 * per_word..(word as u64 + 1) * per_word)
+            .map(move |index| [(index % columns) as i32, (index / columns) as i32])
+            .map(move |cell| (cell, self.get(cell)))
+            .filter(move |&(cell, kind)| kind != grid.get(cell))
+    }
+}

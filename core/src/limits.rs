@@ -1,0 +1,24 @@
+//! The limits of a world. Past one comes an [`Error`](crate::Error) that names it.
+
+/// The largest magnitude of a coordinate, size, displacement, speed or angle.
+pub const MAX_COORDINATE: f32 = 1_048_576.0;
+/// The most cells in a tile grid.
+pub const MAX_CELLS: u64 = 1 << 30;
+/// The most kinds in a tile grid, the empty one included.
+pub const MAX_TILE_KINDS: usize = 256;
+/// The most bodies in a world.
+pub const MAX_BODIES: u32 = 1 << 22;
+/// The most statics in a level.
+pub const MAX_STATICS: u32 = 1 << 22;
+/// The most points in the polygon or chain of a static.
+pub const MAX_STATIC_POINTS: usize = 1 << 16;
+/// The most points in the polygon of a body or the outline of a tile kind.
+pub const MAX_BODY_POINTS: usize = 64;
+/// The most contacts in one step.
+pub const MAX_CONTACTS: u32 = 1 << 24;
+/// The most ticks of history that a world keeps.
+pub const MAX_HISTORY: u32 = 4096;
+/// The most ball substeps in one step.
+pub const MAX_SUBSTEPS: u32 = 64;
+/// The longest line of bodies attached one to the next, not counting the first.
+pub const MAX_ATTACH_DEPTH: usize = 8;

@@ -1,0 +1,127 @@
+use super::Vec2;
+use crate::limits::MAX_COORDINATE;
+
+/// A vector for working in. Sums of `f32` coordinates are exact in it, so touching shapes stay touching, and what
+/// rounding there is stays a million times below any tolerance, even at the edge of the world.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct DVec {
+    pub x: f64,
+    pub y: f64,
+}
+
+impl DVec {
+    pub const ZERO: Self = Self::new(0.0, 0.0);
+
+    #[inline]
+    pub const fn new(x: f64, y: f64) -> Self {
+        Self { x, y }
+    }
+
+    #[inline]
+    pub const fn splat(both: f64) -> Self {
+        Self::new(both, both)
+    }
+
+    #[inline]
+    pub fn dot(self, other: Self) -> f64 {
+        self.x * other.x + self.y * other.y
+    }
+
+    #[inline]
+    pub fn cross(self, other: Self) -> f64 {
+        self.x * other.y - self.y * other.x
+    }
+
+    /// A quarter turn from +x toward +y. It takes a face's normal to the direction in which the face runs.
+    #[inline]
+    pub fn perp(self) -> Self {
+        Self::new(-self.y, self.x)
+    }
+
+    #[inline]
+    pub fn length(self) -> f64 {
+        sqrt(self.dot(self))
+    }
+
+    /// The larger magnitude of the two parts.
+    #[inline]
+    pub fn longest(self) -> f64 {
+        larger(self.x.abs(), self.y.abs())
+    }
+
+    /// The same direction at length 1, unless there is no direction.
+    #[inline]
+    pub fn unit(self) -> Option<Self> {
+        let length = self.length();
+        (length > 0.0).then(|| Self::new(self.x / length, self.y / length))
+    }
+
+    /// The part that lies along a surface with this unit normal.
+    #[inline]
+    pub fn along(self, normal: Self) -> Self {
+        self - normal * self.dot(normal)
+    }
+
+    #[inline]
+    pub fn min(self, other: Self) -> Self {
+        Self::new(smaller(self.x, other.x), smaller(self.y, other.y))
+    }
+
+    #[inline]
+    pub fn max(self, other: Self) -> Self {
+        Self::new(larger(self.x, other.x), larger(self.y, other.y))
+    }
+
+    /// The nearest vector within the coordinate limit.
+    #[inline]
+    pub fn limited(self) -> Self {
+        let limit = Self::splat(MAX_COORDINATE.into());
+        self.min(limit).max(-limit)
+    }
+
+    /// The nearest `f32` vector. Adding zero turns −0 into 0, so that equal results are equal bytes.
+    #[inline]
+    pub fn narrow(self) -> Vec2 {
+        Vec2::new(self.x as f32 + 0.0, self.y as f32 + 0.0)
+    }
+}
+
+// One instruction each, where `f64::min` and `f64::max` also pay for NaN, which never gets this far.
+#[inline]
+fn smaller(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[inline]
+fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+/// The square root. It is correctly rounded, so both sources give the same bits.
+#[inline]
+pub(crate) fn sqrt(value: f64) -> f64 {
+    #[cfg(feature = "std")]
+    return value.sqrt();
+    #[cfg(not(feature = "std"))]
+    libm::sqrt(value)
+}
+
+/// Rounds down, saturating. `f64::floor` would be a library call on baseline x86-64.
+#[inline]
+pub(crate) fn floor(value: f64) -> i64 {
+    let whole = value as i64;
+    whole.saturating_sub(i64::from(whole as f64 > value))
+}
+
+/// Rounds up, saturating.
+#[inline]
+pub(crate) fn ceil(value: f64) -> i64 {
+    floor(-value).saturating_neg()
+}
+
+/// The distance between neighbouring `f32` values at this magnitude.
+#[inline]
+pub(crate) fn float_step(magnitude: f64) -> f64 {
+    const EXPONENT: u64 = 0x7ff << 52;
+    f64::from_bits(magnitude.to_bits() & EXPONENT) * f64::from(f32::EPSILON)
+}
