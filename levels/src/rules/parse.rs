@@ -1,0 +1,200 @@
+//! Reads a rules file. Spelling is forgiven, but an unknown key is not: a lost condition would take too much.
+
+use carom_core::limits::MAX_COORDINATE;
+use carom_core::{Polygon, Role, TileKind, Vec2};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::pattern::{Patterns, letters};
+use super::pick::kind_named;
+use super::rule::{Conditions, Rule, ShapeChoice};
+use super::traits::parse_side;
+use crate::document::{Field, Source};
+use crate::error::{Error, ErrorKind, Result, printable, quoted};
+use crate::properties::{nested_name, parse_flag, parse_number};
+use crate::report::Content;
+use crate::scene::{Point, point};
+
+const VERSION: u32 = 1;
+const KEYS: &str = "from, layers, layer_property, property, class, names, tilesets, values, \
+                    kind, skip, shape, outline, name, layer, open_side, bounce, friction, kick";
+
+pub fn parse(source: &Source<'_>) -> Result<Vec<Rule>> {
+    // TOML forbids the line ends of old editors and the spaces of web pages. Each replacement keeps the offsets.
+    let text = source.text().replace("\r\n", " \n").replace('\r', "\n").replace('\u{a0}', "  ");
+    let document = DeTable::parse(&text).map_err(|error| {
+        let message = format!("invalid TOML: {}", printable(error.message()));
+        source.blame(error.span().map_or(0, |span| span.start), Error::malformed(message))
+    })?;
+    let mut rules = Vec::new();
+    for (key, value) in document.get_ref() {
+        let entry = Entry { source, key: key.get_ref(), value };
+        match letters(entry.key).as_str() {
+            "rule" | "rules" => {
+                for table in entry.items() {
+                    rules.push(read_rule(table, rules.len() + 1)?);
+                }
+            }
+            "version" => check_version(entry)?,
+            _ => return Err(entry.invalid("stands outside a rule; start each rule with the line [[rule]]")),
+        }
+    }
+    if rules.is_empty() {
+        return Err(source.blame(0, Error::malformed("there are no rules; start each with the line [[rule]]")));
+    }
+    Ok(rules)
+}
+
+fn check_version(entry: Entry<'_>) -> Result<()> {
+    match entry.number::<u32>()? {
+        VERSION => Ok(()),
+        other => {
+            let message = format!("the rules are of version {other}, and this release reads version {VERSION}");
+            Err(entry.source.blame(entry.value.span().start, Error::new(ErrorKind::Version, message)))
+        }
+    }
+}
+
+fn read_rule(table: Entry<'_>, number: usize) -> Result<Rule> {
+    let mut conditions = Conditions::default();
+    let mut kind = TileKind::new("", Role::Solid);
+    let (mut base, mut skip, mut shape, mut outline) = (None, false, ShapeChoice::Auto, None);
+    for entry in table.members()? {
+        match letters(entry.key).as_str() {
+            "from" => conditions.from = Some(entry.content()?),
+            "layers" => conditions.layers = Some(entry.patterns()?),
+            "layerproperty" | "layerproperties" => conditions.layer_properties.extend(entry.properties("")?),
+            "property" | "properties" => conditions.properties.extend(entry.properties("")?),
+            "class" | "classes" => conditions.classes = Some(entry.patterns()?),
+            "names" => conditions.names = Some(entry.patterns()?),
+            "tilesets" => conditions.tilesets = Some(entry.patterns()?),
+            "values" => conditions.values = Some(entry.items().map(Entry::number).collect::<Result<_>>()?),
+            "kind" => base = Some(kind_named(&entry.name()?)),
+            "skip" => skip = parse_flag(&entry.text()?).ok_or_else(|| entry.invalid("must be true or false"))?,
+            "shape" => shape = entry.shape()?,
+            "outline" => outline = Some(ShapeChoice::Outline(entry.outline()?)),
+            "name" => kind.name = entry.name()?,
+            "layer" => kind.layer = entry.layer()?,
+            "openside" => kind.open_side = Some(entry.side()?),
+            "bounce" => kind.surface.bounce = Some(entry.amount(1.0)?),
+            "friction" => kind.surface.friction = Some(entry.amount(MAX_COORDINATE)?),
+            "kick" => kind.surface.kick = entry.amount(MAX_COORDINATE)?,
+            _ => return Err(entry.invalid(&format!("is not a key of a rule; the keys are {KEYS}"))),
+        }
+    }
+    if !skip {
+        let base = base.ok_or_else(|| table.invalid("needs a `kind`: solid, one_way, or the name of a trigger"))?;
+        kind.role = base.role;
+        if kind.name.is_empty() {
+            kind.name = base.name;
+        }
+    }
+    let shape = outline.unwrap_or(shape);
+    Ok(Rule { title: format!("rule {number}"), conditions, kind: (!skip).then_some(kind), shape })
+}
+
+/// A value, with the key and the place to blame for it.
+#[derive(Clone, Copy)]
+struct Entry<'a> {
+    source: &'a Source<'a>,
+    key: &'a str,
+    value: &'a Spanned<DeValue<'a>>,
+}
+
+impl<'a> Entry<'a> {
+    fn invalid(self, problem: &str) -> Error {
+        self.source.blame(self.value.span().start, Error::malformed(format!("{} {problem}", quoted(self.key))))
+    }
+
+    /// The items of an array. One value alone is a list of one.
+    fn items(self) -> impl Iterator<Item = Self> {
+        let items = self.value.get_ref().as_array().map_or(std::slice::from_ref(self.value), |array| array);
+        items.iter().map(move |value| Self { value, ..self })
+    }
+
+    fn members(self) -> Result<impl Iterator<Item = Self>> {
+        let table = self.value.get_ref().as_table().ok_or_else(|| self.invalid("must be a table"))?;
+        Ok(table.iter().map(move |(key, value)| Self { key: key.get_ref(), value, ..self }))
+    }
+
+    fn text(self) -> Result<String> {
+        match self.value.get_ref() {
+            DeValue::String(text) => Ok(text.trim().to_owned()),
+            DeValue::Boolean(flag) => Ok(flag.to_string()),
+            DeValue::Float(number) => Ok(number.as_str().to_owned()),
+            DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix())
+                .map(|number| number.to_string())
+                .map_err(|_| self.invalid("is too large")),
+            other => Err(self.invalid(&format!("must be one plain value, not a value of type {}", other.type_str()))),
+        }
+    }
+
+    fn name(self) -> Result<String> {
+        Some(self.text()?).filter(|name| !name.is_empty()).ok_or_else(|| self.invalid("must not be empty"))
+    }
+
+    fn number<T: Field>(self) -> Result<T> {
+        let text = self.text()?;
+        let number = parse_number(&text).and_then(T::from_number);
+        number.ok_or_else(|| self.invalid(&format!("has {}, which is not {}", quoted(&text), T::EXPECTED)))
+    }
+
+    fn amount(self, max: f32) -> Result<f32> {
+        let amount = Some(self.number::<f64>()? as f32).filter(|amount| (0.0..=max).contains(amount));
+        amount.ok_or_else(|| self.invalid(&format!("must be from 0 to {max}")))
+    }
+
+    fn layer(self) -> Result<u32> {
+        let problem =
+            "is the collision layers of the kind, as a number of 32 bits; to pick layers of the map, use `layers`";
+        self.number().map_err(|_| self.invalid(problem))
+    }
+
+    fn patterns(self) -> Result<Patterns> {
+        Ok(Patterns::new(self.items().map(Self::text).collect::<Result<Vec<_>>>()?))
+    }
+
+    fn properties(self, prefix: &str) -> Result<Vec<(String, String)>> {
+        let mut pairs = Vec::new();
+        for member in self.members()? {
+            let name = nested_name(prefix, member.key.trim());
+            if member.value.get_ref().is_table() {
+                pairs.extend(member.properties(&name)?);
+            } else {
+                pairs.push((name, member.text()?));
+            }
+        }
+        Ok(pairs)
+    }
+
+    fn one_of<T>(self, choices: [(&str, T); 3]) -> Result<T> {
+        let text = self.text()?;
+        let [a, b, c] = choices.each_ref().map(|(name, _)| *name);
+        let found = choices.into_iter().find(|(name, _)| letters(name) == letters(&text));
+        Ok(found.ok_or_else(|| self.invalid(&format!("is {}, but must be {a}, {b} or {c}", quoted(&text))))?.1)
+    }
+
+    fn content(self) -> Result<Content> {
+        self.one_of([Content::Tiles, Content::Objects, Content::IntGrid].map(|content| (content.as_str(), content)))
+    }
+
+    fn shape(self) -> Result<ShapeChoice> {
+        self.one_of([("own", ShapeChoice::Own), ("auto", ShapeChoice::Auto), ("cell", ShapeChoice::Cell)])
+    }
+
+    fn side(self) -> Result<Vec2> {
+        let text = self.items().map(Self::text).collect::<Result<Vec<_>>>()?.join(",");
+        parse_side(&text).ok_or_else(|| self.invalid("must be up, down, left, right or a direction [x, y]"))
+    }
+
+    fn outline(self) -> Result<Vec<Point>> {
+        let corner = |item: Self| match item.items().map(Self::number).collect::<Result<Vec<f64>>>()?[..] {
+            [x, y] if (0.0..=1.0).contains(&x) && (0.0..=1.0).contains(&y) => Ok(point(x, y)),
+            _ => Err(item.invalid("must list points [x, y] from [0, 0], a tile's top left, to [1, 1]")),
+        };
+        let points = self.items().map(corner).collect::<Result<Vec<_>>>()?;
+        let rounded: Vec<Vec2> = points.iter().map(|point| point.to_vec2()).collect();
+        Polygon::new(&rounded).map_err(|error| self.invalid(&format!("is impossible: {error}")))?;
+        Ok(points)
+    }
+}

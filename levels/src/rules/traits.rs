@@ -1,0 +1,57 @@
+//! The kind that the defaults give to what they take: solid, unless its class or properties say otherwise.
+
+use carom_core::limits::MAX_COORDINATE;
+use carom_core::{Role, TileKind, Vec2};
+
+use super::pattern::letters;
+use super::pick::kind_named;
+use crate::properties::{parse_flag, parse_number};
+use crate::scene::{Tags, point};
+
+/// `tags` runs from the nearest to the farthest: a tile's shape, the tile or object, the layer.
+pub fn kind_of(tags: &[&Tags]) -> TileKind {
+    let class = tags.iter().map(|tags| &*tags.class).find(|class| !class.is_empty());
+    let mut kind = if is_marked(tags, &["oneway"]) {
+        kind_named("one_way")
+    } else if is_marked(tags, &["hazard"]) {
+        kind_named("hazard")
+    } else if is_marked(tags, &["trigger", "istrigger", "sensor", "issensor"]) {
+        TileKind::new(class.unwrap_or("trigger"), Role::Trigger)
+    } else {
+        kind_named("solid")
+    };
+    // A game may mean something else by these names, so a value that makes no sense here is passed over.
+    let amount = |name, max: f32| {
+        let number = property(tags, &[name]).and_then(parse_number);
+        number.map(|number| number as f32).filter(|number| (0.0..=max).contains(number))
+    };
+    kind.surface.bounce = amount("bounce", 1.0);
+    kind.surface.friction = amount("friction", MAX_COORDINATE);
+    kind.surface.kick = amount("kick", MAX_COORDINATE).unwrap_or(0.0);
+    kind.open_side = property(tags, &["openside"]).and_then(parse_side);
+    kind
+}
+
+/// Whether a property of one of these names is true, or else a class is one of them.
+fn is_marked(tags: &[&Tags], names: &[&str]) -> bool {
+    let by_class = || tags.iter().any(|tags| names.contains(&letters(&tags.class).as_str()));
+    property(tags, names).and_then(parse_flag).unwrap_or_else(by_class)
+}
+
+/// The nearest property whose [`letters`] are one of these names.
+pub fn property<'a>(tags: &[&'a Tags], names: &[&str]) -> Option<&'a str> {
+    let mut properties = tags.iter().flat_map(|tags| tags.properties.iter());
+    properties.find(|(name, _)| names.contains(&letters(name).as_str())).map(|(_, value)| value)
+}
+
+/// Reads `up`, `down`, `left`, `right` or `x,y` as a unit vector.
+pub fn parse_side(text: &str) -> Option<Vec2> {
+    let direction = match text.trim().to_ascii_lowercase().as_str() {
+        "up" => point(0.0, -1.0),
+        "down" => point(0.0, 1.0),
+        "left" => point(-1.0, 0.0),
+        "right" => point(1.0, 0.0),
+        other => other.split_once(',').and_then(|(x, y)| Some(point(parse_number(x)?, parse_number(y)?)))?,
+    };
+    direction.length().is_normal().then(|| (direction * direction.length().recip()).to_vec2())
+}

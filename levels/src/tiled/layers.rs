@@ -1,0 +1,103 @@
+//! A map's tree of groups and layers, flattened into a scene.
+
+use std::rc::Rc;
+
+use super::data::read_chunks;
+use super::library::Library;
+use super::object::Object;
+use super::placement::Gid;
+use super::projection::Projection;
+use super::read_point;
+use super::tags::read_layer_tags;
+use super::tileset::Tilesets;
+use crate::document::Node;
+use crate::error::{Result, quoted};
+use crate::properties::Properties;
+use crate::report::Content;
+use crate::scene::{Cells, Lattice, Layer, Point, Scene, Thing, index_cells};
+
+/// Reads a map whose top-left corner is at `offset`.
+pub fn read_map(map: &Node<'_>, offset: Point, library: &mut Library<'_, '_>) -> Result<Scene> {
+    let projection = Projection::of_map(map)?;
+    let tilesets = Tilesets::read(map, library)?;
+    let mut reader = MapReader { map, projection, tilesets, library, layers: Vec::new() };
+    reader.read_group(map, &Group { names: Vec::new(), offset, properties: Properties::default() })?;
+    Ok(Scene { file: map.file().to_owned(), layers: reader.layers })
+}
+
+/// What layers inherit from the groups around them.
+struct Group {
+    names: Vec<Rc<str>>,
+    offset: Point,
+    properties: Properties,
+}
+
+struct MapReader<'r, 'c, 'f> {
+    map: &'r Node<'r>,
+    projection: Projection,
+    tilesets: Tilesets,
+    library: &'r mut Library<'c, 'f>,
+    layers: Vec<Layer>,
+}
+
+impl MapReader<'_, '_, '_> {
+    fn read_group(&mut self, parent: &Node<'_>, group: &Group) -> Result<()> {
+        for node in parent.all(&["layer", "objectgroup", "group", "layers"]) {
+            let mut tags = read_layer_tags(node);
+            tags.properties = tags.properties.over(&group.properties);
+            let inherited = tags.bytes() + group.names.iter().map(|name| size_of_val(name) + name.len()).sum::<usize>();
+            self.library.context.budget.charge(inherited).map_err(|error| node.blame(error))?;
+            let offset = group.offset + read_point(node, "offsetx", "offsety")?;
+            let sort = if node.is_listed() { node.word("type") } else { node.tag() };
+            let (content, things, cells) = match sort.to_ascii_lowercase().as_str() {
+                "layer" | "tilelayer" => {
+                    let (things, cells) = self.read_tiles(node, offset)?;
+                    (Content::Tiles, things, Some(cells))
+                }
+                "objectgroup" => (Content::Objects, self.read_objects(node, offset)?, None),
+                "group" => {
+                    let names = [&group.names[..], &[tags.name]].concat();
+                    self.read_group(node, &Group { names, offset, properties: tags.properties })?;
+                    continue;
+                }
+                "imagelayer" => continue,
+                other => {
+                    let (name, sort) = (quoted(&tags.name), quoted(other));
+                    self.library
+                        .context
+                        .warnings
+                        .add(node.file(), format!("layer {name} is of the unknown type {sort}"));
+                    continue;
+                }
+            };
+            self.layers.push(Layer { tags, groups: group.names.clone(), content, things, cells });
+        }
+        Ok(())
+    }
+
+    fn read_tiles(&mut self, layer: &Node<'_>, offset: Point) -> Result<(Vec<Thing>, Cells)> {
+        let budget = &mut self.library.context.budget;
+        let mut chunks = read_chunks(layer, self.map, budget)?;
+        let mut things = Vec::new();
+        for used in index_cells(&mut chunks, &[], budget).map_err(|error| layer.blame(error))? {
+            // A gid that has flags and no tile is an empty cell.
+            let tile = self.tilesets.find(Gid(used.value));
+            let thing = tile.map(|tile| tile.to_thing(&self.projection, |picture| picture.in_cell()));
+            let thing = thing.map_or_else(Thing::default, |thing| Thing { count: used.count, ..thing });
+            self.library.charge(layer, &thing)?;
+            things.push(thing);
+        }
+        let lattice = &self.projection.lattice;
+        Ok((things, Cells { lattice: Lattice { origin: lattice.origin + offset, ..lattice.clone() }, chunks }))
+    }
+
+    fn read_objects(&mut self, layer: &Node<'_>, offset: Point) -> Result<Vec<Thing>> {
+        let mut things = Vec::new();
+        for node in layer.all(&["object", "objects"]) {
+            let thing = Object::read(node, &self.tilesets, self.library)?.place(&self.projection, offset);
+            self.library.charge(node, &thing)?;
+            things.push(thing);
+        }
+        Ok(things)
+    }
+}
