@@ -9,6 +9,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::files::Files;
 use crate::report::Warnings;
 
+pub(crate) const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
 /// Opening a file is charged as this much at least, which bounds how many a map can have opened.
 const BYTES_PER_FILE: usize = 4096;
 
@@ -28,7 +30,6 @@ impl Context<'_> {
 
     /// Turns the bytes of a file into its text.
     pub fn decode<'b>(&mut self, path: &Path, bytes: &'b [u8]) -> Result<Source<'b>> {
-        const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
         let source = if bytes.starts_with(&GZIP_MAGIC) {
             let unpacked = self.gunzip(bytes).map_err(|error| error.in_file(path))?;
             Source::decode(path, &unpacked).into_owned()

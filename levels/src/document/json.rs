@@ -41,8 +41,8 @@ impl<'a> Parser<'a> {
                 [b'[', ..] if ARTWORK.contains(&&*key) => {}
                 [b'{', ..] => node.children.push(self.object(key, value, depth + 1)?),
                 [b'[', ..] if value.contains('{') => self.array(&mut node, key, value, depth + 1)?,
-                b"null" => node.fields.push((key, None)),
-                _ => node.fields.push((key, Some(unquote(value)))),
+                b"null" => node.add_field(key, None)?,
+                _ => node.add_field(key, Some(unquote(value)))?,
             }
         }
         Ok(node)
@@ -56,7 +56,7 @@ impl<'a> Parser<'a> {
             parent.children.push(Node { listed: true, ..self.object(key.clone(), item, depth)? });
         }
         if parent.children.len() == before {
-            parent.fields.push((key, Some(text.into())));
+            parent.add_field(key, Some(text.into()))?;
         }
         Ok(())
     }

@@ -21,6 +21,9 @@ use crate::properties::{parse_flag, parse_number};
 /// Bounds the tree, whose nodes are far larger than the shortest text that makes one.
 const MAX_NODES: usize = 1 << 24;
 
+/// Fields are searched one by one, and some of a map's for each of its layers.
+const MAX_FIELDS: usize = 4096;
+
 /// An XML element or a JSON object.
 pub struct Node<'a> {
     source: &'a Source<'a>,
@@ -71,6 +74,14 @@ impl<'a> Node<'a> {
     fn new(source: &'a Source<'a>, offset: usize, tag: Cow<'a, str>) -> Self {
         let (fields, children, content) = Default::default();
         Self { source, offset, tag, fields, children, content, listed: false }
+    }
+
+    fn add_field(&mut self, name: Cow<'a, str>, value: Option<Cow<'a, str>>) -> Result<()> {
+        if self.fields.len() == MAX_FIELDS {
+            return Err(self.blame(Error::limit(format!("an element has more fields than the limit of {MAX_FIELDS}"))));
+        }
+        self.fields.push((name, value));
+        Ok(())
     }
 
     pub fn file(&self) -> &'a Path {

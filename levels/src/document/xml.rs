@@ -53,7 +53,7 @@ fn element<'a>(source: &'a Source<'a>, offset: usize, tag: &BytesStart<'_>) -> R
     for attribute in Attributes::new(inside, name_length).with_checks(false) {
         let attribute = attribute.map_err(|error| invalid(source, offset, error))?;
         let value = attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|e| invalid(source, offset, e))?;
-        node.fields.push((attribute.key.0.into(), Some(value)));
+        node.add_field(attribute.key.0.into(), Some(value))?;
     }
     Ok(node)
 }

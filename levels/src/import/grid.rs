@@ -17,6 +17,8 @@ pub struct GridPlan<'a> {
     pub kinds: Vec<TileKind>,
     /// The layers that have something for the grid, by their place among the chosen. The first sets the lattice.
     pub layers: BTreeMap<usize, GridLayer<'a>>,
+    /// For each of `kinds`, whether a tile has it.
+    is_used: [bool; MAX_TILE_KINDS],
 }
 
 pub struct GridLayer<'a> {
@@ -45,7 +47,7 @@ impl<'a> GridPlan<'a> {
         // There may be more outlines than kinds to be had, and the rarest make the fewest statics.
         candidates.sort_by_key(|it| it.kind.outline.is_some().then_some(Reverse(it.pick.thing.count)));
 
-        let mut plan = Self { kinds: TileKind::defaults(), layers: BTreeMap::new() };
+        let mut plan = Self { kinds: TileKind::defaults(), layers: BTreeMap::new(), is_used: [false; MAX_TILE_KINDS] };
         for Candidate { layer, cells, pick, kind } in candidates {
             let Some(number) = plan.number_for(kind) else { continue };
             let new_layer = || GridLayer { cells, kinds: vec![0; chosen[layer].layer.things.len() + 1] };
@@ -60,13 +62,18 @@ impl<'a> GridPlan<'a> {
     }
 
     fn number_for(&mut self, kind: TileKind) -> Option<u8> {
-        let index = self.kinds.iter().position(|known| *known == kind).or_else(|| {
-            (self.kinds.len() + 1 < MAX_TILE_KINDS).then(|| {
-                self.kinds.push(kind);
-                self.kinds.len() - 1
-            })
-        })?;
-        u8::try_from(index + 1).ok()
+        // Rules that give `solid` a layer or a surface mean that for the `solid` of later edits too.
+        let is_its_default = |known: &TileKind| known.name == kind.name && known.role == kind.role;
+        let unused_default = || (0..self.kinds.len()).find(|&at| !self.is_used[at] && is_its_default(&self.kinds[at]));
+        let known = self.kinds.iter().position(|known| *known == kind);
+        let index = known.or_else(|| unused_default().filter(|_| kind.outline.is_none())).unwrap_or(self.kinds.len());
+        let number = u8::try_from(index + 1).ok()?;
+        self.is_used[index] = true;
+        match self.kinds.get_mut(index) {
+            Some(known) => *known = kind,
+            None => self.kinds.push(kind),
+        }
+        Some(number)
     }
 }
 

@@ -21,6 +21,7 @@ pub struct Statics<'c, 'f> {
 }
 
 /// One static of a thing, ready to be put wherever the thing occurs.
+#[derive(Clone)]
 struct Stamp {
     def: StaticDef,
     at: Point,
@@ -51,9 +52,10 @@ impl<'c, 'f> Statics<'c, 'f> {
         for pick in picks.filter(|pick| pick.thing.count > 0) {
             let about = |error: Error| error.about(layer.describe(pick.thing));
             let made = self.stamps(chosen, pick).map_err(about)?;
-            expected += pick.thing.count * made.len() as u64;
-            if expected > MAX_STATICS.into() {
-                return Err(about(carom_core::Error::TooMany { what: "statics", limit: MAX_STATICS.into() }.into()));
+            // What the cells multiply is counted first, so that too much is refused before any of it is made.
+            if !is_joinable(&made, layer) {
+                expected += pick.thing.count * made.len() as u64;
+                self.reserve(expected, pick.thing.count, &made).map_err(about)?;
             }
             if layer.cells.is_some() {
                 stamps.resize_with(layer.things.len() + 1, Vec::new);
@@ -78,6 +80,7 @@ impl<'c, 'f> Statics<'c, 'f> {
         }
         let label = self.labels.intern(label(&kind.name, layer, &Thing::default(), &mut self.context.budget)?);
         for placed in shapes::convert(&figure, &mut self.context.budget)?.shapes {
+            self.context.budget.charge(point_count(&placed.shape) * BYTES_PER_POINT)?;
             self.put(&stamp(placed, kind, label, 0), lattice.corner(cell[0].into(), cell[1].into()))?;
         }
         Ok(())
@@ -98,25 +101,49 @@ impl<'c, 'f> Statics<'c, 'f> {
             }
             let label = self.labels.intern(label(&piece.kind.name, layer, thing, budget)?);
             for placed in converted.shapes {
-                budget.charge_each(thing.count, point_count(&placed.shape) * BYTES_PER_POINT)?;
                 stamps.push(stamp(placed, &piece.kind, label, thing.id.unwrap_or(0)));
             }
         }
         Ok(stamps)
     }
 
+    fn reserve(&mut self, total: u64, count: u64, stamps: &[Stamp]) -> Result<()> {
+        if total > MAX_STATICS.into() {
+            return Err(carom_core::Error::TooMany { what: "statics", limit: MAX_STATICS.into() }.into());
+        }
+        let points: usize = stamps.iter().map(|stamp| point_count(&stamp.def.shape)).sum();
+        self.context.budget.charge_each(count, points * BYTES_PER_POINT)
+    }
+
     fn put_in_cells(&mut self, layer: &Layer, cells: &Cells, stamps: &[Vec<Stamp>]) -> Result<()> {
         for chunk in &cells.chunks {
             for (row, values) in chunk.rows() {
-                for (column, &value) in (chunk.column..).zip(values) {
-                    for stamp in &stamps[value as usize] {
-                        let about = |error: Error| error.about(layer.describe(&layer.things[value as usize - 1]));
-                        self.put(stamp, cells.lattice.corner(column, row)).map_err(about)?;
-                    }
+                let mut column = chunk.column;
+                for run in values.chunk_by(|a, b| a == b) {
+                    let value = run[0] as usize;
+                    let corners = (column..).take(run.len()).map(|column| cells.lattice.corner(column, row));
+                    let about = |error: Error| error.about(layer.describe(&layer.things[value - 1]));
+                    self.put_in_run(layer, &stamps[value], corners).map_err(about)?;
+                    column += run.len() as i64;
                 }
             }
         }
         Ok(())
+    }
+
+    /// Adds a tile to cells that lie side by side: as one box if it is a box as wide as a cell.
+    fn put_in_run(&mut self, layer: &Layer, stamps: &[Stamp], mut corners: impl Iterator<Item = Point>) -> Result<()> {
+        if !is_joinable(stamps, layer) {
+            return corners.try_for_each(|corner| stamps.iter().try_for_each(|stamp| self.put(stamp, corner)));
+        }
+        let Some(first) = corners.next() else { return Ok(()) };
+        let last = corners.last().unwrap_or(first);
+        let mut joined = stamps[0].clone();
+        if let Shape::Box { size } = &mut joined.def.shape {
+            size.x += (last.x - first.x) as f32;
+        }
+        self.reserve(self.labels.of_static.len() as u64, 1, stamps)?;
+        self.put(&joined, (first + last) * 0.5)
     }
 
     fn put(&mut self, stamp: &Stamp, offset: Point) -> Result<()> {
@@ -126,6 +153,11 @@ impl<'c, 'f> Statics<'c, 'f> {
         self.labels.of_static.push(stamp.label);
         Ok(())
     }
+}
+
+fn is_joinable(stamps: &[Stamp], layer: &Layer) -> bool {
+    let (Some(Cells { lattice, .. }), [stamp]) = (&layer.cells, stamps) else { return false };
+    lattice.is_rectangular() && matches!(stamp.def.shape, Shape::Box { size } if f64::from(size.x) == lattice.size.x)
 }
 
 fn stamp(placed: Placed, kind: &TileKind, label: u32, id: u32) -> Stamp {

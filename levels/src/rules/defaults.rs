@@ -152,7 +152,7 @@ fn has_solid_property(tags: &Tags) -> bool {
             None => false,
         }
     };
-    let body = property(&[tags], &["bodytype", "collisiontype"]).map(letters);
+    let body = property(&[tags], &["bodyType", "body_type", "collisionType"]).map(letters);
     tags.properties.iter().any(is_set) || matches!(body.as_deref(), Some("static" | "fixed"))
 }
 

@@ -6,19 +6,24 @@ pub struct Patterns(Vec<String>);
 
 impl Patterns {
     pub fn new(patterns: impl IntoIterator<Item = String>) -> Self {
-        Self(patterns.into_iter().map(|pattern| pattern.trim().to_lowercase()).collect())
+        Self(patterns.into_iter().map(|pattern| fold(pattern.trim())).collect())
     }
 
     pub fn matches(&self, name: &str) -> bool {
-        let name = name.to_lowercase();
+        let name = fold(name);
         self.0.iter().any(|pattern| matches(pattern, &name))
     }
 
     /// The patterns that match none of these names.
     pub fn unmatched_by<'a>(&self, names: impl Iterator<Item = &'a str>) -> Self {
-        let names: Vec<String> = names.map(str::to_lowercase).collect();
+        let names: Vec<String> = names.map(fold).collect();
         Self(self.0.iter().filter(|pattern| !names.iter().any(|name| matches(pattern, name))).cloned().collect())
     }
+}
+
+/// A no-break space comes along when a name is copied from a page, and nobody can see the difference.
+fn fold(name: &str) -> String {
+    name.to_lowercase().replace('\u{a0}', " ")
 }
 
 fn matches(pattern: &str, name: &str) -> bool {
@@ -30,7 +35,13 @@ fn matches(pattern: &str, name: &str) -> bool {
 
 /// Only the letters of a name, in lower case, so that `One-Way 2`, `one_way` and `oneWay` are the same.
 pub fn letters(name: &str) -> String {
-    name.chars().filter(|character| character.is_alphabetic()).flat_map(char::to_lowercase).collect()
+    shortened(name).chars().filter(|character| character.is_alphabetic()).flat_map(char::to_lowercase).collect()
+}
+
+/// The start of a name. One name may be looked at for every shape in a map, so its length must not count.
+pub fn shortened(name: &str) -> &str {
+    const MAX_BYTES: usize = 256;
+    &name[..name.floor_char_boundary(MAX_BYTES)]
 }
 
 #[cfg(test)]

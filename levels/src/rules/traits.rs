@@ -3,7 +3,7 @@
 use carom_core::limits::MAX_COORDINATE;
 use carom_core::{Role, TileKind, Vec2};
 
-use super::pattern::letters;
+use super::pattern::{letters, shortened};
 use super::pick::kind_named;
 use crate::properties::{parse_flag, parse_number};
 use crate::scene::{Tags, point};
@@ -11,12 +11,12 @@ use crate::scene::{Tags, point};
 /// `tags` runs from the nearest to the farthest: a tile's shape, the tile or object, the layer.
 pub fn kind_of(tags: &[&Tags]) -> TileKind {
     let class = tags.iter().map(|tags| &*tags.class).find(|class| !class.is_empty());
-    let mut kind = if is_marked(tags, &["oneway"]) {
+    let mut kind = if is_marked(tags, &["oneway", "one_way", "one-way"]) {
         kind_named("one_way")
     } else if is_marked(tags, &["hazard"]) {
         kind_named("hazard")
-    } else if is_marked(tags, &["trigger", "istrigger", "sensor", "issensor"]) {
-        TileKind::new(class.unwrap_or("trigger"), Role::Trigger)
+    } else if is_marked(tags, &["trigger", "isTrigger", "is_trigger", "sensor", "isSensor", "is_sensor"]) {
+        TileKind::new(class.map_or("trigger", shortened), Role::Trigger)
     } else {
         kind_named("solid")
     };
@@ -28,7 +28,7 @@ pub fn kind_of(tags: &[&Tags]) -> TileKind {
     kind.surface.bounce = amount("bounce", 1.0);
     kind.surface.friction = amount("friction", MAX_COORDINATE);
     kind.surface.kick = amount("kick", MAX_COORDINATE).unwrap_or(0.0);
-    kind.open_side = property(tags, &["openside"]).and_then(parse_side);
+    kind.open_side = property(tags, &["open_side", "openSide"]).and_then(parse_side);
     kind
 }
 
@@ -38,10 +38,9 @@ fn is_marked(tags: &[&Tags], names: &[&str]) -> bool {
     property(tags, names).and_then(parse_flag).unwrap_or_else(by_class)
 }
 
-/// The nearest property whose [`letters`] are one of these names.
+/// The nearest property that has one of these names. No value of use here is long.
 pub fn property<'a>(tags: &[&'a Tags], names: &[&str]) -> Option<&'a str> {
-    let mut properties = tags.iter().flat_map(|tags| tags.properties.iter());
-    properties.find(|(name, _)| names.contains(&letters(name).as_str())).map(|(_, value)| value)
+    tags.iter().find_map(|tags| names.iter().find_map(|name| tags.properties.get(name))).map(shortened)
 }
 
 /// Reads `up`, `down`, `left`, `right` or `x,y` as a unit vector.

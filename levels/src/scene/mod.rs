@@ -64,6 +64,7 @@ impl Layer {
     pub fn describe(&self, thing: &Thing) -> String {
         let what = match (self.content, thing.id, thing.value) {
             (_, Some(id), _) => format!("object id {id}"),
+            (Content::Tiles, _, Some(id)) if thing.tileset.is_empty() => format!("tile id {id}"),
             (Content::Tiles, _, Some(id)) => format!("tile id {id} of tileset {}", quoted(&thing.tileset)),
             (Content::IntGrid, _, Some(value)) => format!("value {value}"),
             _ => format!("object {}", quoted(&thing.tags.name)),
@@ -101,7 +102,7 @@ impl Thing {
 
     /// The size of all that it shares with others, which the import will copy.
     pub fn shared_bytes(&self) -> usize {
-        let of_shape = |shape: &TileShape| size_of::<TileShape>() + shape.figure.bytes();
+        let of_shape = |shape: &TileShape| size_of::<TileShape>() + shape.tags.bytes() + shape.figure.bytes();
         let of_figure = if let Body::Figure(figure) = &self.body { figure.bytes() } else { 0 };
         self.tags.bytes() + of_figure + self.tile_shapes().iter().map(of_shape).sum::<usize>()
     }

@@ -4,8 +4,11 @@ use std::io::{self, Read};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use flate2::bufread::{GzDecoder, ZlibDecoder};
+use ruzstd::decoding::StreamingDecoder;
 
 use crate::budget::Budget;
+use crate::context::GZIP_MAGIC;
 use crate::document::{Bits, Node, expect_count, parse_cells};
 use crate::error::{Error, Result, quoted};
 use crate::scene::Chunk;
@@ -64,28 +67,26 @@ fn decode_elements(holder: &Node<'_>, count: usize) -> Result<Vec<u32>> {
 fn decode_base64(text: &str, compression: &str, count: usize) -> Result<Vec<u32>> {
     let compact: Vec<u8> = text.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
     let packed = BASE64.decode(compact).map_err(|error| Error::malformed(format!("invalid base64: {error}")))?;
-    // One cell past the layer's size tells that there are too many, so a bomb is never unpacked further.
-    let limit = (count as u64 + 1) * 4;
-    let bytes = match compression.to_ascii_lowercase().as_str() {
-        "" | "none" => Ok(packed),
+    let cells = match compression.to_ascii_lowercase().as_str() {
+        "" | "none" => read_gids(&*packed, count),
         // Tiled itself accepts either of these under the other's name.
-        "zlib" | "gzip" if packed.starts_with(&[0x1f, 0x8b]) => {
-            unpack(flate2::bufread::GzDecoder::new(&*packed), limit)
-        }
-        "zlib" | "gzip" => unpack(flate2::bufread::ZlibDecoder::new(&*packed), limit),
-        "zstd" => ruzstd::decoding::StreamingDecoder::new(&*packed)
-            .map_err(io::Error::other)
-            .and_then(|decoder| unpack(decoder, limit)),
+        "zlib" | "gzip" if packed.starts_with(&GZIP_MAGIC) => read_gids(GzDecoder::new(&*packed), count),
+        "zlib" | "gzip" => read_gids(ZlibDecoder::new(&*packed), count),
+        "zstd" => StreamingDecoder::new(&*packed).map_err(io::Error::other).and_then(|zstd| read_gids(zstd, count)),
         other => return Err(Error::malformed(format!("the compression {} is not zlib, gzip or zstd", quoted(other)))),
     };
-    let bytes = bytes.map_err(|error| Error::malformed(format!("the {compression} data is damaged: {error}")))?;
-    let cells = bytes.as_chunks().0;
+    let cells = cells.map_err(|error| Error::malformed(format!("the {compression} data is damaged: {error}")))?;
     expect_count(cells.len(), count)?;
-    Ok(cells.iter().copied().map(u32::from_le_bytes).collect())
+    Ok(cells)
 }
 
-fn unpack(decoder: impl Read, limit: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    decoder.take(limit).read_to_end(&mut bytes)?;
-    Ok(bytes)
+/// Stops within a block of the layer's size, so a bomb is never unpacked.
+fn read_gids(mut bytes: impl Read, count: usize) -> io::Result<Vec<u32>> {
+    const BLOCK_BYTES: u64 = 1 << 16;
+    let (mut cells, mut block) = (Vec::new(), Vec::new());
+    while cells.len() <= count && bytes.by_ref().take(BLOCK_BYTES).read_to_end(&mut block)? > 0 {
+        cells.extend(block.as_chunks().0.iter().copied().map(u32::from_le_bytes));
+        block.clear();
+    }
+    Ok(cells)
 }

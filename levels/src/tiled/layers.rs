@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use carom_core::limits::MAX_CELLS;
+
 use super::data::read_chunks;
 use super::library::Library;
 use super::object::Object;
@@ -11,18 +13,27 @@ use super::read_point;
 use super::tags::read_layer_tags;
 use super::tileset::Tilesets;
 use crate::document::Node;
-use crate::error::{Result, quoted};
+use crate::error::{Error, Result, quoted};
 use crate::properties::Properties;
 use crate::report::Content;
 use crate::scene::{Cells, Lattice, Layer, Point, Scene, Thing, index_cells};
 
 /// Reads a map whose top-left corner is at `offset`.
 pub fn read_map(map: &Node<'_>, offset: Point, library: &mut Library<'_, '_>) -> Result<Scene> {
+    check_size(map)?;
     let projection = Projection::of_map(map)?;
     let tilesets = Tilesets::read(map, library)?;
     let mut reader = MapReader { map, projection, tilesets, library, layers: Vec::new() };
     reader.read_group(map, &Group { names: Vec::new(), offset, properties: Properties::default() })?;
     Ok(Scene { file: map.file().to_owned(), layers: reader.layers })
+}
+
+fn check_size(map: &Node<'_>) -> Result<()> {
+    let (width, height): (u32, u32) = (map.get_or_zero("width")?, map.get_or_zero("height")?);
+    if u64::from(width) * u64::from(height) > MAX_CELLS {
+        return Err(map.blame(Error::limit(format!("{width} by {height} cells are more than the limit of {MAX_CELLS}"))));
+    }
+    Ok(())
 }
 
 /// What layers inherit from the groups around them.
