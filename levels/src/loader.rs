@@ -74,24 +74,24 @@ impl Loader {
     }
 
     fn load(&self, path: &Path, wanted: Option<&str>, bytes: &[u8], files: &mut dyn Files) -> Result<Map> {
-        let mut context = Context { files, budget: Budget::new(self.max_bytes), warnings: Warnings::default() };
-        let load = || {
-            if baked::is_baked(bytes) {
-                context.budget.charge(bytes.len())?;
-                expect_one_level(wanted)?;
-                if self.rules.is_some() {
-                    context.warnings.add(path, "the level is baked, so the rules were not used");
-                }
-                return baked::read(
-                    bytes,
-                    Report { warnings: context.warnings.into_lines(), ..Report::new(Format::Baked) },
-                );
-            }
-            let source = context.decode(path, bytes)?;
-            let (format, scenes) = read(&document::parse(&source)?, wanted, &mut context)?;
-            import(format, &scenes, self.rules.as_ref(), context)
-        };
-        load().map_err(|error| error.in_file(path))
+        let context = Context { files, budget: Budget::new(self.max_bytes), warnings: Warnings::default() };
+        let load = if baked::is_baked(bytes) { Self::load_baked } else { Self::load_text };
+        load(self, path, wanted, bytes, context).map_err(|error| error.in_file(path))
+    }
+
+    fn load_baked(&self, path: &Path, wanted: Option<&str>, bytes: &[u8], mut context: Context<'_>) -> Result<Map> {
+        context.budget.charge(bytes.len())?;
+        expect_one_level(wanted)?;
+        if self.rules.is_some() {
+            context.warnings.add(path, "the level is baked, so the rules were not used");
+        }
+        baked::read(bytes, Report { warnings: context.warnings.into_lines(), ..Report::new(Format::Baked) })
+    }
+
+    fn load_text(&self, path: &Path, wanted: Option<&str>, bytes: &[u8], mut context: Context<'_>) -> Result<Map> {
+        let source = context.decode(path, bytes)?;
+        let (format, scenes) = read(&document::parse(&source)?, wanted, &mut context)?;
+        import(format, &scenes, self.rules.as_ref(), context)
     }
 }
 

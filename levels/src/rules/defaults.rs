@@ -6,7 +6,7 @@ use super::int_grid;
 use super::pattern::letters;
 use super::pick::{Chosen, Piece, extent_of_shape, needed, whole_extent};
 use super::traits::{kind_of, property};
-use crate::error::Result;
+use crate::error::{Result, quoted};
 use crate::properties::parse_flag;
 use crate::report::{Content, Warnings};
 use crate::scene::{Layer, Scene, Tags, Thing, TileShape};
@@ -28,14 +28,28 @@ pub fn choose<'a>(scenes: &'a [Scene], warnings: &mut Warnings) -> Result<Vec<Ch
     let has_marked = scenes.iter().flat_map(|scene| &scene.layers).any(has_marked_things);
     let mut chosen = take(scenes, if has_marked { Step::Marked } else { Step::TileShapes })?;
     check_missing(scenes, &chosen)?;
+    if !has_marked {
+        chosen.iter().for_each(|chosen| warn_of_shapeless_ground(chosen, warnings));
+    }
     if !chosen.iter().any(Chosen::has_any) {
         chosen = take(scenes, Step::Guess)?;
         if let Some(first) = chosen.iter().find(|chosen| chosen.has_any()) {
-            warnings
-                .add(first.file, "nothing is marked as collision, so it was guessed; a rules file makes it certain");
+            warnings.add(first.file, "nothing is marked as collision, so it was guessed; write rules to be sure");
         }
     }
     Ok(chosen)
+}
+
+/// Many games draw shapes only on their slopes, and treat every other tile of the ground as a full cell.
+fn warn_of_shapeless_ground(chosen: &Chosen<'_>, warnings: &mut Warnings) {
+    let Chosen { file, layer, picks } = chosen;
+    let is_ground = sounds_solid(&layer.tags.name) || ["ground", "terrain"].contains(&&*letters(&layer.tags.name));
+    let taken: u64 = picks.iter().map(|pick| pick.thing.count).sum();
+    let left = layer.count() - taken;
+    if is_ground && layer.content == Content::Tiles && 0 < taken && taken < left {
+        let name = quoted(&layer.path());
+        warnings.add(file, format!("layer {name}: {left} tiles have no shape and were left out; a rule can take them"));
+    }
 }
 
 fn has_marked_things(layer: &Layer) -> bool {

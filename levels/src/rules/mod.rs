@@ -81,12 +81,11 @@ pub(crate) fn choose<'a>(
 
 fn nothing_taken(rules: Option<&Rules>, scenes: &[Scene]) -> Error {
     let layers = || scenes.iter().flat_map(|scene| &scene.layers);
-    let count = |layer: &Layer| layer.things.iter().map(|thing| thing.count).sum::<u64>();
     let finder = rules.map_or("the default rules".to_owned(), |rules| format!("the rules in {}", rules.file.display()));
-    let Some(fullest) = layers().max_by_key(|layer| count(layer)) else {
+    let Some(fullest) = layers().max_by_key(|layer| layer.count()) else {
         return Error::new(ErrorKind::NothingTaken, format!("{finder} found no collision: the map has no layers"));
     };
-    let line = |layer: &Layer| format!("  {} ({}: {})", quoted(&layer.path()), layer.content.as_str(), count(layer));
+    let line = |layer: &Layer| format!("  {} ({}: {})", quoted(&layer.path()), layer.content.as_str(), layer.count());
     let message = format!(
         "{finder} found no collision. The layers are:\n{}\n\
          Say what to take in a rules file (--rules), for example:\n\n\

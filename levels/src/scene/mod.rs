@@ -60,6 +60,11 @@ impl Layer {
         self.groups.iter().chain([&self.tags.name]).map(|name| &**name).collect::<Vec<_>>().join("/")
     }
 
+    /// How many objects it has, or cells that are not empty.
+    pub fn count(&self) -> u64 {
+        self.things.iter().map(|thing| thing.count).sum()
+    }
+
     /// Names one of its things in a message.
     pub fn describe(&self, thing: &Thing) -> String {
         let what = match (self.content, thing.id, thing.value) {

@@ -31,7 +31,9 @@ pub fn read_map(map: &Node<'_>, offset: Point, library: &mut Library<'_, '_>) ->
 fn check_size(map: &Node<'_>) -> Result<()> {
     let (width, height): (u32, u32) = (map.get_or_zero("width")?, map.get_or_zero("height")?);
     if u64::from(width) * u64::from(height) > MAX_CELLS {
-        return Err(map.blame(Error::limit(format!("{width} by {height} cells are more than the limit of {MAX_CELLS}"))));
+        return Err(
+            map.blame(Error::limit(format!("{width} by {height} cells are more than the limit of {MAX_CELLS}")))
+        );
     }
     Ok(())
 }
