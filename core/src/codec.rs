@@ -45,6 +45,11 @@ pub(crate) trait Sink: Sized {
         self.f32(pose.angle);
     }
 
+    fn cell(&mut self, [column, row]: [i32; 2]) {
+        self.u32(column as u32);
+        self.u32(row as u32);
+    }
+
     fn count(&mut self, count: usize) {
         self.u32(count as u32);
     }
@@ -177,6 +182,10 @@ impl<'a> Reader<'a> {
 
     pub fn pose(&mut self) -> Result<Pose> {
         Ok(Pose::new(self.vec2()?, self.f32()?))
+    }
+
+    pub fn cell(&mut self) -> Result<[i32; 2]> {
+        Ok([self.u32()? as i32, self.u32()? as i32])
     }
 
     pub fn count(&mut self) -> Result<usize> {

@@ -185,18 +185,26 @@ impl<'a> Hull<'a> {
     #[inline]
     pub fn overlap(&self, other: &Hull<'_>, touch: f64) -> Option<Nearest> {
         let nearest = self.separation(other);
-        let on_a_seam = |whole: &Hull<'_>, point: &Hull<'_>| {
-            whole.seams != 0 && point.is_point() && nearest.gap <= touch && whole.within_surfaces(point.at, touch)
-        };
+        let on_a_seam =
+            |whole: &Hull<'_>, point: &Hull<'_>| whole.seams != 0 && point.is_point() && whole.holds(point.at, touch);
         (nearest.gap < -touch || on_a_seam(self, other) || on_a_seam(other, self)).then_some(nearest)
+    }
+
+    #[inline]
+    pub fn is_seam(&self, face: usize) -> bool {
+        face < 8 && self.seams >> face & 1 == 1
+    }
+
+    /// Whether a point is strictly inside the shape that this is a piece of, and in or on this piece.
+    pub fn holds(&self, point: DVec, touch: f64) -> bool {
+        self.nearest(point).gap <= touch && self.within_surfaces(point, touch)
     }
 
     /// Whether a point is well inside every face that is a surface, and at worst on those that are seams.
     fn within_surfaces(&self, point: DVec, touch: f64) -> bool {
-        let is_seam = |face: usize| face < 8 && self.seams >> face & 1 == 1;
         // A corner of the piece is on the polygon's outline, even where two seams meet.
         (0..self.corners.len()).all(|face| {
-            (is_seam(face) || self.height(face, point) < -touch) && (point - self.corner(face)).longest() > touch
+            (self.is_seam(face) || self.height(face, point) < -touch) && (point - self.corner(face)).longest() > touch
         })
     }
 }

@@ -1,10 +1,13 @@
 //! The part of a world that is fixed, and that many worlds can share: a tile grid and statics.
 
 mod kind;
+mod locate;
 mod static_grid;
 mod statics;
+mod switches;
 mod tile_grid;
 mod tiles;
+mod trace;
 
 use alloc::boxed::Box;
 use alloc::sync::Arc;
@@ -16,14 +19,17 @@ pub use kind::TileKind;
 pub use static_grid::StaticGrid;
 pub(crate) use statics::Piece;
 pub use statics::{StaticDef, StaticId};
+pub(crate) use switches::Switches;
 pub use tile_grid::TileGrid;
 pub(crate) use tiles::{TileEdits, Tiles};
+pub(crate) use trace::Crossing;
 
 use crate::codec::{Reader, Sink, hash_of};
 use crate::error::{Result, check_count};
 use crate::geometry::{Corner, Corners, Hull};
 use crate::limits::MAX_STATICS;
 use crate::math::{Aabb, DVec, Frame};
+use crate::surface::Role;
 
 /// The version of [`Level::to_bytes`].
 const FORMAT_VERSION: u32 = 1;
@@ -85,7 +91,14 @@ impl LevelBuilder {
         let Self { tiles, statics, corners, pieces } = self;
         let tile_bounds = tiles.as_ref().map_or(Aabb::EMPTY, TileGrid::bounds);
         let bounds = pieces.iter().fold(tile_bounds, |all, piece| all.union(&piece.bounds));
-        Level(Arc::new(Shared { tiles, statics, corners, grid, bounds, hash: OnceBox::new() }))
+        let kinds = tiles.iter().flat_map(TileGrid::kinds).map(|kind| (kind.role, kind.layer));
+        let passable =
+            kinds.chain(pieces.iter().map(|piece| (piece.role, piece.layer))).filter(|(role, _)| *role != Role::Solid);
+        let passable_layers = passable.fold(0, |all, (_, layer)| all | layer);
+        let tile_grain =
+            tiles.as_ref().map_or(f32::INFINITY, |tiles| 4.0 * tiles.cell_size().x.min(tiles.cell_size().y));
+        let grain = if pieces.is_empty() { tile_grain } else { tile_grain.min(2.0 * grid.cell_size()) };
+        Level(Arc::new(Shared { tiles, statics, corners, grid, bounds, grain, passable_layers, hash: OnceBox::new() }))
     }
 }
 
@@ -101,6 +114,9 @@ struct Shared {
     corners: Vec<Corner>,
     grid: StaticGrid,
     bounds: Aabb,
+    grain: f32,
+    /// The layers of the tile kinds and statics that are not solid.
+    passable_layers: u32,
     hash: OnceBox<u64>,
 }
 
@@ -189,6 +205,18 @@ impl Level {
     fn write_content(&self, out: &mut impl Sink) {
         out.option(self.tiles(), |out, tiles| tiles.write(out));
         out.list(self.statics(), |out, def| def.write(out));
+    }
+
+    /// Whether anything on these layers can be passed through or, with `solids_too`, is there at all.
+    #[inline]
+    pub(crate) fn has_any(&self, mask: u32, solids_too: bool) -> bool {
+        solids_too || self.0.passable_layers & mask != 0
+    }
+
+    /// The side of a square that is cheap to search.
+    #[inline]
+    pub(crate) fn grain(&self) -> f64 {
+        self.0.grain.into()
     }
 
     #[inline]

@@ -55,6 +55,13 @@ impl<'a> Tiles<'a> {
         self.grid.address(cell).map_or(TileKind::EMPTY, |address| address.get(self.word(address.word)))
     }
 
+    /// The kind of a cell within the grid, counting row by row.
+    #[inline]
+    pub(super) fn at_index(&self, index: u64) -> u8 {
+        let address = self.grid.address_of(index);
+        address.get(self.word(address.word))
+    }
+
     pub fn check_edit(&self, cell: [i32; 2], kind: u8) -> Result<()> {
         self.grid.check_edit(cell, kind).map(drop)
     }

@@ -15,6 +15,9 @@ impl Aabb {
     pub(crate) const EMPTY: Self =
         Self { min: Vec2::new(f32::INFINITY, f32::INFINITY), max: Vec2::new(f32::NEG_INFINITY, f32::NEG_INFINITY) };
 
+    /// Meets everything that is not empty.
+    pub(crate) const EVERYWHERE: Self = Self { min: Vec2::new(f32::MIN, f32::MIN), max: Vec2::new(f32::MAX, f32::MAX) };
+
     /// A rectangle from its top-left and bottom-right corners.
     #[inline]
     pub fn new(min: impl Into<Vec2>, max: impl Into<Vec2>) -> Self {
@@ -45,6 +48,14 @@ impl Aabb {
     #[inline]
     pub(crate) fn rounded(min: DVec, max: DVec) -> Self {
         Self { min: Vec2::new(min.x as f32, min.y as f32), max: Vec2::new(max.x as f32, max.y as f32) }
+    }
+
+    /// A user's rectangle, made safe to search. One with a NaN meets nothing.
+    pub(crate) fn finite(&self) -> Self {
+        let limit = DVec::splat(1e9);
+        let valid = self.min.x <= self.max.x && self.min.y <= self.max.y;
+        let clamp = |corner: Vec2| corner.wide().max(-limit).min(limit);
+        if valid { Self::rounded(clamp(self.min), clamp(self.max)) } else { Self::rounded(limit, limit) }
     }
 
     #[inline]

@@ -84,6 +84,16 @@ impl DVec {
     pub fn narrow(self) -> Vec2 {
         Vec2::new(self.x as f32 + 0.0, self.y as f32 + 0.0)
     }
+
+    /// Like [`narrow`](Self::narrow), but neither part is rounded against `direction`.
+    pub fn narrow_toward(self, direction: Self) -> Vec2 {
+        let round = |exact: f64, sign: f64| match exact as f32 {
+            near if sign > 0.0 && f64::from(near) < exact => near.next_up(),
+            near if sign < 0.0 && f64::from(near) > exact => near.next_down(),
+            near => near,
+        };
+        Vec2::new(round(self.x, direction.x) + 0.0, round(self.y, direction.y) + 0.0)
+    }
 }
 
 // One instruction each, where `f64::min` and `f64::max` also pay for NaN, which never gets this far.
@@ -111,12 +121,6 @@ pub(crate) fn sqrt(value: f64) -> f64 {
 pub(crate) fn floor(value: f64) -> i64 {
     let whole = value as i64;
     whole.saturating_sub(i64::from(whole as f64 > value))
-}
-
-/// Rounds up, saturating.
-#[inline]
-pub(crate) fn ceil(value: f64) -> i64 {
-    floor(-value).saturating_neg()
 }
 
 /// The distance between neighbouring `f32` values at this magnitude.

@@ -1,0 +1,141 @@
+//! Finds bodies by area: all of them for queries, and the solid ones for moves.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::sync::atomic::{AtomicU32, Ordering};
+
+use once_cell::race::OnceBox;
+
+use super::Marks;
+use crate::broad::{Rows, RowsScratch};
+use crate::math::Aabb;
+use crate::profile::bytes;
+
+/// Up to this many bodies, looking at each is quicker than any index.
+const FEW: usize = 16;
+/// Building the index costs about this many scans of all the bodies.
+const SCANS_PER_BUILD: u32 = 16;
+
+/// An index that only queries pay for: they build it once they have scanned enough to wish that they had it.
+#[derive(Debug, Default)]
+pub(super) struct QueryIndex {
+    rows: OnceBox<Rows>,
+    /// The slots that have changed since it was built.
+    misfiled: Vec<u32>,
+    scans: AtomicU32,
+}
+
+impl QueryIndex {
+    #[inline]
+    fn is_built(&self) -> bool {
+        self.rows.get().is_some()
+    }
+
+    /// Notes that a slot's bounds have changed.
+    #[inline]
+    pub fn touch(&mut self, slot: u32, marks: &mut [Marks]) {
+        if self.is_built() && !marks[slot as usize].any(Marks::MISFILED) {
+            self.misfile(slot, marks);
+        }
+    }
+
+    #[cold]
+    fn misfile(&mut self, slot: u32, marks: &mut [Marks]) {
+        marks[slot as usize].set(Marks::MISFILED, true);
+        self.misfiled.push(slot);
+        // The square root balances scanning this list against building again.
+        if self.misfiled.len() > 4 * marks.len().isqrt() {
+            self.forget(marks);
+        }
+    }
+
+    pub fn forget(&mut self, marks: &mut [Marks]) {
+        self.misfiled.drain(..).for_each(|slot| marks[slot as usize].set(Marks::MISFILED, false));
+        self.rows = OnceBox::new();
+        self.forget_scans();
+    }
+
+    #[inline]
+    pub fn grain(&self) -> Option<f64> {
+        self.rows.get().map(|rows| 2.0 * f64::from(rows.row_height()))
+    }
+
+    pub fn forget_scans(&mut self) {
+        *self.scans.get_mut() = 0;
+    }
+
+    /// Visits each slot whose bounds meet `area`, once, in no fixed order.
+    pub fn visit(&self, bounds: &[Aabb], marks: &[Marks], area: &Aabb, mut visit: impl FnMut(u32)) {
+        let slots = 0..bounds.len() as u32;
+        let meets = |&slot: &u32| bounds[slot as usize].meets(area);
+        if !self.is_built() && (bounds.len() <= FEW || self.scans.fetch_add(1, Ordering::Relaxed) < SCANS_PER_BUILD) {
+            return slots.filter(meets).for_each(visit);
+        }
+        let rows = self.rows.get_or_init(|| {
+            let mut rows = Rows::default();
+            rows.build(bounds, slots, &mut RowsScratch::default());
+            Box::new(rows)
+        });
+        rows.visit(area, |slot| {
+            if !marks[slot as usize].any(Marks::MISFILED) {
+                visit(slot);
+            }
+        });
+        self.misfiled.iter().copied().filter(meets).for_each(visit);
+    }
+
+    pub fn memory(&self) -> usize {
+        self.rows.get().map_or(0, Rows::memory) + bytes(&self.misfiled)
+    }
+}
+
+/// The solid bodies. A step indexes them in memory that it keeps; between steps a change falls back on the list.
+#[derive(Debug, Default)]
+pub(super) struct SolidIndex {
+    slots: Vec<u32>,
+    rows: Rows,
+    fresh: bool,
+}
+
+impl SolidIndex {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.slots.is_empty()
+    }
+
+    pub fn insert(&mut self, slot: u32) {
+        self.slots.insert(self.slots.partition_point(|&other| other < slot), slot);
+        self.touch();
+    }
+
+    pub fn remove(&mut self, slot: u32) {
+        self.slots.remove(self.slots.partition_point(|&other| other < slot));
+        self.touch();
+    }
+
+    #[inline]
+    pub fn touch(&mut self) {
+        self.fresh = false;
+    }
+
+    pub fn refresh(&mut self, bounds: &[Aabb], scratch: &mut RowsScratch) {
+        if !self.fresh && self.slots.len() > FEW {
+            self.rows.build(bounds, self.slots.iter().copied(), scratch);
+            self.fresh = true;
+        }
+    }
+
+    /// Visits each solid whose bounds meet `area`, once, in no fixed order.
+    #[inline]
+    pub fn visit(&self, bounds: &[Aabb], area: &Aabb, visit: impl FnMut(u32)) {
+        if self.fresh {
+            self.rows.visit(area, visit);
+        } else {
+            self.slots.iter().copied().filter(|&slot| bounds[slot as usize].meets(area)).for_each(visit);
+        }
+    }
+
+    pub fn memory(&self) -> usize {
+        bytes(&self.slots) + self.rows.memory()
+    }
+}

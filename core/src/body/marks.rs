@@ -1,0 +1,89 @@
+//! Sixteen bits for each slot. Scanning them finds the few bodies that need work without touching the many.
+
+use core::ops::BitOr;
+
+use crate::events::Flags;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Marks(pub u16);
+
+impl Marks {
+    pub const NONE: Self = Self(0);
+
+    // What the body is.
+    /// An upright box, whose bounds are its shape.
+    pub const BOX: Self = Self(1 << 0);
+    pub const BALL: Self = Self(1 << 4);
+    pub const SOLID: Self = Self(1 << 5);
+    /// Other bodies are attached to it.
+    pub const PARENT: Self = Self(1 << 6);
+
+    // What became of it in the last step. These have the bits of the public flags.
+    pub const WALL: Self = Self(Flags::WALL.0 as u16);
+    pub const CEILING: Self = Self(Flags::CEILING.0 as u16);
+    pub const CRUSHED: Self = Self(Flags::CRUSHED.0 as u16);
+    pub const FLAGS: Self = Self(Self::WALL.0 | Self::CEILING.0 | Self::CRUSHED.0);
+
+    // What has happened since.
+    /// Its contacts may be different.
+    pub const CHANGED: Self = Self(1 << 7);
+    /// So may the set of bodies that it interacts with.
+    pub const REFILTERED: Self = Self(1 << 8);
+    pub const NEW: Self = Self(1 << 9);
+    /// Removed, but its slot is held until the step has reported its exits.
+    pub const GONE: Self = Self(1 << 10);
+    pub const PLACED: Self = Self(1 << 11);
+    /// It has moves waiting.
+    pub const ASKED: Self = Self(1 << 12);
+    /// It has a path in this step.
+    pub const SWEPT: Self = Self(1 << 13);
+    /// The step must write its `moved` record.
+    pub const MOVED: Self = Self(1 << 14);
+    pub const OF_ONE_STEP: Self = Self(0xff << 7);
+
+    /// The query index has it where it no longer is.
+    pub const MISFILED: Self = Self(1 << 15);
+
+    #[inline]
+    pub fn any(self, marks: Self) -> bool {
+        self.0 & marks.0 != 0
+    }
+
+    #[inline]
+    pub fn only(self, marks: Self) -> Self {
+        Self(self.0 & marks.0)
+    }
+
+    #[inline]
+    pub fn set(&mut self, marks: Self, on: bool) {
+        self.0 = if on { self.0 | marks.0 } else { self.0 & !marks.0 };
+    }
+
+    /// The first slot from `start` on that has any of these marks.
+    #[inline]
+    pub fn find(self, all: &[Self], start: u32) -> Option<u32> {
+        const RUN: usize = 32;
+        let mut slot = start as usize;
+        while !all.get(slot)?.any(self) {
+            let skip = all[slot..].first_chunk::<RUN>().filter(|_| slot.is_multiple_of(RUN));
+            let unmarked = skip.is_some_and(|run| !run.iter().fold(Self::NONE, |sum, &marks| sum | marks).any(self));
+            slot += if unmarked { RUN } else { 1 };
+        }
+        Some(slot as u32)
+    }
+
+    /// Every slot that has any of these marks, in order.
+    #[inline]
+    pub fn slots(self, all: &[Self]) -> impl Iterator<Item = u32> + Clone {
+        core::iter::successors(self.find(all, 0), move |&slot| self.find(all, slot + 1))
+    }
+}
+
+impl BitOr for Marks {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}

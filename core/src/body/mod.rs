@@ -1,0 +1,14 @@
+//! Bodies: how they are described, kept and found.
+
+mod def;
+mod index;
+mod marks;
+mod queue;
+mod record;
+mod store;
+
+pub use def::{Ball, BodyDef, Move, Response};
+pub(crate) use marks::Marks;
+pub(crate) use queue::{MoveQueue, Queued};
+pub(crate) use record::{Attachment, Body, Filter};
+pub(crate) use store::Bodies;

@@ -1,0 +1,61 @@
+//! The moves that wait for the next step.
+
+use alloc::vec::Vec;
+
+use super::Move;
+use crate::error::{Result, check_count};
+use crate::profile::bytes;
+
+/// Bounds the memory of a caller that never steps.
+const MAX_WAITING: usize = 1 << 24;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Queued {
+    pub slot: u32,
+    order: u32,
+    pub motion: Move,
+    /// Not a move, but the end of this slot's earlier ones.
+    cancels: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct MoveQueue(Vec<Queued>);
+
+impl MoveQueue {
+    pub fn check_room(&self, more: usize) -> Result<()> {
+        check_count("moves in one step", self.0.len() + more, MAX_WAITING)
+    }
+
+    #[inline]
+    pub fn push(&mut self, slot: u32, motion: Move) {
+        self.0.push(Queued { slot, order: self.0.len() as u32, motion, cancels: false });
+    }
+
+    /// Drops the moves that a slot has so far. Leaving a note is quicker than finding them.
+    pub fn cancel(&mut self, slot: u32) {
+        self.0.push(Queued { slot, order: self.0.len() as u32, motion: Move::default(), cancels: true });
+    }
+
+    /// Puts each body's moves together, by slot, so that the order of calls between bodies is forgotten.
+    pub fn sort(&mut self) {
+        self.0.sort_unstable_by_key(|queued| (queued.slot, queued.order));
+    }
+
+    /// The moves of each body in turn. The queue must be sorted.
+    pub fn by_body(&self) -> impl Iterator<Item = &[Queued]> {
+        let bodies = self.0.chunk_by(|a, b| a.slot == b.slot);
+        bodies.filter_map(|moves| moves.rsplit(|queued| queued.cancels).next().filter(|kept| !kept.is_empty()))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub fn memory(&self) -> usize {
+        bytes(&self.0)
+    }
+}

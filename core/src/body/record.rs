@@ -1,0 +1,212 @@
+//! What is kept of one body, apart from its position.
+
+use alloc::boxed::Box;
+
+use super::{Ball, BodyDef, Response};
+use crate::codec::{Reader, Sink};
+use crate::error::Result;
+use crate::math::{Pose, Rotation, Vec2};
+use crate::shape::Shape;
+use crate::surface::{Role, Surface};
+
+/// Decides what a body interacts with.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Filter {
+    pub layer: u32,
+    pub mask: u32,
+    pub group: u32,
+}
+
+impl Filter {
+    #[inline]
+    pub fn meets(&self, other: &Self) -> bool {
+        (self.mask & other.layer != 0) & (other.mask & self.layer != 0) & (self.group == 0 || self.group != other.group)
+    }
+
+    /// The layers of the level that it meets. Tiles and statics have every mask bit, so any layer of its own will do.
+    #[inline]
+    pub fn level_mask(&self) -> u32 {
+        if self.layer == 0 { 0 } else { self.mask }
+    }
+}
+
+/// Where a body sits on the one that it follows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Attachment {
+    pub parent: u32,
+    pub offset: Pose,
+}
+
+/// What most bodies do without.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Extra {
+    pub one_way: bool,
+    pub open_side: Option<Vec2>,
+    pub surface: Surface,
+    pub ball: Ball,
+    pub attachment: Option<Attachment>,
+}
+
+static NO_EXTRA: Extra = Extra {
+    one_way: false,
+    open_side: None,
+    surface: Surface { bounce: None, friction: None, kick: 0.0 },
+    ball: Ball::AT_REST,
+    attachment: None,
+};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Body {
+    pub slot: u32,
+    pub shape: Shape,
+    pub angle: f32,
+    pub user: u64,
+    pub filter: Filter,
+    pub response: Response,
+    max_slope: f32,
+    /// The least that `normal · up` can be on ground.
+    flatness: f32,
+    pub snap: f32,
+    pub step_up: f32,
+    pub stop_at: u32,
+    extra: Option<Box<Extra>>,
+}
+
+impl Body {
+    /// Keeps of a checked definition what applies to its response.
+    pub fn new(slot: u32, def: &BodyDef) -> Self {
+        let BodyDef {
+            user, layer, mask, group, response, max_slope, snap, step_up, one_way, open_side, surface, ..
+        } = *def;
+        let extra = match response {
+            Response::Ball => Some(Extra { ball: def.ball, ..NO_EXTRA.clone() }),
+            Response::Solid => Some(Extra { one_way, open_side, surface, ..NO_EXTRA.clone() }),
+            _ => None,
+        };
+        Self {
+            slot,
+            shape: def.shape.clone(),
+            angle: def.pose.angle + 0.0,
+            user,
+            filter: Filter { layer, mask, group },
+            response,
+            max_slope,
+            // The slack makes the limit inclusive for a slope whose points were rounded.
+            flatness: (Rotation::from_degrees(max_slope.into()).cos() - 1e-5).max(1e-3) as f32,
+            snap,
+            step_up,
+            stop_at: if response == Response::Stop { def.stop_at } else { 0 },
+            extra: extra.map(Box::new),
+        }
+    }
+
+    pub fn definition(&self, at: Vec2) -> BodyDef {
+        let Self { user, filter: Filter { layer, mask, group }, response, max_slope, snap, step_up, stop_at, .. } =
+            *self;
+        let Extra { one_way, open_side, surface, ball, .. } = *self.extra();
+        let (shape, pose) = (self.shape.clone(), Pose::new(at, self.angle));
+        BodyDef {
+            shape,
+            pose,
+            user,
+            layer,
+            mask,
+            group,
+            response,
+            max_slope,
+            snap,
+            step_up,
+            stop_at,
+            one_way,
+            open_side,
+            surface,
+            ball,
+        }
+    }
+
+    #[inline]
+    pub fn extra(&self) -> &Extra {
+        self.extra.as_deref().unwrap_or(&NO_EXTRA)
+    }
+
+    pub fn extra_mut(&mut self) -> &mut Extra {
+        self.extra.get_or_insert_with(|| Box::new(NO_EXTRA.clone()))
+    }
+
+    #[inline]
+    pub fn flatness(&self) -> f64 {
+        self.flatness.into()
+    }
+
+    /// What it is to other bodies' moves.
+    #[inline]
+    pub fn role(&self) -> Role {
+        match self.response {
+            Response::Solid if self.extra().one_way => Role::OneWay,
+            Response::Solid => Role::Solid,
+            _ => Role::Trigger,
+        }
+    }
+
+    /// Whether blocking things stop it.
+    #[inline]
+    pub fn is_blocked(&self) -> bool {
+        !matches!(self.response, Response::Pass | Response::Solid) && self.extra().attachment.is_none()
+    }
+
+    pub fn extra_memory(&self) -> usize {
+        self.extra.as_ref().map_or(0, |_| size_of::<Extra>())
+    }
+
+    pub fn write(&self, at: Vec2, out: &mut impl Sink) {
+        out.shape(&self.shape);
+        out.pose(Pose::new(at, self.angle));
+        out.u64(self.user);
+        for word in [self.filter.layer, self.filter.mask, self.filter.group, self.stop_at] {
+            out.u32(word);
+        }
+        for number in [self.max_slope, self.snap, self.step_up] {
+            out.f32(number);
+        }
+        out.u8(self.response as u8);
+        let Extra { one_way, open_side, surface, ball, attachment } = *self.extra();
+        if self.response == Response::Solid {
+            out.u8(one_way.into());
+            out.option(open_side, Sink::vec2);
+            out.surface(&surface);
+        } else if self.response == Response::Ball {
+            out.vec2(ball.velocity);
+            for number in [ball.spin, ball.bounce, ball.friction, ball.mass, ball.gravity_scale] {
+                out.f32(number);
+            }
+            out.u8(ball.hits_balls.into());
+        }
+        out.option(attachment, |out, Attachment { parent, offset }| {
+            out.u32(parent);
+            out.pose(offset);
+        });
+    }
+
+    pub fn read(from: &mut Reader<'_>) -> Result<(BodyDef, Option<Attachment>)> {
+        use Response as R;
+        let mut def = BodyDef::new(from.shape()?, from.pose()?).user(from.u64()?);
+        (def.layer, def.mask, def.group, def.stop_at) = (from.u32()?, from.u32()?, from.u32()?, from.u32()?);
+        (def.max_slope, def.snap, def.step_up) = (from.f32()?, from.f32()?, from.f32()?);
+        def.response = from.one_of(&[R::Pass, R::Stop, R::Slide, R::Walk, R::Ball, R::Solid])?;
+        if def.response == Response::Solid {
+            (def.one_way, def.open_side, def.surface) = (from.bool()?, from.option(Reader::vec2)?, from.surface()?);
+        } else if def.response == Response::Ball {
+            def.ball = Ball {
+                velocity: from.vec2()?,
+                spin: from.f32()?,
+                bounce: from.f32()?,
+                friction: from.f32()?,
+                mass: from.f32()?,
+                gravity_scale: from.f32()?,
+                hits_balls: from.bool()?,
+            };
+        }
+        def.check()?;
+        Ok((def, from.option(|from| Ok(Attachment { parent: from.u32()?, offset: from.pose()? }))?))
+    }
+}

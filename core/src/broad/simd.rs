@@ -1,0 +1,39 @@
+use fearless_simd::Level;
+
+/// A set of SIMD instructions that this CPU has. Every one gives the same results.
+#[derive(Clone, Copy, Debug)]
+pub struct SimdLevel {
+    name: &'static str,
+    /// None for plain scalar code.
+    pub(crate) level: Option<Level>,
+}
+
+impl SimdLevel {
+    /// Every level that the CPU has, from scalar to the best.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let best = Level::try_detect().unwrap_or(Level::baseline());
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let levels = [
+            ("sse2", best.as_sse2().map(Level::Sse2)),
+            ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
+            ("avx2", best.as_avx2().map(Level::Avx2)),
+            ("avx512", best.as_avx512().map(Level::Avx512)),
+        ];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        let levels = [("simd128", (!best.is_fallback()).then_some(best))];
+        let present = levels.into_iter().filter(|(_, level)| level.is_some());
+        [("scalar", None)].into_iter().chain(present).map(|(name, level)| Self { name, level })
+    }
+
+    /// A name such as `scalar` or `avx2`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+}
+
+impl Default for SimdLevel {
+    /// The best level that the CPU has.
+    fn default() -> Self {
+        Self::available().last().unwrap_or(Self { name: "scalar", level: None })
+    }
+}

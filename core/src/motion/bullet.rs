@@ -1,0 +1,135 @@
+//! Bodies whose move ends at the first body that they meet.
+//!
+//! They are moved like any other, and their paths are then cut short, earliest first. So a bullet meets its target
+//! where the target was at the time.
+
+use alloc::collections::BinaryHeap;
+use alloc::vec::Vec;
+use core::cmp::Reverse;
+
+use super::{Knot, Paths, TimedHit, first_overlap};
+use crate::body::{Bodies, Marks};
+use crate::broad::Pair;
+use crate::events::Hit;
+use crate::geometry::{Corners, Tolerance, contact_point};
+use crate::math::{DVec, Pose, wrap_degrees};
+use crate::profile::bytes;
+
+/// A bullet's meeting with a target. They sort by time, as the bits of a number that is not negative.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Meeting {
+    time_bits: u64,
+    bullet: u32,
+    target: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Fired {
+    slot: u32,
+    moves: u32,
+    stopped_at: Option<f64>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Bullets {
+    /// By slot.
+    fired: Vec<Fired>,
+    meetings: BinaryHeap<Reverse<Meeting>>,
+    hits: Vec<TimedHit>,
+}
+
+/// When a bullet first overlaps a target along their paths as they are now, and the normal out of the target.
+fn meet(bodies: &Bodies, paths: &Paths, unit: f64, bullet: u32, target: u32) -> Option<(f64, DVec)> {
+    let touch = Tolerance::new(unit, bodies.at(bullet).wide().longest()).touch;
+    let mut still = None;
+    let target = (&bodies.get(target).shape, paths.of_any(bodies, target, &mut still));
+    first_overlap((&bodies.get(bullet).shape, paths.of(bullet)), target, touch)
+        .map(|(time, normal)| (time.max(0.0), normal))
+}
+
+impl Bullets {
+    /// Notes that a bullet has made this many moves. Slots must come in order.
+    pub fn fire(&mut self, slot: u32, moves: usize) {
+        self.fired.push(Fired { slot, moves: moves as u32, stopped_at: None });
+    }
+
+    fn rank(&self, slot: u32) -> Option<usize> {
+        self.fired.binary_search_by_key(&slot, |fired| fired.slot).ok()
+    }
+
+    /// Stops each bullet at its first target among `pairs`, and mends `hits` to match.
+    pub fn stop(
+        &mut self,
+        bodies: &mut Bodies,
+        paths: &mut Paths,
+        pairs: &[Pair],
+        unit: f64,
+        hits: &mut Vec<TimedHit>,
+    ) {
+        if self.fired.is_empty() {
+            return;
+        }
+        for (bullet, target) in pairs.iter().map(|pair| pair.slots()).flat_map(|(a, b)| [(a, b), (b, a)]) {
+            let aimed = bodies.has(bullet, Marks::ASKED) && bodies.is_alive(target) && self.rank(bullet).is_some();
+            if aimed
+                && bodies.get(bullet).stop_at & bodies.get(target).filter.layer != 0
+                && !bodies.has(target, Marks::SOLID)
+                && bodies.interact(bullet, target)
+                && let Some((time, _)) = meet(bodies, paths, unit, bullet, target)
+            {
+                self.meetings.push(Reverse(Meeting { time_bits: (time + 0.0).to_bits(), bullet, target }));
+            }
+        }
+        while let Some(Reverse(meeting)) = self.meetings.pop() {
+            self.consider(meeting, bodies, paths, unit);
+        }
+        hits.retain(|hit| {
+            let stopped_at = self.rank(hit.hit.a.slot).and_then(|rank| self.fired[rank].stopped_at);
+            stopped_at.is_none_or(|time| hit.time < time)
+        });
+        hits.append(&mut self.hits);
+        self.fired.clear();
+    }
+
+    fn consider(&mut self, meeting: Meeting, bodies: &mut Bodies, paths: &mut Paths, unit: f64) {
+        let Meeting { bullet, target, time_bits } = meeting;
+        let Some(rank) = self.rank(bullet).filter(|&rank| self.fired[rank].stopped_at.is_none()) else { return };
+        // The target may itself have been stopped since, and be met later or never.
+        let Some((time, normal)) = meet(bodies, paths, unit, bullet, target) else { return };
+        if time > f64::from_bits(time_bits) + 1e-9 {
+            return self.meetings.push(Reverse(Meeting { time_bits: time.to_bits(), ..meeting }));
+        }
+        let end = paths.of(bullet).at(time);
+        let (mut own_room, mut other_room) = (Corners::new(), Corners::new());
+        let other =
+            bodies.get(target).shape.hull(paths.of_any(bodies, target, &mut None).at(time).frame(), &mut other_room);
+        let point =
+            contact_point(&bodies.get(bullet).shape.hull(end.frame(), &mut own_room), &other, normal, unit * 1e-6);
+        let moves_done = time * f64::from(self.fired[rank].moves);
+        let hit = Hit {
+            a: bodies.handle(bullet),
+            a_user: bodies.get(bullet).user,
+            b: bodies.target(target),
+            point: point.narrow(),
+            normal: normal.narrow(),
+            t: (moves_done - f64::from((moves_done as u32).min(self.fired[rank].moves - 1))) as f32,
+            speed: 0.0,
+        };
+        self.hits.push(TimedHit { time, hit });
+        self.fired[rank].stopped_at = Some(time);
+        cut_short(bodies, paths, bullet, end);
+    }
+
+    pub fn memory(&self) -> usize {
+        bytes(&self.fired) + bytes(&self.hits) + self.meetings.capacity() * size_of::<Meeting>()
+    }
+}
+
+fn cut_short(bodies: &mut Bodies, paths: &mut Paths, bullet: u32, end: Knot) {
+    let kept = paths.of(bullet).0.partition_point(|knot| knot.time <= end.time);
+    let back = paths.of(bullet).0[kept.saturating_sub(1)].at - end.at;
+    paths.repeat(bullet, kept);
+    paths.knots.push(end);
+    paths.finish(bodies, bullet, Pose::new(end.at.narrow_toward(back), wrap_degrees(end.angle)));
+    bodies.marks[bullet as usize].set(Marks::WALL | Marks::CEILING, false);
+}

@@ -1,0 +1,20 @@
+//! How bodies move among things that block them.
+
+mod ball;
+mod block;
+mod bullet;
+mod mover;
+mod path;
+mod push;
+mod settle;
+mod sweeper;
+mod travel;
+mod walk;
+
+pub(crate) use ball::Flight;
+pub(crate) use block::{Block, Grade, one_way_blocks};
+pub(crate) use bullet::Bullets;
+pub(crate) use mover::{Mover, is_grounded, is_inside_a_solid};
+pub(crate) use path::{Knot, Paths, first_overlap};
+pub(crate) use sweeper::Sweeper;
+pub(crate) use travel::{Log, TimedHit};

@@ -1,0 +1,232 @@
+//! The paths that bodies really took in a step, in time.
+//!
+//! Moves take from time 0 to time 1. Being carried or pushed comes before them, from −1 to 0.
+
+use alloc::vec::Vec;
+
+use crate::body::{Attachment, Bodies, Marks};
+use crate::geometry::{Corners, Sweep};
+use crate::math::{Aabb, DVec, Frame, Pose};
+use crate::profile::bytes;
+use crate::shape::Shape;
+
+/// The most slices that one turn is cut into.
+const MAX_SLICES: f64 = 256.0;
+/// Within a slice, arcs are taken for straight lines.
+const MAX_SLICE_DEGREES: f64 = 5.0;
+
+/// Where a body was at one time. Between two knots it went straight.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Knot {
+    pub time: f64,
+    pub at: DVec,
+    /// Not wrapped, so that the way round is known.
+    pub angle: f64,
+}
+
+impl Knot {
+    #[inline]
+    pub fn new(time: f64, pose: Pose) -> Self {
+        Self { time, at: pose.at.wide(), angle: pose.angle.into() }
+    }
+
+    #[inline]
+    pub fn frame(&self) -> Frame {
+        Frame::new(self.at, self.angle)
+    }
+
+    #[inline]
+    pub fn toward(&self, next: &Self, share: f64) -> Self {
+        let mix = |from: f64, to: f64| from + (to - from) * share;
+        Self {
+            time: mix(self.time, next.time),
+            at: self.at + (next.at - self.at) * share,
+            angle: mix(self.angle, next.angle),
+        }
+    }
+}
+
+/// Into how many slices a turn must be cut so that nothing fits between one slice of the shape and the next. `arm` is
+/// the distance from the pivot to the shape's origin.
+pub(crate) fn slices(shape: &Shape, arm: f64, degrees: f64) -> u32 {
+    if degrees == 0.0 {
+        return 1;
+    }
+    let arc = (arm + shape.swing()) * degrees.abs().to_radians();
+    let by_angle = if arc > 0.0 { degrees.abs() / MAX_SLICE_DEGREES } else { 0.0 };
+    (arc / (shape.thickness() * 0.5)).max(by_angle).min(MAX_SLICES - 1.0) as u32 + 1
+}
+
+/// One body's knots, in order of time. There is at least one, and the body waits before the first and after the last.
+#[derive(Clone, Copy)]
+pub(crate) struct Path<'a>(pub &'a [Knot]);
+
+impl Path<'_> {
+    pub fn at(&self, time: f64) -> Knot {
+        let reached = self.0.partition_point(|knot| knot.time <= time);
+        let knot = match (reached.checked_sub(1).map(|last| self.0[last]), self.0.get(reached)) {
+            (Some(last), Some(next)) => last.toward(next, (time - last.time) / (next.time - last.time)),
+            (Some(last), None) => last,
+            (None, _) => self.0[0],
+        };
+        Knot { time, ..knot }
+    }
+
+    /// The time of the first knot after `time`, or 1.
+    pub fn next_time(&self, time: f64) -> f64 {
+        self.0.get(self.0.partition_point(|knot| knot.time <= time)).map_or(1.0, |knot| knot.time)
+    }
+
+    fn bounds(&self, shape: &Shape, extent: Aabb) -> Aabb {
+        let first = self.0[0];
+        let (min, max) =
+            self.0.iter().fold((first.at, first.at), |(min, max), knot| (min.min(knot.at), max.max(knot.at)));
+        if self.0.iter().all(|knot| knot.angle == first.angle) {
+            return Aabb::rounded(min + extent.min.wide(), max + extent.max.wide());
+        }
+        let radius = shape.hull(first.frame(), &mut Corners::new()).radius;
+        let reach = DVec::splat(shape.swing() + radius);
+        Aabb::rounded(min - reach, max + reach)
+    }
+}
+
+/// The paths of all the bodies that are [`Marks::SWEPT`].
+#[derive(Debug, Default)]
+pub(crate) struct Paths {
+    /// A new path is made by pushing its knots here and calling [`Paths::finish`].
+    pub knots: Vec<Knot>,
+    /// By slot.
+    spans: Vec<(u32, u32)>,
+    finished: usize,
+}
+
+impl Paths {
+    pub fn clear(&mut self) {
+        self.knots.clear();
+        self.finished = 0;
+    }
+
+    /// The path of a body that has one.
+    #[inline]
+    pub fn of(&self, slot: u32) -> Path<'_> {
+        let (start, end) = self.spans[slot as usize];
+        Path(&self.knots[start as usize..end as usize])
+    }
+
+    /// The path of any body. That of one that stood still is made in `room`.
+    #[inline]
+    pub fn of_any<'a>(&'a self, bodies: &Bodies, slot: u32, room: &'a mut Option<Knot>) -> Path<'a> {
+        if bodies.has(slot, Marks::SWEPT) {
+            return self.of(slot);
+        }
+        Path(core::slice::from_ref(room.insert(Knot::new(0.0, bodies.pose(slot)))))
+    }
+
+    /// Starts a new path with the first `count` knots of a body's present one, and gives them.
+    pub fn repeat(&mut self, slot: u32, count: usize) -> &mut [Knot] {
+        let start = self.spans[slot as usize].0 as usize;
+        self.knots.extend_from_within(start..start + count);
+        &mut self.knots[self.finished..]
+    }
+
+    /// Gives the new knots to a body, puts it at `end`, and takes along whatever is attached to it.
+    pub fn finish(&mut self, bodies: &mut Bodies, slot: u32, end: Pose) {
+        self.finish_one(bodies, slot, end);
+        if bodies.has(slot, Marks::PARENT) {
+            bodies.descend(slot, &mut |bodies, child, attachment| {
+                self.follow(&bodies.get(child).shape, attachment);
+                self.finish_one(bodies, child, attachment.pose(bodies.pose(attachment.parent)));
+            });
+        }
+    }
+
+    fn finish_one(&mut self, bodies: &mut Bodies, slot: u32, end: Pose) {
+        if self.spans.len() < bodies.marks.len() {
+            self.spans.resize(bodies.marks.len(), (0, 0));
+        }
+        // The path ends where the body does, after rounding.
+        if let Some(last) = self.knots.last_mut() {
+            last.at = end.at.wide();
+        }
+        self.spans[slot as usize] = (self.finished as u32, self.knots.len() as u32);
+        self.finished = self.knots.len();
+        bodies.set_pose(slot, end);
+        let swept = self.of(slot).bounds(&bodies.get(slot).shape, bodies.extent(slot));
+        bodies.set_bounds(slot, swept.union(&bodies.bounds()[slot as usize]));
+        bodies.mark(slot, Marks::SWEPT | Marks::MOVED);
+    }
+
+    /// Pushes the knots of a child, from its parent's.
+    fn follow(&mut self, shape: &Shape, Attachment { parent, offset }: Attachment) {
+        let carried = |knot: Knot| Knot {
+            time: knot.time,
+            at: knot.frame().apply(offset.at.wide()),
+            angle: knot.angle + f64::from(offset.angle),
+        };
+        let (start, end) = self.spans[parent as usize];
+        self.knots.push(carried(self.knots[start as usize]));
+        for index in start as usize + 1..end as usize {
+            let (from, to) = (self.knots[index - 1], self.knots[index]);
+            let count = slices(shape, offset.at.wide().length(), to.angle - from.angle);
+            self.knots.extend((1..=count).map(|slice| carried(from.toward(&to, f64::from(slice) / f64::from(count)))));
+        }
+    }
+
+    pub fn memory(&self) -> usize {
+        bytes(&self.knots) + bytes(&self.spans)
+    }
+}
+
+/// Walks along a path, knot by knot.
+struct Cursor<'a> {
+    now: Knot,
+    ahead: &'a [Knot],
+}
+
+impl Cursor<'_> {
+    fn next_time(&self) -> f64 {
+        self.ahead.first().map_or(f64::INFINITY, |knot| knot.time)
+    }
+
+    /// Goes to the next knot if it is at `time`, and otherwise part of the way there.
+    fn advance(&mut self, time: f64) {
+        match self.ahead {
+            [next, rest @ ..] if next.time <= time => (self.now, self.ahead) = (*next, rest),
+            [next, ..] if time > self.now.time => {
+                self.now = self.now.toward(next, (time - self.now.time) / (next.time - self.now.time));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The time at which two moving shapes first overlap by more than `touch`, and the normal out of `b` then.
+pub(crate) fn first_overlap(a: (&Shape, Path<'_>), b: (&Shape, Path<'_>), touch: f64) -> Option<(f64, DVec)> {
+    let [mut on_a, mut on_b] = [a.1, b.1].map(|path| Cursor { now: path.0[0], ahead: path.0 });
+    let mut time = on_a.now.time.min(on_b.now.time);
+    let (mut room_a, mut room_b) = (Corners::new(), Corners::new());
+    let mut first = true;
+    loop {
+        let until = on_a.next_time().min(on_b.next_time());
+        if until == f64::INFINITY {
+            return None;
+        }
+        let (from_a, from_b) = (on_a.now, on_b.now);
+        on_a.advance(until);
+        on_b.advance(until);
+        let by = (on_a.now.at - from_a.at) - (on_b.now.at - from_b.at);
+        let turned = on_a.now.angle != from_a.angle || on_b.now.angle != from_b.angle;
+        let is_last = on_a.ahead.is_empty() && on_b.ahead.is_empty();
+        if by != DVec::ZERO || turned || (first && is_last) {
+            first = false;
+            let hull_a = a.0.hull(Frame::new(from_a.at, on_a.now.angle), &mut room_a);
+            let hull_b = b.0.hull(Frame::new(from_b.at, on_b.now.angle), &mut room_b);
+            match hull_b.sweep_hull(&hull_a, by, touch) {
+                Sweep::Misses => {}
+                Sweep::Enters(entry) => return Some((time + (until - time) * entry.t, entry.normal)),
+                Sweep::StartsInside => return Some((time, hull_b.separation(&hull_a).normal)),
+            }
+        }
+        time = until;
+    }
+}

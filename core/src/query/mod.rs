@@ -1,0 +1,126 @@
+//! Asking what is where.
+
+mod batch;
+mod cast;
+mod ray;
+mod region;
+mod results;
+
+pub use batch::Batch;
+pub use results::{CastHit, Closest, Overlap, Want};
+
+use crate::Handle;
+use crate::events::Target;
+use crate::geometry::Corners;
+use crate::history::{Moment, Traits};
+use crate::math::{Aabb, DVec, Frame};
+use crate::scene::{Obstacle, Part, Scene};
+use crate::setters::setters;
+use crate::shape::Shape;
+use crate::surface::Role;
+
+/// What a [`Query`] sees, and when.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct QueryFilter {
+    /// The layers to see. The default is all.
+    pub mask: u32,
+    /// A body not to see. The default is [`Handle::NONE`].
+    pub ignore: Handle,
+    /// A non-zero group not to see.
+    pub ignore_group: u32,
+    /// Whether rays, casts and `closest` meet trigger tiles and statics. Points and overlaps always find them.
+    pub triggers: bool,
+    /// Whether to see bodies that are not solid. The default is true; false leaves what would block a move.
+    pub bodies: bool,
+    /// A past time at which to see the bodies: `k` is the end of tick `k`, and fractions lie between. It needs
+    /// [history](crate::Settings::history). Tiles and statics are always as they are now.
+    pub time: Option<f64>,
+}
+
+impl Default for QueryFilter {
+    fn default() -> Self {
+        Self { mask: u32::MAX, ignore: Handle::NONE, ignore_group: 0, triggers: false, bodies: true, time: None }
+    }
+}
+
+impl QueryFilter {
+    setters! {
+        mask: u32,
+        ignore: Handle,
+        ignore_group: u32,
+        triggers: bool,
+        bodies: bool,
+        time: some f64,
+    }
+}
+
+/// A filtered view of a [`World`](crate::World), from [`World::query`](crate::World::query).
+#[derive(Clone, Copy)]
+pub struct Query<'a> {
+    scene: Scene<'a>,
+    filter: QueryFilter,
+    past: Option<Moment<'a>>,
+}
+
+impl<'a> Query<'a> {
+    #[inline]
+    pub(crate) fn new(scene: Scene<'a>, filter: QueryFilter, past: Option<Moment<'a>>) -> Self {
+        Self { scene, filter, past }
+    }
+
+    /// Whether rays, casts and `closest` meet a tile or static with this role.
+    #[inline]
+    fn meets(&self, role: Role) -> bool {
+        role != Role::Trigger || self.filter.triggers
+    }
+
+    /// Visits the bodies that the filter lets through and that may meet `area`, in no fixed order.
+    #[inline]
+    fn visit_bodies(&self, area: &Aabb, mut visit: impl FnMut(&Obstacle<'_>, Target)) {
+        let QueryFilter { mask, ignore, ignore_group, bodies: all_bodies, .. } = self.filter;
+        let mut filtered = |traits: &Traits, shape: &Shape, frame: Frame| {
+            let ignored = traits.handle == ignore || (ignore_group != 0 && traits.group == ignore_group);
+            if traits.layer & mask != 0 && !ignored && (all_bodies || traits.role != Role::Trigger) {
+                let mut room = Corners::new();
+                let (part, open) =
+                    (Part::Body { slot: traits.handle.slot }, self.scene.open_side(traits.role, || traits.open_side));
+                let obstacle = Obstacle { part, hull: shape.hull(frame, &mut room), role: traits.role, open };
+                visit(&obstacle, Target::of_body(traits.handle, traits.user));
+            }
+        };
+        let bodies = self.scene.bodies;
+        let present = |slot| filtered(&Traits::of(bodies, slot), &bodies.get(slot).shape, bodies.pose(slot).into());
+        match self.past {
+            Some(past) => past.visit(area, filtered),
+            None if all_bodies => bodies.visit(area, present),
+            None => bodies.visit_solids(area, present),
+        }
+    }
+
+    /// Visits the bodies that a rectangle may meet as it moves, some more than once, nearest first. `visit` answers
+    /// with the fraction of the move that is still of interest, which starts as `wanted`.
+    #[inline]
+    fn visit_bodies_along(
+        &self,
+        (min, max): (DVec, DVec),
+        by: DVec,
+        mut wanted: f64,
+        mut visit: impl FnMut(&Obstacle<'_>, Target) -> f64,
+    ) {
+        if self.past.is_none() && self.scene.bodies.len() == 0 {
+            return;
+        }
+        let leg = self.scene.bodies.grain().filter(|_| self.past.is_none()).map(|grain| grain + (max - min).longest());
+        let legs = leg.map_or(1, |leg| (by.longest() / leg).min(255.0) as u32 + 1);
+        for index in 0..legs {
+            let [start, end] = [index, index + 1].map(|index| f64::from(index) / f64::from(legs));
+            if start > wanted {
+                return;
+            }
+            let (start, end) = (by * start, by * end.min(wanted));
+            let area = Aabb::rounded(min + start.min(end), max + start.max(end));
+            self.visit_bodies(&area, |obstacle, target| wanted = visit(obstacle, target));
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Queries about a place: a point, a shape, or the nearest thing.
+
+use alloc::vec::Vec;
+
+use super::results::keep_best;
+use super::{Closest, Overlap, Query, Want};
+use crate::error::{Result, check_amount};
+use crate::events::Target;
+use crate::geometry::{Corners, Nearest};
+use crate::math::{Aabb, DVec, Pose, Vec2};
+use crate::scene::Obstacle;
+use crate::shape::Shape;
+use crate::surface::Role;
+
+impl Query<'_> {
+    /// Everything that holds a point, deepest first.
+    pub fn point(&self, at: impl Into<Vec2>) -> Result<Vec<Overlap>> {
+        self.overlap(&Shape::Point, at.into(), Want::All)
+    }
+
+    /// Whether something at a point blocks from all sides.
+    pub fn is_solid(&self, at: impl Into<Vec2>) -> Result<bool> {
+        let mut solid = false;
+        self.visit_overlaps(&Shape::Point, at.into().into(), || true, |overlap| solid |= overlap.is_solid())?;
+        Ok(solid)
+    }
+
+    /// What a convex shape overlaps, deepest first.
+    pub fn overlap(&self, shape: &Shape, pose: impl Into<Pose>, want: Want) -> Result<Vec<Overlap>> {
+        let mut found = Vec::new();
+        self.overlap_into(shape, pose.into(), want, &mut found)?;
+        Ok(found)
+    }
+
+    pub(super) fn overlap_into(&self, shape: &Shape, pose: Pose, want: Want, found: &mut Vec<Overlap>) -> Result<()> {
+        let (start, any) = (found.len(), core::cell::Cell::new(false));
+        let bodies_too = || want != Want::Any || !any.get();
+        self.visit_overlaps(shape, pose, bodies_too, |overlap| {
+            any.set(true);
+            found.push(overlap);
+        })?;
+        keep_best(found, start, |overlap| overlap.b, |overlap| (-overlap.depth, overlap.normal.x, overlap.normal.y));
+        if want != Want::All {
+            found.truncate(start + 1);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn visit_overlaps(
+        &self,
+        shape: &Shape,
+        pose: Pose,
+        bodies_too: impl Fn() -> bool,
+        mut visit: impl FnMut(Overlap),
+    ) -> Result<()> {
+        shape.check_convex().and(pose.check())?;
+        let mut room = Corners::new();
+        let hull = shape.hull(pose.into(), &mut room);
+        let touch = self.scene.tolerance(hull.at).touch;
+        let mut report = |b: Target, role: Role, near: Nearest| {
+            visit(Overlap {
+                b,
+                normal: near.normal.narrow(),
+                depth: (-near.gap).max(0.0) as f32 + 0.0,
+                solid: (role == Role::Solid).into(),
+            });
+        };
+        self.scene.visit_overlaps(&hull, self.filter.mask, touch, |obstacle, near| {
+            report(self.scene.target(obstacle.part), obstacle.role, near)
+        });
+        if bodies_too() {
+            self.visit_bodies(&hull.bounds(), |body, target| {
+                if let Some(near) = body.hull.overlap(&hull, touch) {
+                    report(target, body.role, near);
+                }
+            });
+        }
+        Ok(())
+    }
+
+    /// The nearest thing to a point, if any is within `max_distance`.
+    pub fn closest(&self, at: impl Into<Vec2>, max_distance: f32) -> Result<Option<Closest>> {
+        let (at, max_distance) =
+            (at.into(), check_amount("a distance", max_distance).map(|()| f64::from(max_distance))?);
+        at.check("a position")?;
+        // The search widens until it has found something nearer than its own edge.
+        let mut reach = self.scene.level.grain().min(64.0 * self.scene.unit).min(max_distance);
+        loop {
+            let found = self.closest_within(at.wide(), reach).filter(|(near, _)| near.gap <= reach);
+            if found.is_some() || reach >= max_distance {
+                return Ok(found.map(|(near, b)| {
+                    let (inside, distance) = (near.gap < 0.0, near.gap.max(0.0));
+                    let normal = if inside { DVec::ZERO } else { near.normal };
+                    let point = (at.wide() - normal * distance).narrow();
+                    Closest {
+                        b,
+                        point,
+                        normal: normal.narrow(),
+                        distance: distance as f32 + 0.0,
+                        inside: inside.into(),
+                    }
+                }));
+            }
+            reach = (reach * 4.0).min(max_distance);
+        }
+    }
+
+    fn closest_within(&self, at: DVec, reach: f64) -> Option<(Nearest, Target)> {
+        let mut best: Option<(Nearest, Target)> = None;
+        let mut consider = |obstacle: &Obstacle<'_>, target: Target| {
+            let near = obstacle.hull.nearest(at);
+            if best.is_none_or(|(other, b)| (near.gap, target) < (other.gap, b)) {
+                best = Some((near, target));
+            }
+        };
+        let margin = DVec::splat(reach + self.scene.tolerance(at).touch);
+        self.scene.visit_level(at - margin, at + margin, self.filter.mask, |obstacle| {
+            if self.meets(obstacle.role) {
+                consider(obstacle, self.scene.target(obstacle.part));
+            }
+        });
+        self.visit_bodies(&Aabb::rounded(at - margin, at + margin), consider);
+        best
+    }
+}

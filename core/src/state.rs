@@ -1,0 +1,113 @@
+//! Everything about a world that changes, and that its future depends on.
+
+use alloc::vec::Vec;
+
+use crate::Settings;
+use crate::body::{Bodies, Marks, Move, MoveQueue};
+use crate::codec::{Reader, Sink};
+use crate::error::{Error, Result};
+use crate::history::History;
+use crate::level::{Level, Switches, TileEdits, Tiles};
+use crate::math::{Aabb, DVec};
+use crate::scene::Scene;
+use crate::step::Contacts;
+
+/// What never changes.
+#[derive(Debug)]
+pub(crate) struct Fixed {
+    pub level: Level,
+    pub settings: Settings,
+    /// `settings.up` at length 1.
+    pub up: DVec,
+}
+
+#[derive(Debug)]
+pub(crate) struct State {
+    pub tick: u64,
+    pub bodies: Bodies,
+    pub moves: MoveQueue,
+    pub edits: TileEdits,
+    pub switches: Switches,
+    /// Around the tiles edited and the statics switched since the last step.
+    pub edited: Aabb,
+    pub contacts: Contacts,
+    pub history: History,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self {
+            tick: 0,
+            bodies: Bodies::default(),
+            moves: MoveQueue::default(),
+            edits: TileEdits::default(),
+            switches: Switches::default(),
+            edited: Aabb::EMPTY,
+            contacts: Contacts::default(),
+            history: History::default(),
+        }
+    }
+}
+
+impl Fixed {
+    #[inline]
+    pub fn scene<'a>(&'a self, bodies: &'a Bodies, edits: &'a TileEdits, switches: &'a Switches) -> Scene<'a> {
+        let tiles = self.level.tiles().map(|grid| Tiles { grid, edits });
+        Scene { level: &self.level, tiles, switches, bodies, up: self.up, unit: self.settings.unit.into() }
+    }
+}
+
+impl State {
+    #[inline]
+    pub fn scene<'a>(&'a self, fixed: &'a Fixed) -> Scene<'a> {
+        fixed.scene(&self.bodies, &self.edits, &self.switches)
+    }
+
+    /// Writes all but the history, in a form that does not depend on the order of calls between bodies.
+    pub fn write(&self, fixed: &Fixed, out: &mut impl Sink) {
+        out.u64(self.tick);
+        self.bodies.write(fixed.settings.history > 0, out);
+
+        let mut moves = self.moves.clone();
+        moves.sort();
+        out.list(&moves.by_body().flatten().collect::<Vec<_>>(), |out, queued| {
+            out.u32(queued.slot);
+            out.vec2(queued.motion.by);
+            out.f32(queued.motion.turn);
+            out.u8(queued.motion.drop.into());
+        });
+        let changes: Vec<_> = self.scene(fixed).tiles.into_iter().flat_map(Tiles::changes).collect();
+        out.list(&changes, |out, &(cell, kind)| {
+            out.cell(cell);
+            out.u8(kind);
+        });
+        out.list(&self.switches.off().collect::<Vec<_>>(), |out, &id| out.u32(id));
+        self.contacts.write(out);
+    }
+
+    pub fn read(from: &mut Reader<'_>, level: &Level) -> Result<Self> {
+        const DAMAGED: Error = Error::BadData("the snapshot does not fit the level");
+        let mut state = Self { tick: from.u64()?, bodies: Bodies::read(from)?, ..Self::default() };
+        if state.tick > 1 << 53 {
+            return Err(DAMAGED);
+        }
+        for _ in 0..from.count()? {
+            let (slot, motion) = (from.u32()?, Move::new(from.vec2()?).turn(from.f32()?).drop(from.bool()?));
+            motion.check()?;
+            if !state.bodies.is_alive(slot) || state.bodies.attachment(slot).is_some() {
+                return Err(DAMAGED);
+            }
+            state.moves.push(slot, motion);
+            state.bodies.mark(slot, Marks::ASKED);
+        }
+        for _ in 0..from.count()? {
+            state.edits.set(level.tiles().ok_or(DAMAGED)?, from.cell()?, from.u8()?)?;
+        }
+        for id in from.u32_list()? {
+            level.statics().get(id as usize).ok_or(DAMAGED)?;
+            state.switches.set(id, false);
+        }
+        state.contacts = Contacts::read(from, &state.bodies, level)?;
+        Ok(state)
+    }
+}

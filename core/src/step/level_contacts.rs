@@ -1,0 +1,232 @@
+//! Contacts of bodies with tiles and statics.
+
+use alloc::vec::Vec;
+use core::ops::ControlFlow;
+
+use super::contacts::{Ledger, Meeting};
+use crate::StaticId;
+use crate::body::Marks;
+use crate::events::Target;
+use crate::geometry::{Corners, Hull, Sweep};
+use crate::level::{Level, TileKind};
+use crate::limits::MAX_TILE_KINDS;
+use crate::math::{Aabb, DVec, Frame};
+use crate::motion::{Knot, Paths};
+use crate::scene::{Obstacle, Part, Scene};
+use crate::surface::Role;
+
+const FIRST_STATIC: u32 = MAX_TILE_KINDS as u32;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct LevelContact {
+    pub slot: u32,
+    /// A tile kind, or a static's id past [`FIRST_STATIC`].
+    pub with: u32,
+    pub cell: [i32; 2],
+}
+
+impl LevelContact {
+    fn target(&self, level: &Level) -> Target {
+        match self.with.checked_sub(FIRST_STATIC) {
+            Some(id) => Target::of_static(StaticId(id), level.statics()[id as usize].user),
+            None => Target::of_tile(self.with as u8, self.cell),
+        }
+    }
+
+    pub fn fits(&self, level: &Level) -> bool {
+        match self.with.checked_sub(FIRST_STATIC) {
+            Some(id) => (id as usize) < level.statics().len(),
+            None => level.tiles().is_some_and(|tiles| (self.with as usize) < tiles.kinds().len()),
+        }
+    }
+}
+
+/// A body's meeting with one cell or piece.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Finding {
+    with: u32,
+    part: Part,
+    /// Of two at the end of the step, the higher speaks for the contact.
+    weight: f64,
+    meeting: Meeting,
+}
+
+/// Merges what each changed body overlaps with the `old` contacts, into the `next` ones.
+pub(super) fn update(
+    scene: &Scene<'_>,
+    paths: &Paths,
+    mut old: &[LevelContact],
+    next: &mut Vec<LevelContact>,
+    findings: &mut Vec<Finding>,
+    ledger: &mut Ledger<'_>,
+) {
+    let marks = &scene.bodies.marks;
+    let mut changed = Marks::CHANGED.slots(marks).peekable();
+    loop {
+        // Unchanged bodies keep their contacts, and are looked at only to report stays.
+        let staying = old.first().map(|contact| contact.slot).filter(|_| ledger.report.stays);
+        let Some(slot) = staying.into_iter().chain(changed.peek().copied()).min() else { break };
+        changed.next_if_eq(&slot);
+        let unchanged = old.iter().take_while(|contact| contact.slot < slot).count();
+        next.extend_from_slice(&old[..unchanged]);
+        let own;
+        (own, old) =
+            old[unchanged..].split_at(old[unchanged..].iter().take_while(|contact| contact.slot == slot).count());
+
+        findings.clear();
+        if scene.bodies.is_alive(slot) {
+            Search { scene, findings, slot }.run(paths);
+        }
+        if !own.is_empty() || !findings.is_empty() {
+            findings.sort_unstable_by_key(|finding| finding.with);
+            settle(scene, slot, own, findings, next, ledger);
+        }
+    }
+    next.extend_from_slice(old);
+}
+
+/// Merges one body's findings with its old contacts.
+fn settle(
+    scene: &Scene<'_>,
+    slot: u32,
+    old: &[LevelContact],
+    findings: &[Finding],
+    next: &mut Vec<LevelContact>,
+    ledger: &mut Ledger<'_>,
+) {
+    let (body, mut old) = (scene.bodies.target(slot), old.iter().peekable());
+    for group in findings.chunk_by(|a, b| a.with == b.with) {
+        let with = group[0].with;
+        while let Some(ended) = old.next_if(|contact| contact.with < with) {
+            ledger.exit(body, ended.target(scene.level));
+        }
+        let was = old.next_if(|contact| contact.with == with);
+        let earliest = |a: &&Finding, b: &&Finding| a.meeting.time.total_cmp(&b.meeting.time).then(a.part.cmp(&b.part));
+        let Some(first) = group.iter().min_by(earliest) else { continue };
+        let at_end = group.iter().filter(|finding| finding.meeting.depth.is_some());
+        let heaviest = at_end.min_by(|a, b| b.weight.total_cmp(&a.weight).then(a.part.cmp(&b.part)));
+        if let (Some(ended), None) = (was, heaviest) {
+            ledger.exit(body, ended.target(scene.level));
+            continue;
+        }
+        let named = heaviest.unwrap_or(first);
+        let target = scene.target(named.part);
+        if ledger.met(body, target, was.is_some(), Meeting { time: first.meeting.time, ..named.meeting }) {
+            next.push(LevelContact { slot, with, cell: target.cell });
+        }
+    }
+    old.for_each(|ended| ledger.exit(body, ended.target(scene.level)));
+}
+
+/// Finds what one body overlaps, and what it passed through.
+struct Search<'a> {
+    scene: &'a Scene<'a>,
+    findings: &'a mut Vec<Finding>,
+    slot: u32,
+}
+
+impl Search<'_> {
+    fn run(&mut self, paths: &Paths) {
+        let (bodies, mut room) = (self.scene.bodies, Corners::new());
+        let (body, swept) = (bodies.get(self.slot), bodies.has(self.slot, Marks::SWEPT));
+        let (hull, mask) = (bodies.hull(self.slot, &mut room), body.filter.level_mask());
+        let touch = self.scene.tolerance(hull.at).touch;
+        let (scene, own_bounds) = (self.scene, hull.bounds());
+        scene.visit_overlaps(&hull, mask, touch, |obstacle, near| {
+            // Of a kind's cells, name the one that the body is most in; of a static's pieces, the deepest.
+            let weight = match obstacle.part {
+                Part::Tile { .. } => shared_area(&own_bounds, &obstacle.hull.bounds()),
+                _ => -near.gap,
+            };
+            self.add(
+                obstacle.part,
+                weight,
+                Meeting { normal: near.normal, depth: Some(-near.gap), time: if swept { 1.0 } else { 0.0 } },
+            );
+        });
+        if !swept || !scene.level.has_any(mask, !body.is_blocked()) {
+            return;
+        }
+        for leg in paths.of(self.slot).0.windows(2) {
+            if leg[0].at != leg[1].at || leg[0].angle != leg[1].angle {
+                let hull = body.shape.hull(Frame::new(leg[0].at, leg[1].angle), &mut room);
+                self.sweep(&hull, [leg[0], leg[1]], mask, touch, !body.is_blocked());
+            }
+        }
+    }
+
+    /// A blocked body never passes through what is solid, so that is left out unless `solids_too`.
+    fn sweep(&mut self, hull: &Hull<'_>, [from, to]: [Knot; 2], mask: u32, touch: f64, solids_too: bool) {
+        let (scene, by) = (self.scene, to.at - from.at);
+        let passed =
+            |t: f64, normal: DVec| Meeting { normal, depth: None, time: from.time + (to.time - from.time) * t };
+        let mut test = |obstacle: &Obstacle<'_>| {
+            if solids_too || obstacle.role != Role::Solid {
+                match obstacle.hull.sweep_hull(hull, by, touch) {
+                    Sweep::Misses => {}
+                    Sweep::Enters(entry) => self.add(obstacle.part, 0.0, passed(entry.t, entry.normal)),
+                    Sweep::StartsInside => {
+                        self.add(obstacle.part, 0.0, passed(0.0, obstacle.hull.separation(hull).normal))
+                    }
+                }
+            }
+        };
+        if !hull.is_point() {
+            let ((min, max), inset) = (hull.extent(), DVec::splat(0.5 * touch));
+            return scene.visit_level_along((from.at + min + inset, from.at + max - inset), by, mask, |obstacle| {
+                test(obstacle);
+                1.0
+            });
+        }
+        scene.level.static_grid().visit_ray(from.at, by, touch, |index, piece| {
+            if scene.sees(piece, mask) {
+                test(&scene.piece(index, piece));
+            }
+            1.0
+        });
+        let Some(tiles) = scene.tiles else { return };
+        let _ = tiles.trace(from.at, by, |crossing| {
+            let TileKind { layer, role, outline, .. } = tiles.kind(crossing.kind);
+            let tile = scene.tile(tiles, crossing.cell, crossing.kind);
+            // A line that ends on a cell's far side has not been in it. Whether it is in now is known already.
+            if layer & mask != 0
+                && (solids_too || *role != Role::Solid)
+                && crossing.opposite.is_none()
+                && crossing.t < 1.0
+            {
+                match (outline, tile.hull.sweep(from.at, by, touch)) {
+                    (None, _) => self.add(tile.part, 0.0, passed(crossing.t, crossing.normal)),
+                    (_, Sweep::Enters(entry)) => self.add(tile.part, 0.0, passed(entry.t, entry.normal)),
+                    (_, Sweep::StartsInside) => self.add(tile.part, 0.0, passed(0.0, DVec::ZERO)),
+                    (_, Sweep::Misses) => {}
+                }
+            }
+            ControlFlow::Continue(())
+        });
+    }
+
+    fn add(&mut self, part: Part, weight: f64, meeting: Meeting) {
+        let with = match part {
+            Part::Tile { kind, .. } => kind.into(),
+            Part::Static { owner, .. } => FIRST_STATIC + owner,
+            Part::Body { .. } => return,
+        };
+        // Cells of one kind come in runs. Keeping the best of each run bounds the list for a body as large as the level.
+        if let Some(last) = self
+            .findings
+            .last_mut()
+            .filter(|last| last.with == with && last.meeting.depth.is_some() == meeting.depth.is_some())
+        {
+            if (meeting.time, -weight, part) < (last.meeting.time, -last.weight, last.part) {
+                *last = Finding { with, part, weight, meeting };
+            }
+            return;
+        }
+        self.findings.push(Finding { with, part, weight, meeting });
+    }
+}
+
+fn shared_area(a: &Aabb, b: &Aabb) -> f64 {
+    let size = a.max.wide().min(b.max.wide()) - a.min.wide().max(b.min.wide());
+    size.x * size.y
+}
