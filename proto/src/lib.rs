@@ -1,20 +1,42 @@
-//! Carom's wire protocol.
+//! Carom's wire protocol: the messages, their framing, and the state machines at the two ends of a connection.
+//!
+//! Nothing here owns a socket or reads a clock. Bytes come in through `handle_*` calls and leave through `poll_*`
+//! calls, and the time is an argument. Games use `carom-client`, which puts a [`client::Session`] on QUIC.
 
 #![forbid(unsafe_code)]
 
+pub mod client;
+mod convert;
+pub mod frame;
 #[cfg(feature = "quic")]
 pub mod quic;
+pub mod server;
+mod stage;
+pub mod wire;
 
-use serde::{Deserialize, Serialize};
+pub use stage::Stage;
+pub use wire::{Code, Fault, Role};
 
-/// What a client may do in its room.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    /// Moves its own bodies and sees what is near them.
-    Player,
-    /// May do anything.
-    Backend,
-    /// Only looks.
-    Spectator,
-}
+/// The newest protocol version that this release speaks.
+pub const VERSION: u32 = 1;
+
+/// The oldest protocol version that this release speaks.
+pub const OLDEST_VERSION: u32 = 1;
+
+/// The largest datagram, which fits any QUIC path beside a small batch.
+pub const MAX_DATAGRAM: usize = 1100;
+
+/// The largest [`wire::Hello`].
+pub const MAX_HELLO: usize = 8 << 10;
+
+/// The largest message from a server: a level, with room to spare.
+pub const MAX_SERVER_MESSAGE: usize = 1 << 30;
+
+/// The most bytes in a game message.
+pub const MAX_GAME_MESSAGE: usize = 1024;
+
+/// The most bytes in the name of a room or a client.
+pub const MAX_NAME: usize = 128;
+
+/// The most moves that a client may have sent beyond the last one applied.
+pub const MAX_PENDING_MOVES: usize = 512;

@@ -1,0 +1,79 @@
+//! What a game hears from its session.
+
+use carom_core::{BodyState, Contact, Handle, Hit};
+
+use crate::Fault;
+use crate::wire::{GameMessage, MemberId, MemberNews, Refusal};
+
+/// Something that happened, in the order that the server told of it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// The client is in its room, at first or after reconnecting.
+    Joined {
+        /// Who it is there.
+        member: MemberId,
+        /// Whether it took up an earlier place. If not, it has no bodies.
+        resumed: bool,
+    },
+    /// A tick ended.
+    Tick(Tick),
+    /// Another client sent a game message.
+    Message(GameMessage),
+    /// A client came or went. Only backends hear of it.
+    Member(MemberNews),
+    /// The server is shutting down, and will close the connection within this time.
+    Draining(std::time::Duration),
+    /// The connection was lost, and another is being tried.
+    Reconnecting(Fault),
+    /// The session is over. This is the last event.
+    Closed(Fault),
+}
+
+/// One tick's results, in the core's own records and with the server's handles. Read `entered` before `exited`.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Tick {
+    /// The tick that ended.
+    pub tick: u64,
+    /// Whether ticks were missed before this one. Enters and exits are still balanced.
+    pub resync: bool,
+    /// The number of the client's last move that is done with.
+    pub applied: u64,
+    /// The client's moves that the server dropped.
+    pub refused: Vec<Refusal>,
+    /// Bodies that came into sight, or whose definition or owner changed.
+    pub appeared: Vec<Handle>,
+    /// Pairs whose overlap began.
+    pub entered: Vec<Contact>,
+    /// Pairs whose overlap went on. Their normals and depths are those of their enters.
+    pub stayed: Vec<Contact>,
+    /// Pairs whose overlap ended.
+    pub exited: Vec<Contact>,
+    /// Surfaces that blocked a move.
+    pub hits: Vec<Hit>,
+    /// Bodies whose state changed since the last tick given, as the server has them.
+    pub moved: Vec<BodyState>,
+    /// Bodies that were removed, or went out of sight.
+    pub gone: Vec<Handle>,
+}
+
+/// Running totals for one session.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Moves made.
+    pub moves_sent: u64,
+    /// Moves that the server said it applied.
+    pub moves_applied: u64,
+    /// Moves that the server said it dropped.
+    pub moves_refused: u64,
+    /// Times that a body was not where it had been predicted to be.
+    pub corrections: u64,
+    /// Resyncs after the first.
+    pub resyncs: u64,
+    /// Connections after the first.
+    pub reconnects: u64,
+    /// The smoothed round trip.
+    pub round_trip: std::time::Duration,
+}

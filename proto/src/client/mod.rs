@@ -1,0 +1,239 @@
+//! The client's end: one [`Session`] that lasts across connections.
+//!
+//! Whoever owns the socket calls [`Session::connected`], then feeds the `handle_*` calls and drains the `poll_*` calls
+//! until the connection ends with [`Session::disconnected`]. The game makes moves and requests, and takes events.
+
+mod clock;
+mod contacts;
+mod event;
+mod join;
+mod mirror;
+mod mirror_body;
+mod moves;
+mod receive;
+mod requests;
+mod track;
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use carom_core::{BodyState, Handle, Move};
+
+pub use event::{Event, Stats, Tick};
+pub use join::{Join, LevelCache};
+pub use mirror::Mirror;
+pub use mirror_body::MirrorBody;
+pub use requests::RequestId;
+
+use crate::frame::{self, Splitter};
+use crate::wire::{ClientMessage, PlayerMove, Reply, Request, Welcome};
+use crate::{Code, Fault, MAX_PENDING_MOVES, MAX_SERVER_MESSAGE};
+use clock::Clock;
+use contacts::OpenContacts;
+use moves::MoveSender;
+use requests::Requests;
+
+/// With this many events untaken the connection is given up. Ticks stop long before, so only messages get here.
+const MAX_QUEUED_EVENTS: usize = 1 << 16;
+
+#[derive(Clone, Debug, PartialEq)]
+enum Phase {
+    Offline,
+    /// The hello is out.
+    Greeting,
+    /// Welcomed, and waiting for the level or the first resync.
+    Loading,
+    Ready,
+    Closed(Fault),
+}
+
+/// A client's place in a room.
+#[derive(Debug)]
+pub struct Session {
+    join: Join,
+    phase: Phase,
+    /// The last welcome, and the clock that it started.
+    room: Option<(Welcome, Clock)>,
+    may_resume: bool,
+    splitter: Splitter,
+    requests: Requests,
+    moves: MoveSender,
+    mirror: Option<Mirror>,
+    contacts: OpenContacts,
+    /// Each with the batch that taking it acknowledges, if it came from one on this connection.
+    events: VecDeque<(Event, Option<u64>)>,
+    stats: Stats,
+    has_synced: bool,
+}
+
+impl Session {
+    /// A session that has yet to connect.
+    pub fn new(join: Join) -> Self {
+        Self {
+            join,
+            phase: Phase::Offline,
+            room: None,
+            may_resume: false,
+            splitter: Splitter::new(MAX_SERVER_MESSAGE),
+            requests: Requests::default(),
+            moves: MoveSender::default(),
+            mirror: None,
+            contacts: OpenContacts::default(),
+            events: VecDeque::new(),
+            stats: Stats::default(),
+            has_synced: false,
+        }
+    }
+
+    /// Starts on a new connection, resuming if there was one before.
+    pub fn connected(&mut self) {
+        if self.phase == Phase::Offline {
+            let resume = self.welcome().filter(|_| self.may_resume).map(|welcome| welcome.resume);
+            frame::append(&ClientMessage::Hello(self.join.hello(resume)), &mut self.requests.outgoing);
+            self.splitter = Splitter::new(MAX_SERVER_MESSAGE);
+            self.phase = Phase::Greeting;
+        }
+    }
+
+    /// Ends a connection, or an attempt at one, and says whether another is worth trying.
+    pub fn disconnected(&mut self, fault: &Fault) -> bool {
+        let was_in = matches!(self.phase, Phase::Loading | Phase::Ready);
+        let passing = matches!(fault.code, Code::Disconnected | Code::Lagging | Code::Timeout | Code::Expired);
+        // A private room ends with its connection.
+        if !passing || self.room.is_none() || self.join.room.is_none() || self.closed().is_some() {
+            self.close(fault.clone());
+            return false;
+        }
+        self.may_resume &= fault.code != Code::Expired;
+        self.phase = Phase::Offline;
+        self.requests.fail_in_flight(fault);
+        self.events.iter_mut().for_each(|(_, batch)| *batch = None);
+        if was_in {
+            self.events.push_back((Event::Reconnecting(fault.clone()), None));
+        }
+        true
+    }
+
+    /// Ends the session, and fails every request that is still open.
+    pub fn close(&mut self, fault: Fault) {
+        if self.closed().is_none() {
+            self.requests.fail_in_flight(&fault);
+            self.requests.fail_waiting(&fault);
+            self.events.push_back((Event::Closed(fault.clone()), None));
+            self.phase = Phase::Closed(fault);
+        }
+    }
+
+    /// Takes the transport's estimate of the round trip.
+    pub fn handle_round_trip(&mut self, round_trip: Duration) {
+        self.stats.round_trip = round_trip;
+    }
+
+    /// What is to be written to the stream.
+    pub fn poll_stream(&mut self) -> Option<Bytes> {
+        let bytes = std::mem::take(&mut self.requests.outgoing);
+        (!bytes.is_empty()).then(|| bytes.into())
+    }
+
+    /// Hands `send` the datagrams that are due, and says when to call again if nothing else happens first.
+    pub fn poll_datagrams(&mut self, now: Instant, send: impl FnMut(Bytes)) -> Option<Instant> {
+        let period = self.room.as_ref().filter(|_| self.is_ready())?.1.period();
+        if self.moves.deadline(period, now)? <= now {
+            self.moves.send(now, send);
+        }
+        self.moves.deadline(period, now)
+    }
+
+    /// The next event. Taking a tick acknowledges it, so a game that stops taking them is seen to lag.
+    pub fn poll_event(&mut self) -> Option<Event> {
+        let (event, batch) = self.events.pop_front()?;
+        if let Some(batch) = batch {
+            self.moves.acknowledge(batch);
+        }
+        Some(event)
+    }
+
+    /// How many events are waiting to be taken.
+    pub fn queued_events(&self) -> usize {
+        self.events.len()
+    }
+
+    /// The next answer to a [`request`](Self::request).
+    pub fn poll_reply(&mut self) -> Option<(RequestId, Result<Reply, Fault>)> {
+        self.requests.take_reply()
+    }
+
+    /// Asks the room for something, now or as soon as there is a connection.
+    pub fn request(&mut self, request: Request) -> RequestId {
+        if let Request::Watch(watch) = request {
+            self.join.watch = Some(watch);
+        }
+        let id = self.requests.ask(request);
+        match &self.phase {
+            Phase::Ready => self.requests.release(self.message_limit()),
+            Phase::Closed(fault) => self.requests.fail_waiting(fault),
+            _ => {}
+        }
+        id
+    }
+
+    /// Moves one of the client's own bodies, and gives the state that it is predicted to end in.
+    ///
+    /// # Errors
+    /// If the server would refuse the move, or very many moves await it already. Nothing is then sent.
+    pub fn move_by(&mut self, body: Handle, motion: Move, now: Instant) -> Result<BodyState, Fault> {
+        if let Some(fault) = self.closed() {
+            return Err(fault.clone());
+        }
+        let (Some((welcome, clock)), Some(mirror), Some(_)) = (&self.room, &mut self.mirror, self.join.watch) else {
+            return Err(Fault::new(
+                Code::BadCommand,
+                "only a client that has joined with a mirror and a watch can move",
+            ));
+        };
+        if self.moves.is_full() {
+            return Err(Fault::new(Code::Busy, format!("{MAX_PENDING_MOVES} moves already await the server")));
+        }
+        welcome.allowance.check(&motion.into())?;
+        let (warps, end) = mirror.predict(body, self.moves.next_number(), motion)?;
+        let (tick, after) = (clock.move_tick(self.stats.round_trip, now), self.requests.last_change());
+        self.moves.push(PlayerMove { tick, after, body: body.into(), warps, motion: motion.into() });
+        self.stats.moves_sent += 1;
+        Ok(end)
+    }
+
+    /// Whether the client is in its room, with the level and the first resync if it asked for them.
+    pub fn is_ready(&self) -> bool {
+        self.phase == Phase::Ready
+    }
+
+    /// Why the session ended, if it has.
+    pub fn closed(&self) -> Option<&Fault> {
+        if let Phase::Closed(fault) = &self.phase { Some(fault) } else { None }
+    }
+
+    /// What the server said on admitting the client.
+    pub fn welcome(&self) -> Option<&Welcome> {
+        self.room.as_ref().map(|(welcome, _)| welcome)
+    }
+
+    /// The client's copy of what it can see.
+    pub fn mirror(&self) -> Option<&Mirror> {
+        self.mirror.as_ref()
+    }
+
+    /// The time, in ticks, at which to draw others now. A lag-compensated query names it.
+    pub fn view_time(&self, now: Instant) -> f64 {
+        self.room.as_ref().map_or(0.0, |(_, clock)| clock.view_time(now))
+    }
+
+    /// The totals so far.
+    pub fn stats(&self) -> Stats {
+        Stats { corrections: self.mirror.as_ref().map_or(0, Mirror::corrections), ..self.stats }
+    }
+
+    fn message_limit(&self) -> usize {
+        self.welcome().map_or(0, |welcome| welcome.allowance.message_bytes as usize)
+    }
+}

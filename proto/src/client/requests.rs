@@ -1,0 +1,101 @@
+//! A client's requests, from being asked to being answered.
+
+use std::collections::VecDeque;
+
+use crate::wire::{ClientMessage, Reply, Request};
+use crate::{Code, Fault, frame};
+
+/// The most requests that may await an answer.
+const MAX_OUTSTANDING: usize = 16_384;
+
+/// Names a request until its reply has been taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RequestId(u64);
+
+#[derive(Debug, Default)]
+pub(super) struct Requests {
+    last_id: u64,
+    /// Asked for while there was no connection ready.
+    waiting: VecDeque<(RequestId, Request)>,
+    /// Sent and not answered, oldest first. The session's own requests have no id.
+    in_flight: VecDeque<Option<RequestId>>,
+    answered: VecDeque<(RequestId, Result<Reply, Fault>)>,
+    last_number: u64,
+    last_change: u64,
+    /// What is to be written to the stream.
+    pub outgoing: Vec<u8>,
+}
+
+impl Requests {
+    pub fn ask(&mut self, request: Request) -> RequestId {
+        self.last_id += 1;
+        let id = RequestId(self.last_id);
+        if self.waiting.len() + self.in_flight.len() < MAX_OUTSTANDING {
+            self.waiting.push_back((id, request));
+        } else {
+            let fault = Fault::new(Code::Busy, format!("{MAX_OUTSTANDING} requests already await an answer"));
+            self.answered.push_back((id, Err(fault)));
+        }
+        id
+    }
+
+    /// Sends the waiting requests. One that the server would close the connection for is refused here.
+    pub fn release(&mut self, limit: usize) {
+        while let Some((id, request)) = self.waiting.pop_front() {
+            if let Err(fault) = self.send(Some(id), request, limit) {
+                self.answered.push_back((id, Err(fault)));
+            }
+        }
+    }
+
+    pub fn send(&mut self, id: Option<RequestId>, request: Request, limit: usize) -> Result<(), Fault> {
+        let changes_world = matches!(request, Request::Command(_) | Request::Spawn(_) | Request::Give { .. });
+        let (start, number) = (self.outgoing.len(), self.last_number + 1);
+        frame::append(&ClientMessage::Request { number, request }, &mut self.outgoing);
+        let length = self.outgoing.len() - start - frame::HEADER;
+        if length > limit {
+            self.outgoing.truncate(start);
+            return Err(Fault::new(
+                Code::TooLarge,
+                format!("a request of {length} bytes is over the limit of {limit}"),
+            ));
+        }
+        self.in_flight.push_back(id);
+        self.last_number = number;
+        if changes_world {
+            self.last_change = number;
+        }
+        Ok(())
+    }
+
+    /// The number of the last request that a move must not overtake.
+    pub fn last_change(&self) -> u64 {
+        self.last_change
+    }
+
+    /// Takes a reply. The session cannot go on if one of its own requests was refused.
+    pub fn answer(&mut self, number: u64, result: Result<Reply, Fault>) -> Result<(), Fault> {
+        let expected = self.last_number + 1 - self.in_flight.len() as u64;
+        match self.in_flight.pop_front() {
+            Some(Some(id)) if number == expected => self.answered.push_back((id, result)),
+            Some(None) if number == expected => drop(result?),
+            _ => return Err(Fault::new(Code::Malformed, format!("reply {number} came out of turn"))),
+        }
+        Ok(())
+    }
+
+    pub fn take_reply(&mut self) -> Option<(RequestId, Result<Reply, Fault>)> {
+        self.answered.pop_front()
+    }
+
+    /// Fails what was sent on a connection that has ended. It is never sent again, since it may have run.
+    pub fn fail_in_flight(&mut self, fault: &Fault) {
+        self.answered.extend(self.in_flight.drain(..).flatten().map(|id| (id, Err(fault.clone()))));
+        self.outgoing.clear();
+        (self.last_number, self.last_change) = (0, 0);
+    }
+
+    pub fn fail_waiting(&mut self, fault: &Fault) {
+        self.answered.extend(self.waiting.drain(..).map(|(id, _)| (id, Err(fault.clone()))));
+    }
+}

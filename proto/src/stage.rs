@@ -1,0 +1,91 @@
+//! A level with its names, as servers hold it and clients download it.
+
+use std::sync::{Arc, OnceLock};
+
+use bytes::Bytes;
+use carom_core::Level;
+use sha2::{Digest, Sha256};
+
+use crate::wire::{Description, Labels, LevelHash, LevelPackage, PlainLevel, ServerMessage};
+use crate::{Fault, frame};
+
+/// A level and its labels. Clones share it, and so share the work of encoding it.
+#[derive(Clone, Debug, Default)]
+pub struct Stage(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    level: Level,
+    labels: Labels,
+    hash: OnceLock<LevelHash>,
+    level_message: OnceLock<Bytes>,
+    description_message: OnceLock<Bytes>,
+}
+
+impl Stage {
+    /// Joins a level to its labels.
+    pub fn new(level: Level, labels: Labels) -> Self {
+        Self(Arc::new(Shared { level, labels, ..Shared::default() }))
+    }
+
+    /// Reads a package.
+    ///
+    /// # Errors
+    /// If the core cannot read the level in it.
+    pub fn from_package(package: LevelPackage) -> Result<Self, Fault> {
+        let level = Level::from_bytes(&package.geometry)?;
+        let hash = hash_of(&frame::encode(&package)).into();
+        Ok(Self(Arc::new(Shared { level, labels: package.labels, hash, ..Shared::default() })))
+    }
+
+    /// The tiles and statics.
+    pub fn level(&self) -> &Level {
+        &self.0.level
+    }
+
+    /// The markers, and the kinds of the statics.
+    pub fn labels(&self) -> &Labels {
+        &self.0.labels
+    }
+
+    /// The level as it is downloaded.
+    pub fn to_package(&self) -> LevelPackage {
+        LevelPackage { geometry: self.level().to_bytes().into(), labels: self.labels().clone() }
+    }
+
+    /// The level in plain types.
+    pub fn describe(&self) -> Description {
+        Description {
+            level: PlainLevel::from(self.level()),
+            labels: self.labels().clone(),
+            bounds: self.level().bounds().map(Into::into),
+            static_grid: self.level().static_grid().into(),
+        }
+    }
+
+    /// The hash by which a client knows whether it has this level.
+    pub fn hash(&self) -> LevelHash {
+        // One byte of the message is its tag, and the rest is the package.
+        *self.0.hash.get_or_init(|| hash_of(&self.level_message()[frame::HEADER + 1..]))
+    }
+
+    /// A framed [`ServerMessage::Level`], made once however many clients ask.
+    pub fn level_message(&self) -> Bytes {
+        self.0.level_message.get_or_init(|| frame::framed(&ServerMessage::Level(self.to_package()))).clone()
+    }
+
+    /// A framed [`ServerMessage::Description`], made once however many clients ask.
+    pub fn description_message(&self) -> Bytes {
+        self.0.description_message.get_or_init(|| frame::framed(&ServerMessage::Description(self.describe()))).clone()
+    }
+}
+
+impl From<Level> for Stage {
+    fn from(level: Level) -> Self {
+        Self::new(level, Labels::default())
+    }
+}
+
+fn hash_of(package: &[u8]) -> LevelHash {
+    Sha256::digest(package).into()
+}
