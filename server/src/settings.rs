@@ -2,7 +2,14 @@
 //!
 //! These types read from a settings file as they are: a missing key takes its default, an unknown key is an error.
 
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use carom_core::limits::{MAX_COORDINATE, MAX_HISTORY};
 use carom_proto::quic::Congestion;
+use carom_proto::server::LagLimits;
+use carom_proto::wire::{Allowance, WorldSettings};
+use carom_proto::{MAX_SERVER_MESSAGE, Role};
 use serde::{Deserialize, Serialize};
 
 /// How a room runs.
@@ -165,5 +172,101 @@ impl Default for Limits {
             lag_close_ms: 15_000,
             congestion: Congestion::default(),
         }
+    }
+}
+
+impl RoomSettings {
+    /// Checks every setting.
+    ///
+    /// # Errors
+    /// Names the first that is out of range.
+    pub fn validate(&self) -> Result<(), String> {
+        let players = &self.players;
+        within("rate", self.rate, 1.0..=1000.0)?;
+        within("max_members", self.max_members, 1.0..=1e6)?;
+        within("idle_seconds", self.idle_seconds, 0.0..=f64::INFINITY)?;
+        within("absent_seconds", self.absent_seconds, 0.0..=f64::INFINITY)?;
+        within(
+            "rewind_ms",
+            self.rewind_ms,
+            0.0..=(f64::from(MAX_HISTORY - 1) * 1000.0 / f64::from(self.rate)).floor(),
+        )?;
+        within("players.burst_ms", players.burst_ms, 0.0..=60_000.0)?;
+        let distances = [
+            ("players.speed", players.speed),
+            ("players.turn_speed", players.turn_speed),
+            ("players.range", players.range),
+            ("players.max_reach", players.max_reach),
+            ("players.max_step", players.max_step),
+        ];
+        distances.into_iter().try_for_each(|(name, value)| within(name, value, 0.0..=MAX_COORDINATE.into()))?;
+        carom_core::Settings::from(self.world()).check().map_err(|error| error.to_string())
+    }
+
+    pub(crate) fn world(&self) -> WorldSettings {
+        let Self { up, gravity, substeps, unit, max_bodies, max_contacts, .. } = *self;
+        // The history counts the tick that has just ended.
+        let history = (self.rewind_ms * self.rate).div_ceil(1000) + u32::from(self.rewind_ms > 0);
+        let rate = self.rate as f32;
+        WorldSettings {
+            up,
+            gravity,
+            rate,
+            substeps,
+            history,
+            unit,
+            max_bodies,
+            max_contacts,
+            ..WorldSettings::default()
+        }
+    }
+
+    pub(crate) fn allowance(&self, role: Role, limits: &Limits) -> Allowance {
+        let message_bytes = limits.message_bytes(role) as u32;
+        let PlayerRules { speed, turn_speed, burst_ms, range, .. } = self.players;
+        if role != Role::Player {
+            let any = f32::MAX;
+            return Allowance { message_bytes, speed: any, longest_move: any, longest_turn: any, range: any };
+        }
+        let seconds = (burst_ms as f32 / 1000.0).max(1.0 / self.rate as f32);
+        Allowance { message_bytes, speed, longest_move: speed * seconds, longest_turn: turn_speed * seconds, range }
+    }
+}
+
+impl Limits {
+    /// Checks every limit.
+    ///
+    /// # Errors
+    /// Names the first that is out of range.
+    pub fn validate(&self) -> Result<(), String> {
+        let (any, message_bytes) = (1.0..=f64::INFINITY, 2048.0..=MAX_SERVER_MESSAGE as f64);
+        within("max_rooms", self.max_rooms as f64, any.clone())?;
+        within("max_connections", self.max_connections as f64, any.clone())?;
+        within("max_connections_per_address", self.max_connections_per_address as f64, any.clone())?;
+        within("hello_ms", self.hello_ms, any)?;
+        within("player_message_bytes", self.player_message_bytes as f64, message_bytes.clone())?;
+        within("backend_message_bytes", self.backend_message_bytes as f64, message_bytes)?;
+        within("requests_per_tick", self.requests_per_tick, 16.0..=65_536.0)?;
+        within("lag_thin_ms", self.lag_thin_ms, 200.0..=self.lag_resync_ms.into())?;
+        within("lag_resync_ms", self.lag_resync_ms, 200.0..=self.lag_close_ms.into())
+    }
+
+    pub(crate) fn message_bytes(&self, role: Role) -> usize {
+        if role == Role::Backend { self.backend_message_bytes } else { self.player_message_bytes }
+    }
+
+    pub(crate) fn lag(&self) -> LagLimits {
+        let [thin, hold, close] =
+            [self.lag_thin_ms, self.lag_resync_ms, self.lag_close_ms].map(|ms| Duration::from_millis(ms.into()));
+        LagLimits { thin, hold, close }
+    }
+}
+
+fn within(name: &str, value: impl Into<f64>, range: RangeInclusive<f64>) -> Result<(), String> {
+    let (value, least, most) = (value.into(), *range.start(), *range.end());
+    match range.contains(&value) {
+        true => Ok(()),
+        false if most.is_infinite() => Err(format!("{name} is {value}, and must be at least {least}")),
+        false => Err(format!("{name} is {value}, and must be from {least} to {most}")),
     }
 }

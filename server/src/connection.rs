@@ -1,0 +1,184 @@
+//! One connection's task: it greets the client, then carries bytes between the socket and the room's mailbox.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use carom_proto::frame::Splitter;
+use carom_proto::wire::LinkStats;
+use carom_proto::{Code, Fault, MAX_HELLO, Role};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
+
+use crate::admission::Ticket;
+use crate::directory::Directory;
+use crate::mailbox::{Mailbox, Outgoing, Port};
+use crate::transport::{Link, ended};
+use crate::{Measure, Observer, access};
+
+/// How long a goodbye is given to arrive before the connection is closed under it.
+const GOODBYE_GRACE: Duration = Duration::from_secs(1);
+const STATS_PERIOD: Duration = Duration::from_secs(1);
+/// A backend's bulk commands and reports need far more in flight than a player's.
+const BACKEND_WINDOW_BYTES: u32 = 4 << 20;
+const BACKEND_READ_BYTES: usize = 64 << 10;
+const READ_BYTES: usize = 1 << 10;
+
+/// Serves one client until its connection ends.
+pub(crate) async fn serve(incoming: quinn::Incoming, mut ticket: Ticket, directory: Arc<Directory>) {
+    let options = directory.options();
+    let address = incoming.remote_address();
+    let deadline = Instant::now() + Duration::from_millis(options.limits.hello_ms.into());
+    let handshake = async { Link::accept(incoming.await.map_err(ended)?, &options.origins).await };
+    let fault = match before(deadline, handshake).await {
+        Err(fault) => fault,
+        Ok(link) => {
+            let fault = match ticket.establish() {
+                Ok(()) => converse(&link, deadline, &directory).await,
+                Err(fault) => fault,
+            };
+            link.close(&fault);
+            fault
+        }
+    };
+    options.observer.observe(Measure::Closed(fault.code.as_str()));
+    tracing::debug!(%address, code = fault.code.as_str(), reason = ?fault.message, "connection closed");
+}
+
+async fn before<T>(deadline: Instant, work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
+    timeout_at(deadline, work).await.unwrap_or_else(|_| Err(Fault::new(Code::Timeout, "no hello came in time")))
+}
+
+/// Runs a connection from its first stream on, and gives the reason that it ended.
+async fn converse(link: &Link, deadline: Instant, directory: &Arc<Directory>) -> Fault {
+    let (writer, reader) = match before(deadline, link.accept_stream()).await {
+        Ok(stream) => stream,
+        Err(fault) => return fault,
+    };
+    let mailbox = Arc::new(Mailbox::default());
+    let listen = async {
+        let fault = tokio::select! {
+            biased;
+            fault = read_datagrams(link, &mailbox) => fault,
+            Err(fault) = read_stream(link, reader, deadline, &mailbox, directory) => fault,
+            fault = mailbox.goodbye() => fault,
+            never = report(link, &mailbox, &*directory.options().observer) => match never {},
+        };
+        mailbox.say_goodbye(fault.clone());
+        mailbox.hang_up(fault.code);
+        let _ = timeout(GOODBYE_GRACE, link.quic().closed()).await;
+        fault
+    };
+    tokio::select! {
+        biased;
+        never = write(link, writer, &mailbox) => match never {},
+        fault = listen => fault,
+    }
+}
+
+/// Reads the hello, and then requests until the client finishes its stream, which is how it leaves.
+async fn read_stream(
+    link: &Link,
+    reader: impl AsyncRead + Unpin,
+    deadline: Instant,
+    mailbox: &Arc<Mailbox>,
+    directory: &Arc<Directory>,
+) -> Result<(), Fault> {
+    let mut messages = Messages { reader, splitter: Splitter::new(MAX_HELLO), buffer: vec![0; READ_BYTES] };
+    let first = before(deadline, messages.next()).await?;
+    let hello = carom_proto::server::greet(&first.unwrap_or_default())?;
+    let applicant = access::check(hello, directory.options().verifier.as_deref())?;
+    let role = applicant.role;
+    directory.join(applicant, Port::new(mailbox.clone()));
+
+    // Only a client that the room has admitted is trusted with a backend's buffers.
+    mailbox.space().await;
+    messages.splitter.set_limit(directory.options().limits.message_bytes(role));
+    if role == Role::Backend {
+        messages.buffer.resize(BACKEND_READ_BYTES, 0);
+        link.quic().set_receive_window(BACKEND_WINDOW_BYTES.into());
+        link.quic().set_send_window(BACKEND_WINDOW_BYTES.into());
+    }
+    while let Some(message) = messages.next().await? {
+        mailbox.push_request(message);
+        mailbox.space().await;
+    }
+    mailbox.hang_up(Code::Left);
+    Ok(())
+}
+
+struct Messages<R> {
+    reader: R,
+    splitter: Splitter,
+    buffer: Vec<u8>,
+}
+
+impl<R: AsyncRead + Unpin> Messages<R> {
+    async fn next(&mut self) -> Result<Option<Bytes>, Fault> {
+        loop {
+            if let Some(message) = self.splitter.pop()? {
+                return Ok(Some(message));
+            }
+            match self.reader.read(&mut self.buffer).await {
+                Ok(0) => return Ok(None),
+                Ok(count) => self.splitter.push(&self.buffer[..count]),
+                Err(error) => return Err(Fault::new(Code::Disconnected, error.to_string())),
+            }
+        }
+    }
+}
+
+async fn read_datagrams(link: &Link, mailbox: &Mailbox) -> Fault {
+    loop {
+        match link.read_datagram().await {
+            Ok(datagram) => mailbox.push_datagram(datagram, Instant::now().into_std()),
+            Err(fault) => return fault,
+        }
+    }
+}
+
+/// Sends what the room posts, up to the goodbye. The connection's end is the listener's to notice.
+async fn write(link: &Link, mut writer: impl AsyncWrite + Unpin, mailbox: &Mailbox) -> Infallible {
+    let mut outgoing = Outgoing::default();
+    let written: std::io::Result<()> = async {
+        loop {
+            let is_last = mailbox.take_outgoing(&mut outgoing).await;
+            outgoing.datagrams.drain(..).for_each(|datagram| link.send_datagram(datagram));
+            for message in outgoing.stream.drain(..) {
+                writer.write_all(&message).await?;
+                mailbox.wrote(message.len());
+            }
+            if is_last {
+                return writer.shutdown().await;
+            }
+        }
+    }
+    .await;
+    if let Err(error) = written {
+        mailbox.say_goodbye(Fault::new(Code::Disconnected, error.to_string()));
+    }
+    std::future::pending().await
+}
+
+async fn report(link: &Link, mailbox: &Mailbox, observer: &dyn Observer) -> Infallible {
+    loop {
+        let quic = link.quic().stats();
+        let now = LinkStats {
+            round_trip_us: quic.path.rtt.as_micros().try_into().unwrap_or(u32::MAX),
+            bytes_received: quic.udp_rx.bytes,
+            bytes_sent: quic.udp_tx.bytes,
+            packets_sent: quic.path.sent_packets,
+            packets_lost: quic.path.lost_packets,
+        };
+        let before = mailbox.set_stats(now);
+        observer.observe(Measure::Link {
+            round_trip: quic.path.rtt,
+            packets_sent: now.packets_sent.saturating_sub(before.packets_sent),
+            packets_lost: now.packets_lost.saturating_sub(before.packets_lost),
+            bytes_sent: now.bytes_sent.saturating_sub(before.bytes_sent),
+            bytes_received: now.bytes_received.saturating_sub(before.bytes_received),
+        });
+        sleep(STATS_PERIOD).await;
+    }
+}

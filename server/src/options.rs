@@ -1,0 +1,73 @@
+//! Everything that a server is started with.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustls::server::ResolvesServerCert;
+
+use crate::{Error, Levels, Limits, Observer, RoomSettings, Verifier};
+
+/// What a [`Server`](crate::Server) serves, to whom, and within what limits.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Options {
+    /// Gives the certificate for each handshake.
+    pub certificates: Arc<dyn ResolvesServerCert>,
+    /// The levels that rooms are made from.
+    pub levels: Levels,
+    /// Checks tokens. With none, anyone may take any role in any room.
+    pub verifier: Option<Arc<dyn Verifier>>,
+    /// Receives measurements.
+    pub observer: Arc<dyn Observer>,
+    /// How rooms run.
+    pub room: RoomSettings,
+    /// Replaces [`room`](Self::room) for the room of this name, or for all those named `NAME/…`.
+    pub rooms: BTreeMap<String, RoomSettings>,
+    /// Bounds on what clients can make the server hold and do.
+    pub limits: Limits,
+    /// A folder in which to record every room.
+    pub record: Option<PathBuf>,
+    /// The origins of the web pages that may connect.
+    pub origins: Vec<String>,
+}
+
+impl Options {
+    /// An open server with the default settings.
+    pub fn new(certificates: Arc<dyn ResolvesServerCert>, levels: Levels) -> Self {
+        Self {
+            certificates,
+            levels,
+            verifier: None,
+            observer: Arc::new(()),
+            room: RoomSettings::default(),
+            rooms: BTreeMap::new(),
+            limits: Limits::default(),
+            record: None,
+            origins: Vec::new(),
+        }
+    }
+
+    /// Checks every setting, as starting a server does.
+    ///
+    /// # Errors
+    /// Names the first setting that is out of range.
+    pub fn validate(&self) -> Result<(), Error> {
+        let within = |section: &str, problem| Error::Setting(format!("{section}: {problem}"));
+        self.limits.validate().map_err(|problem| within("limits", problem))?;
+        self.room.validate().map_err(|problem| within("room", problem))?;
+        for (name, room) in &self.rooms {
+            room.validate().map_err(|problem| within(&format!("rooms.{name}"), problem))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn settings_of(&self, room: &str) -> &RoomSettings {
+        self.rooms.get(room).or_else(|| self.rooms.get(family(room))).unwrap_or(&self.room)
+    }
+}
+
+/// The part of a room's name that picks its level: `arena` for both `arena` and `arena/42`.
+pub(crate) fn family(room: &str) -> &str {
+    room.split('/').next().unwrap_or(room)
+}

@@ -1,0 +1,258 @@
+//! Runs members' requests, between ticks and within their quotas.
+
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use carom_proto::wire::{
+    Area, Command, Events, GameMessage, Handle, LevelSource, MemberId, MemberStats, Recipient, Reply, Request,
+    ServerMessage, Stats, Step, Watch, WorldSettings,
+};
+use carom_proto::{Code, Fault, MAX_GAME_MESSAGE, Role, Stage};
+
+use super::authority::Player;
+use super::digest::Digest;
+use super::member::{Member, Peer};
+use super::view::View;
+use super::{Room, authority, contacts, forbidden};
+use crate::Measure;
+use crate::mailbox::Mail;
+use crate::simulation::unknown;
+
+/// How long one member's requests may hold the room before its clock and the other members get a turn.
+const SLICE: Duration = Duration::from_millis(2);
+
+impl Room {
+    /// Runs waiting requests. Says whether any that could run are left.
+    pub(super) fn serve(&mut self, now: Instant) -> bool {
+        let mut has_more = false;
+        for id in self.with_mail.clone() {
+            let started = Instant::now();
+            while self.serve_one(id, now) {
+                if started.elapsed() > SLICE {
+                    has_more = true;
+                    break;
+                }
+            }
+        }
+        has_more
+    }
+
+    /// Runs a member's next request, if it has one that can run now.
+    fn serve_one(&mut self, id: MemberId, now: Instant) -> bool {
+        let Some(peer) = self.members.get_mut(&id).and_then(|member| member.peer.as_mut()) else {
+            self.with_mail.remove(&id);
+            return false;
+        };
+        if !peer.can_take_request() {
+            return false;
+        }
+        let request = match peer.port.next_request() {
+            Mail::Request(message) => peer.session.handle_message(&message),
+            Mail::Ended(code) => Err(Fault::new(code, "the client left")),
+            Mail::Nothing => {
+                self.with_mail.remove(&id);
+                return false;
+            }
+        };
+        match request {
+            Ok((number, request)) => self.answer(id, number, request, now),
+            Err(fault) => self.disconnect(id, &fault, now),
+        }
+        true
+    }
+
+    fn answer(&mut self, id: MemberId, number: u64, request: Request, now: Instant) {
+        let result = match (self.permit(id, &request), request) {
+            (Ok(()), Request::Step(step)) => return self.await_step(id, number, step, now),
+            (Ok(()), request) => self.run(id, request, now),
+            (Err(fault), _) => Err(fault),
+        };
+        if let Err(fault) = &result {
+            self.observe(Measure::RequestRefused(fault.code.as_str()));
+        }
+        if let Ok(peer) = self.peer(id) {
+            peer.reply(number, result);
+        }
+    }
+
+    /// Charges a request to the member's quota, and checks that its role allows it.
+    fn permit(&mut self, id: MemberId, request: &Request) -> Result<(), Fault> {
+        let role = self.member(id)?.role;
+        if role == Role::Backend {
+            let spawns = matches!(request, Request::Spawn(_));
+            return if spawns {
+                Err(Fault::new(Code::BadCommand, "a backend adds bodies and gives them"))
+            } else {
+                Ok(())
+            };
+        }
+        let quota = self.directory.options().limits.requests_per_tick;
+        let cost = authority::cost(request, quota);
+        self.peer(id)?.quota -= i64::from(cost.min(quota));
+        if cost > quota {
+            return Err(Fault::new(Code::TooLarge, format!("a {role} may ask for at most {quota} things at once")));
+        }
+        match role {
+            Role::Player => Player { id, member: &self.members[&id], game: &self.game, rules: &self.settings.players }
+                .permit(request),
+            _ => authority::permit_spectator(request),
+        }
+    }
+
+    fn run(&mut self, id: MemberId, request: Request, now: Instant) -> Result<Reply, Fault> {
+        match request {
+            Request::Command(command @ Command::Remove(_)) => self.remove(&command)?,
+            Request::Command(command) => return self.game.apply(&command),
+            Request::Query(query) => return self.game.answer(&query),
+            Request::Spawn(spawn) => return self.spawn(id, spawn, now),
+            Request::Stats { since } => return Ok(Reply::Stats(self.stats(since))),
+            Request::Contacts(area) => return self.contacts_in(area),
+            Request::Watch(watch) => self.watch(id, watch, now)?,
+            Request::Give { body, to } => self.give(body, to)?,
+            Request::Send { to, data } => self.send(id, to, data, now)?,
+            Request::Pause(pause) => self.pause(pause, now)?,
+            Request::Collect => self.peer(id)?.digest = Some(Digest::new(self.game.last_events())),
+            Request::Setup { settings, level } => self.set_up(id, settings, level)?,
+            Request::Level => self.download(id, Stage::level_message)?,
+            Request::Describe => self.download(id, Stage::description_message)?,
+            Request::Ping => {}
+            _ => return Err(unknown()),
+        }
+        Ok(Reply::Done)
+    }
+
+    pub(super) fn member(&mut self, id: MemberId) -> Result<&mut Member, Fault> {
+        self.members.get_mut(&id).ok_or_else(|| Fault::new(Code::BadCommand, format!("the room has no member {id}")))
+    }
+
+    fn peer(&mut self, id: MemberId) -> Result<&mut Peer, Fault> {
+        let absent = || Fault::new(Code::BadCommand, format!("member {id} is not connected"));
+        self.member(id)?.peer.as_mut().ok_or_else(absent)
+    }
+
+    fn await_step(&mut self, id: MemberId, number: u64, step: Step, now: Instant) {
+        if let Ok(peer) = self.peer(id) {
+            peer.awaited_step = Some((number, step));
+        }
+        if self.is_paused {
+            self.read_datagrams(now);
+            self.tick(now);
+        }
+    }
+
+    fn watch(&mut self, id: MemberId, watch: Watch, now: Instant) -> Result<(), Fault> {
+        watch.area.map(Area::checked).transpose()?;
+        if watch.events != Events::None && !self.game.settings().stays {
+            return Err(Fault::new(Code::BadCommand, "events cannot be watched in a world that reports no stays"));
+        }
+        match &mut self.peer(id)?.view {
+            Some(view) => view.watch = watch,
+            view => *view = Some(View::new(watch)),
+        }
+        self.publish(None, now);
+        Ok(())
+    }
+
+    fn give(&mut self, body: Handle, to: MemberId) -> Result<(), Fault> {
+        if to != 0 && self.member(to)?.role == Role::Spectator {
+            return Err(forbidden("a spectator cannot own a body"));
+        }
+        self.game.give(body.into(), to, false)?;
+        self.members.entry(to).and_modify(|member| member.own(body.into()));
+        Ok(())
+    }
+
+    fn send(&mut self, from: MemberId, to: Recipient, data: Bytes, now: Instant) -> Result<(), Fault> {
+        if data.len() > MAX_GAME_MESSAGE {
+            return Err(Fault::new(Code::TooLarge, format!("a game message has at most {MAX_GAME_MESSAGE} bytes")));
+        }
+        if let Recipient::Member(id) = to {
+            self.peer(id)?;
+        }
+        // Players must not be able to have a backend closed for lagging.
+        let is_swamped =
+            |member: &Member| member.role == Role::Backend && member.peer.as_ref().is_some_and(Peer::is_congested);
+        if to == Recipient::Backends && self.members.values().any(is_swamped) {
+            return Err(Fault::new(Code::Busy, "a backend is behind with its messages"));
+        }
+        let message = ServerMessage::Message(GameMessage { from, tick: self.game.world().tick(), data });
+        self.tell(&message, now, |id, role| match to {
+            Recipient::Member(only) => id == only,
+            Recipient::Backends => id != from && role == Role::Backend,
+            _ => id != from,
+        });
+        Ok(())
+    }
+
+    fn pause(&mut self, pause: bool, now: Instant) -> Result<(), Fault> {
+        if self.is_private && !pause {
+            return Err(Fault::new(Code::BadCommand, "a private room is always stepped"));
+        }
+        // A resync tells every client of the change, and exactly where the bodies stopped.
+        if std::mem::replace(&mut self.is_paused, pause) != pause {
+            self.members.values_mut().filter_map(|member| member.peer.as_mut()?.view.as_mut()).for_each(View::forget);
+            self.publish(None, now);
+        }
+        Ok(())
+    }
+
+    fn set_up(&mut self, id: MemberId, mut settings: WorldSettings, level: LevelSource) -> Result<(), Fault> {
+        if !self.is_private {
+            return Err(Fault::new(Code::BadCommand, "only a private room can be given another world"));
+        }
+        let stage = match level {
+            LevelSource::Package(package) => Stage::from_package(package)?,
+            LevelSource::Plain(level) => carom_core::Level::try_from(level)?.into(),
+            LevelSource::Named(name) => self.directory.options().levels.named(&name)?,
+            _ => return Err(unknown()),
+        };
+        settings.max_bodies = settings.max_bodies.min(self.settings.max_bodies);
+        settings.max_contacts = settings.max_contacts.min(self.settings.max_contacts);
+        self.game.start_over(stage, settings)?;
+
+        let peer = self.peer(id)?;
+        (peer.view, peer.digest) = (None, None);
+        let applied = peer.session.applied();
+        let welcome = self.welcome(id, &self.members[&id], false, applied);
+        self.peer(id)?.port.send(&welcome);
+        Ok(())
+    }
+
+    fn download(&mut self, id: MemberId, message: fn(&Stage) -> Bytes) -> Result<(), Fault> {
+        let stage = self.game.stage().clone();
+        let peer = self.peer(id)?;
+        peer.downloads = peer.downloads.checked_sub(1).ok_or_else(|| forbidden("the level has been sent already"))?;
+        peer.port.send_framed(message(&stage));
+        Ok(())
+    }
+
+    fn contacts_in(&self, area: Area) -> Result<Reply, Fault> {
+        let mut bodies = Vec::new();
+        self.game.world().bodies_in(area.checked()?, &mut bodies);
+        let is_here = |body| bodies.binary_search(&body).is_ok();
+        let open = contacts::open(self.game.last_events()).filter(|contact| contacts::bodies_of(contact).any(is_here));
+        Ok(Reply::Contacts(open.map(|&contact| contact.into()).collect()))
+    }
+
+    fn stats(&self, since: u64) -> Stats {
+        let stats_of = |(&id, member): (&MemberId, &Member)| {
+            Some(MemberStats {
+                member: id,
+                name: member.name.clone(),
+                role: member.role,
+                link: member.peer.as_ref()?.port.stats(),
+            })
+        };
+        let memory = self.game.world().memory();
+        Stats {
+            rate: self.game.settings().rate,
+            paused: self.is_paused,
+            bodies: self.game.world().len() as u32,
+            contacts: contacts::open(self.game.last_events()).count() as u32,
+            memory_bytes: (memory.total() - memory.level) as u64,
+            phases: super::profile::phase_names().map(Into::into).collect(),
+            ticks: self.profiles.since(since),
+            members: self.members.iter().filter_map(stats_of).collect(),
+        }
+    }
+}
