@@ -1,0 +1,158 @@
+//! The task that carries a session over one connection after another.
+
+use std::convert::Infallible;
+use std::future::pending;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use quinn::{Connection, ReadError, RecvStream, SendStream};
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep, timeout, timeout_at};
+
+use crate::dial::{Dialer, ended};
+use crate::shared::Shared;
+use crate::{Code, Fault, Options};
+
+const FIRST_RETRY: Duration = Duration::from_millis(100);
+const LONGEST_RETRY: Duration = Duration::from_secs(2);
+/// How long the server is given to answer what was asked before leaving.
+const LEAVE_GRACE: Duration = Duration::from_secs(2);
+/// Taking an event does not wake this task, so it looks this often for something to acknowledge.
+const LONGEST_SLEEP: Duration = Duration::from_millis(100);
+
+/// Runs a session to its end.
+pub(crate) async fn run(shared: Arc<Shared>, options: Options) {
+    let ending = Ending(&shared);
+    let reconnect_for = options.reconnect_for;
+    let dialer = match Dialer::new(options).await {
+        Ok(dialer) => dialer,
+        Err(fault) => return ending.close(fault),
+    };
+    let fault = tokio::select! {
+        fault = stay_connected(&shared, &dialer, reconnect_for) => fault,
+        fault = leave(&shared) => fault,
+    };
+    ending.close(fault);
+    let _ = timeout(LEAVE_GRACE, dialer.finish()).await;
+}
+
+/// Closes the session even if the task is dropped with its runtime, so that nobody waits for ever.
+struct Ending<'a>(&'a Shared);
+
+impl Ending<'_> {
+    fn close(&self, fault: Fault) {
+        self.0.change(|state| state.session.close(fault));
+    }
+}
+
+impl Drop for Ending<'_> {
+    fn drop(&mut self) {
+        self.close(Fault::new(Code::Disconnected, "the client's task was stopped"));
+    }
+}
+
+async fn leave(shared: &Shared) -> Fault {
+    shared.is_leaving.notified().await;
+    let left = Fault::new(Code::Left, "the client left");
+    // Finishing the stream makes the server say goodbye, which ordinarily ends the session before this does.
+    if shared.lock().stream.take().is_some() {
+        sleep(LEAVE_GRACE).await;
+    }
+    left
+}
+
+async fn stay_connected(shared: &Shared, dialer: &Dialer, reconnect_for: Duration) -> Fault {
+    let (mut lost_at, mut retry) = (Instant::now(), FIRST_RETRY);
+    loop {
+        let fault = match dialer.dial().await {
+            Ok(connection) => converse(shared, &connection).await,
+            Err(fault) => fault,
+        };
+        let was_in = shared.lock().session.is_ready();
+        if reconnect_for.is_zero() || !shared.change(|state| state.session.disconnected(&fault)) {
+            return fault;
+        }
+        // A game that takes no events would only be closed for lagging again.
+        while fault.code == Code::Lagging && shared.lock().session.queued_events() > 0 {
+            sleep(LONGEST_SLEEP).await;
+        }
+        if was_in {
+            (lost_at, retry) = (Instant::now(), FIRST_RETRY);
+        } else if lost_at.elapsed() >= reconnect_for {
+            return fault;
+        }
+        sleep(retry).await;
+        retry = (retry * 2).min(LONGEST_RETRY);
+    }
+}
+
+/// Runs one connection, and gives the reason that it ended.
+async fn converse(shared: &Shared, connection: &Connection) -> Fault {
+    let (writer, reader) = match connection.open_bi().await {
+        Ok(stream) => stream,
+        Err(error) => return ended(error),
+    };
+    let (stream, outgoing) = mpsc::unbounded_channel();
+    shared.change(|state| {
+        state.stream = Some(stream);
+        state.session.connected();
+    });
+    let Err(fault) = tokio::select! {
+        // A tick's datagrams are read before its batch, so that the game sees the two together.
+        biased;
+        result = read_datagrams(shared, connection) => result,
+        result = read_stream(shared, reader) => result,
+        never = write_stream(writer, outgoing) => match never {},
+        never = write_datagrams(shared, connection) => match never {},
+    };
+    shared.lock().stream = None;
+    connection.close(fault.code.number().into(), b"");
+    fault
+}
+
+async fn read_datagrams(shared: &Shared, connection: &Connection) -> Result<Infallible, Fault> {
+    // The stream tells of the connection's end, after whatever it still holds.
+    while let Ok(datagram) = connection.read_datagram().await {
+        shared.lock().session.handle_datagram(&datagram, Instant::now().into_std())?;
+    }
+    pending().await
+}
+
+async fn read_stream(shared: &Shared, mut reader: RecvStream) -> Result<Infallible, Fault> {
+    loop {
+        let chunk = match reader.read_chunk(usize::MAX, true).await {
+            Ok(Some(chunk)) => chunk,
+            Err(ReadError::ConnectionLost(error)) => return Err(ended(error)),
+            Ok(None) | Err(_) => return Err(Fault::new(Code::Disconnected, "the server ended the stream")),
+        };
+        shared.change(|state| state.session.handle_stream(&chunk.bytes, Instant::now().into_std()))?;
+    }
+}
+
+async fn write_stream(mut writer: SendStream, mut outgoing: mpsc::UnboundedReceiver<Bytes>) -> Infallible {
+    // A write fails only as the connection ends, and the reader then learns why.
+    while let Some(bytes) = outgoing.recv().await {
+        let _ = writer.write_chunk(bytes).await;
+    }
+    let _ = writer.finish();
+    pending().await
+}
+
+async fn write_datagrams(shared: &Shared, connection: &Connection) -> Infallible {
+    let mut due = Vec::new();
+    loop {
+        let (now, round_trip) = (Instant::now(), connection.rtt());
+        let next = {
+            let session = &mut shared.lock().session;
+            session.handle_round_trip(round_trip);
+            session.poll_datagrams(now.into_std(), |datagram| due.push(datagram))
+        };
+        for datagram in due.drain(..) {
+            // One that cannot be sent counts as lost.
+            let _ = connection.send_datagram(datagram);
+        }
+        let latest = now + LONGEST_SLEEP;
+        let _ = timeout_at(next.map_or(latest, |next| latest.min(next.into())), shared.has_moves.notified()).await;
+    }
+}
