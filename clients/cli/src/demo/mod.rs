@@ -1,0 +1,89 @@
+//! `carom demo`: a server and bots in one process, with live figures.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use carom_client::{Join, Trust};
+use carom_server::ops::Certificates;
+use carom_server::{Levels, Options, Server};
+
+use crate::bots::{self, Gait, Swarm};
+
+const ROOM: &str = "main";
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  carom demo\n  carom demo --level town.tmx --bots 200 --seconds 30")]
+pub struct Arguments {
+    /// The level to play on [default: the built-in one]
+    #[arg(long, value_name = "FILE")]
+    level: Option<String>,
+    /// A rules file, which says what in the level collides
+    #[arg(long, value_name = "FILE", requires = "level")]
+    rules: Option<PathBuf>,
+    /// Stop after this long [default: at Ctrl-C]
+    #[arg(long, value_name = "S", value_parser = bots::seconds)]
+    seconds: Option<Duration>,
+    /// How many bots
+    #[arg(long, value_name = "N", default_value_t = 50)]
+    bots: u16,
+    /// How they move [default: walk on the built-in level, else roam]
+    #[arg(long, value_enum)]
+    gait: Option<Gait>,
+}
+
+pub fn main(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let levels = Levels::open(arguments.level.as_deref(), None, arguments.rules.as_deref())?;
+    tokio::runtime::Runtime::new()?.block_on(play(&arguments, levels))
+}
+
+async fn play(arguments: &Arguments, levels: Levels) -> anyhow::Result<ExitCode> {
+    let certificates = Arc::new(Certificates::generate()?);
+    let server = Server::bind(([127, 0, 0, 1], 0).into(), Options::new(certificates.clone(), levels))?;
+    let (address, hash) = (server.local_addr(), certificates.sha256());
+    let mut out = std::io::stdout();
+    writeln!(out, "A Carom server is running, with {} bots on it over QUIC. Add more with:", arguments.bots)?;
+    writeln!(out, "  carom bots --connect {address} --cert-sha256 {hash}\n")?;
+
+    let gait = arguments.gait.unwrap_or(if arguments.level.is_some() { Gait::Roam } else { Gait::Walk });
+    let options = carom_client::Options::new(address, Trust::pinned(&hash)?, Join::player(ROOM));
+    let swarm = Swarm::start(&options, arguments.bots.into(), gait).await?;
+    tokio::select! {
+        failure = show_figures(&server, &swarm) => failure?,
+        () = tokio::time::sleep(arguments.seconds.unwrap_or(Duration::MAX)) => {}
+        _ = tokio::signal::ctrl_c() => {}
+    }
+    let figures = swarm.stop().await.figures();
+    server.drain(Duration::ZERO).await;
+    writeln!(out, "\n{figures}")?;
+    Ok(figures.exit_code())
+}
+
+/// Prints a line each second, until printing fails.
+async fn show_figures(server: &Server, swarm: &Swarm) -> std::io::Result<()> {
+    const HEADINGS: [&str; 9] =
+        ["tick", "bodies", "moves", "hits", "enters", "exits", "corrections", "p50 ms", "p99 ms"];
+    let print = |cells: &[String]| {
+        writeln!(std::io::stdout(), "{}", cells.iter().map(|cell| format!("{cell:>12}")).collect::<String>())
+    };
+    print(&HEADINGS.map(Into::into))?;
+    loop {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        let room = server.rooms().into_iter().find(|room| room.name == ROOM).unwrap_or_default();
+        let figures = swarm.tally().figures();
+        let (counts, latency) = (&figures.counts, &figures.latency_ms);
+        let totals = [
+            room.tick,
+            room.bodies as u64,
+            counts.moves_applied,
+            counts.hits,
+            counts.entered,
+            counts.exited,
+            counts.corrections,
+        ];
+        let times = [latency.p50, latency.p99].map(|ms| format!("{ms:.1}"));
+        print(&[&totals.map(|total| total.to_string())[..], &times].concat())?;
+    }
+}

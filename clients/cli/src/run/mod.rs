@@ -1,0 +1,90 @@
+//! `carom run`: a world driven by JSON lines.
+//!
+//! Each line becomes the protocol's own requests, whether a server or this process answers them, so both print the
+//! same bytes.
+
+mod answer;
+mod door;
+mod failure;
+mod names;
+mod op;
+mod queries;
+mod script;
+mod setup;
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use carom_client::Join;
+
+use crate::connect::Credentials;
+use door::Door;
+use failure::Failure;
+use script::Script;
+
+#[derive(clap::Args)]
+#[command(after_help = r#"Example:
+  echo '{"op":"ray","from":[0,0],"to":[500,500]}' | carom run --level town.tmx -
+
+The exit status is 1 if a command failed, and 2 if the level or the connection did."#)]
+pub struct Arguments {
+    /// A file of JSON lines, or - for standard input
+    script: PathBuf,
+    /// The level to start from [default: an empty one]
+    #[arg(long, value_name = "FILE")]
+    level: Option<PathBuf>,
+    /// A rules file, which says what in the level collides
+    #[arg(long, value_name = "FILE", requires = "level")]
+    rules: Option<PathBuf>,
+    /// Run in a private stepped room on this server
+    #[arg(long, value_name = "ADDR")]
+    connect: Option<String>,
+    /// Be the backend of this room instead
+    #[arg(long, requires = "connect", conflicts_with = "level")]
+    room: Option<String>,
+    #[command(flatten)]
+    credentials: Credentials,
+}
+
+pub fn main(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    let unreadable = || format!("cannot read the script {}", arguments.script.display());
+    let input: Box<dyn BufRead> = match arguments.script.to_str() {
+        Some("-") => Box::new(io::stdin().lock()),
+        _ => Box::new(BufReader::new(File::open(&arguments.script).with_context(unreadable)?)),
+    };
+    let mut script = open(arguments)?;
+    let (mut out, mut status) = (io::stdout().lock(), ExitCode::SUCCESS);
+    for line in input.split(b'\n') {
+        let line = line.with_context(unreadable)?;
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
+        if line.is_empty() {
+            continue;
+        }
+        let mut text = match op::parse(line).and_then(|op| script.run(op)) {
+            Ok(answer) => serde_json::to_vec(&answer)?,
+            Err(Failure::Fatal(fault)) => return Err(fault.into()),
+            Err(Failure::Refused(refusal)) => {
+                status = ExitCode::FAILURE;
+                serde_json::to_vec(&refusal)?
+            }
+        };
+        text.push(b'\n');
+        out.write_all(&text).and_then(|()| out.flush()).context("cannot write the answer")?;
+    }
+    Ok(status)
+}
+
+fn open(arguments: &Arguments) -> anyhow::Result<Script> {
+    let level = arguments.level.as_deref().map(|level| carom_server::load_stage(level, arguments.rules.as_deref()));
+    let stage = level.transpose()?.unwrap_or_default();
+    let Some(address) = &arguments.connect else { return Ok(Script::new(Door::local()?, stage)) };
+    let join = arguments.room.as_ref().map_or_else(Join::private, Join::backend).watch(None).name("carom run");
+    let door = Door::connect(arguments.credentials.options(address, join)?)?;
+    Ok(match door.live_room() {
+        Some((stage, settings)) => Script::in_live_room(door, stage, settings),
+        None => Script::new(door, stage),
+    })
+}

@@ -1,0 +1,138 @@
+//! The names by which a script knows bodies, statics and tiles.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
+use carom_proto::Stage;
+use carom_proto::wire::{Handle, Target};
+
+use super::failure::Failure;
+
+/// The ids of bodies, which `save` and `restore` take along.
+#[derive(Clone, Default)]
+pub struct BodyNames {
+    handles: HashMap<String, Handle>,
+    names: HashMap<Handle, String>,
+    /// Removed bodies, each with the step after which no exit or query of the past can name it.
+    expiring: VecDeque<(u64, Handle)>,
+    steps: u64,
+}
+
+impl BodyNames {
+    pub fn insert(&mut self, id: String, body: Handle) {
+        self.handles.insert(id.clone(), body);
+        self.names.insert(body, id);
+    }
+
+    /// The handle that an id was last added with, which may be stale.
+    pub fn get(&self, id: &str) -> Option<Handle> {
+        self.handles.get(id).copied().or_else(|| parse_handle(id))
+    }
+
+    pub fn name(&self, body: Handle) -> String {
+        self.names.get(&body).cloned().unwrap_or_else(|| format_handle(body))
+    }
+
+    pub fn removed(&mut self, body: Handle, history: u32) {
+        self.expiring.push_back((self.steps + u64::from(history) + 2, body));
+    }
+
+    pub fn stepped(&mut self) {
+        self.steps += 1;
+        while let Some((_, body)) = self.expiring.pop_front_if(|(last, _)| *last < self.steps) {
+            self.names.remove(&body);
+        }
+    }
+
+    /// Each id with its handle, for another script to [`import`](Self::import).
+    pub fn export(&self) -> BTreeMap<String, String> {
+        self.handles.iter().map(|(id, &body)| (id.clone(), format_handle(body))).collect()
+    }
+
+    pub fn import(ids: BTreeMap<String, String>) -> Result<Self, Failure> {
+        let mut names = Self::default();
+        for (id, handle) in ids {
+            names.insert(
+                id,
+                parse_handle(&handle).ok_or_else(|| Failure::bad_command(format!("{handle:?} is no handle")))?,
+            );
+        }
+        Ok(names)
+    }
+}
+
+/// The name of a body that the script did not add, such as a player's.
+fn format_handle(body: Handle) -> String {
+    format!("body:{}.{}", body.slot, body.generation)
+}
+
+fn parse_handle(name: &str) -> Option<Handle> {
+    let (slot, generation) = name.strip_prefix("body:")?.split_once('.')?;
+    Some(Handle { slot: slot.parse().ok()?, generation: generation.parse().ok()? })
+}
+
+#[derive(Default)]
+pub struct Names {
+    pub bodies: BodyNames,
+    pub stage: Stage,
+    static_ids: HashMap<String, u32>,
+    static_names: HashMap<u32, String>,
+}
+
+impl Names {
+    pub fn new(stage: Stage) -> Self {
+        Self { stage, ..Self::default() }
+    }
+
+    pub fn insert_static(&mut self, id: String, index: u32) {
+        self.static_ids.insert(id.clone(), index);
+        self.static_names.insert(index, id);
+    }
+
+    pub fn is_static(&self, id: &str) -> bool {
+        self.static_ids.contains_key(id)
+    }
+
+    pub fn body(&self, id: &str) -> Result<Handle, Failure> {
+        let hint = if self.is_static(id) { ", only a static" } else { "" };
+        self.bodies.get(id).ok_or_else(|| Failure::unknown_id(format!("no body is called {id:?}{hint}")))
+    }
+
+    /// The statics that a name stands for: the script's own by its id, a level's as `static:KIND` or `static:NUMBER`.
+    pub fn statics(&self, id: &str) -> Result<Vec<u32>, Failure> {
+        let kinds = (0..).zip(&self.stage.labels().static_kinds);
+        let found: Vec<u32> = match (self.static_ids.get(id), id.strip_prefix("static:")) {
+            (Some(&index), _) => vec![index],
+            (None, Some(rest)) => match rest.parse() {
+                Ok(index) => vec![index],
+                Err(_) => kinds.filter(|(_, kind)| *kind == rest).map(|(index, _)| index).collect(),
+            },
+            (None, None) => Vec::new(),
+        };
+        if found.is_empty() { Err(Failure::unknown_id(format!("no static is called {id:?}"))) } else { Ok(found) }
+    }
+
+    pub fn kind(&self, name: &str) -> Result<u8, Failure> {
+        let tiles = self.stage.level().tiles().ok_or_else(|| Failure::out_of_range("the world has no tile grid"))?;
+        tiles.kind_named(name).ok_or_else(|| {
+            let known: Vec<_> = tiles.kinds().iter().map(|kind| kind.name.as_str()).collect();
+            Failure::bad_command(format!("no tile kind is called {name:?}; there are {}", known.join(", ")))
+        })
+    }
+
+    pub fn kind_name(&self, kind: u8) -> &str {
+        let kind = self.stage.level().tiles().and_then(|tiles| tiles.kinds().get(usize::from(kind)));
+        kind.map_or("empty", |kind| &kind.name)
+    }
+
+    pub fn target(&self, target: Target) -> String {
+        match target {
+            Target::Tile { kind, .. } => format!("tile:{}", self.kind_name(kind)),
+            Target::Body { body, .. } => self.bodies.name(body),
+            Target::Static { id, .. } => self.static_names.get(&id).cloned().unwrap_or_else(|| {
+                let kind = self.stage.labels().static_kinds.get(id as usize);
+                format!("static:{}", kind.cloned().unwrap_or_else(|| id.to_string()))
+            }),
+            _ => "unknown".into(),
+        }
+    }
+}

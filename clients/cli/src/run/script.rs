@@ -1,0 +1,200 @@
+//! Runs a script's commands, one at a time.
+
+use carom_proto::Stage;
+use carom_proto::wire::{
+    Attachment, Command, Flight, Pose, Recipient, Reply, Request, Step, Switch, TileEdit, WorldSettings,
+};
+
+use super::answer::{self, Answer};
+use super::door::Door;
+use super::failure::Failure;
+use super::names::{BodyNames, Names};
+use super::op::{self, Op};
+use super::queries::only;
+use super::setup::{Setup, bits};
+
+pub struct Script {
+    pub(super) door: Door,
+    pub(super) names: Names,
+    /// It is open until a command other than set-up has succeeded.
+    setup: Option<Setup>,
+    history: u32,
+    saved: Option<BodyNames>,
+}
+
+impl Script {
+    pub fn new(door: Door, stage: Stage) -> Self {
+        Self { door, names: Names::default(), setup: Some(Setup::new(stage)), history: 0, saved: None }
+    }
+
+    pub fn in_live_room(door: Door, stage: Stage, settings: WorldSettings) -> Self {
+        Self { door, names: Names::new(stage), setup: None, history: settings.history, saved: None }
+    }
+
+    pub fn run(&mut self, op: Op) -> Result<Answer, Failure> {
+        match op {
+            Op::World(world) => self.setup()?.world(&world)?,
+            Op::Tiles(tiles) => self.setup()?.tiles(&tiles)?,
+            Op::Static(def) => {
+                let id = def.id.clone();
+                self.setup()?;
+                self.check_unused(&id)?;
+                let index = self.setup()?.add_static(def)?;
+                self.names.insert_static(id, index);
+            }
+            op => {
+                self.make_world()?;
+                let answer = self.run_in_world(op)?;
+                self.setup = None;
+                return Ok(answer);
+            }
+        }
+        Ok(Answer::Nothing {})
+    }
+
+    fn setup(&mut self) -> Result<&mut Setup, Failure> {
+        let late =
+            || Failure::bad_command("set-up must come before any other command, and a live room has had its own");
+        self.setup.as_mut().ok_or_else(late)
+    }
+
+    fn make_world(&mut self) -> Result<(), Failure> {
+        if let Some(setup) = self.setup.as_mut().filter(|setup| setup.has_changed) {
+            (self.names.stage, self.history) = (setup.stage(), setup.settings.history);
+            self.door.set_up(&self.names.stage, setup.settings)?;
+            setup.has_changed = false;
+        }
+        Ok(())
+    }
+
+    fn run_in_world(&mut self, op: Op) -> Result<Answer, Failure> {
+        match op {
+            Op::Step {} => return self.step(),
+            Op::News {} => return Ok(answer::news(self.door.take_news()?)),
+            Op::Add(add) => self.add(*add)?,
+            Op::Filter { id, layer, mask, group } => self.filter(&id, [layer, mask, group])?,
+            Op::Remove { id } => {
+                let body = self.names.body(&id)?;
+                self.command(Command::Remove(vec![body]))?;
+                self.names.bodies.removed(body, self.history);
+            }
+            Op::Save {} => {
+                self.command(Command::Save)?;
+                self.saved = Some(self.names.bodies.clone());
+            }
+            Op::Restore {} => {
+                let saved = self.saved.clone().ok_or_else(|| Failure::bad_command("nothing has been saved"))?;
+                self.command(Command::Restore)?;
+                self.names.bodies = saved;
+            }
+            Op::Load { snapshot, ids } => {
+                let names = BodyNames::import(ids)?;
+                self.command(Command::Load(from_hex(&snapshot)?.into()))?;
+                self.names.bodies = names;
+            }
+            op => match self.request_for(&op)? {
+                Some(request) => drop(self.door.ask(request)?),
+                None => return self.query(op),
+            },
+        }
+        Ok(Answer::Nothing {})
+    }
+
+    /// The request for a command that is no more than that, and has nothing to say.
+    fn request_for(&mut self, op: &Op) -> Result<Option<Request>, Failure> {
+        let command = match *op {
+            Op::Move(ref motion) => Command::Move(vec![(self.names.body(&motion.id)?, motion.to_wire())]),
+            Op::Place { ref id, at, angle: None } => Command::Place(vec![(self.names.body(id)?, at)]),
+            Op::Place { ref id, at, angle: Some(angle) } => {
+                Command::PlacePose(vec![(self.names.body(id)?, Pose { at, angle })])
+            }
+            Op::Shape { ref id, ref shape } => Command::SetShape(vec![(self.names.body(id)?, shape.clone())]),
+            Op::User { ref id, user } => Command::SetUser(vec![(self.names.body(id)?, user.0)]),
+            Op::Attach { ref id, ref to, at, angle } => {
+                let attachment = Attachment { parent: self.names.body(to)?, offset: Pose { at, angle } };
+                Command::Attach(vec![(self.names.body(id)?, attachment)])
+            }
+            Op::Detach { ref id } => Command::Detach(vec![self.names.body(id)?]),
+            Op::Velocity { ref id, velocity, spin } => {
+                let body = self.names.body(id)?;
+                let now = self.state(body)?.flight.unwrap_or_default();
+                Command::SetVelocity(vec![(
+                    body,
+                    Flight { velocity: velocity.unwrap_or(now.velocity), spin: spin.unwrap_or(now.spin) },
+                )])
+            }
+            Op::Impulse { ref id, impulse } => Command::Impulse(vec![(self.names.body(id)?, impulse)]),
+            Op::SetTile { cell, ref kind } => {
+                Command::SetTile(vec![TileEdit { cell: cell.map(|whole| whole.0), kind: self.names.kind(kind)? }])
+            }
+            Op::Switch { ref id, on } => {
+                Command::Switch(self.names.statics(id)?.into_iter().map(|id| Switch { id, on }).collect())
+            }
+            _ => return self.room_request_for(op),
+        };
+        Ok(Some(Request::Command(command)))
+    }
+
+    fn room_request_for(&self, op: &Op) -> Result<Option<Request>, Failure> {
+        let request = match *op {
+            Op::Give { ref id, to } => Request::Give { body: self.names.body(id)?, to: to.unwrap_or_default().0 },
+            Op::Pause { paused } => Request::Pause(paused),
+            Op::Send { to, ref text, ref hex } => {
+                let data = match (text, hex) {
+                    (Some(text), None) => text.clone().into_bytes(),
+                    (None, Some(hex)) => from_hex(hex)?,
+                    _ => return Err(Failure::bad_command("a message has either `text` or `hex`")),
+                };
+                Request::Send { to: to.map_or(Recipient::Everyone, |to| Recipient::Member(to.0)), data: data.into() }
+            }
+            _ => return Ok(None),
+        };
+        if self.door.live_room().is_none() {
+            return Err(Failure::bad_command("this needs a live room: use --connect and --room"));
+        }
+        Ok(Some(request))
+    }
+
+    fn command(&mut self, command: Command) -> Result<Reply, Failure> {
+        self.door.ask(Request::Command(command))
+    }
+
+    fn add(&mut self, add: op::Add) -> Result<(), Failure> {
+        let def = add.to_wire()?;
+        self.check_unused(&add.id)?;
+        let Reply::Added(bodies) = self.command(Command::Add(vec![def]))? else { return Err(Failure::unexpected()) };
+        self.names.bodies.insert(add.id, only(bodies)?);
+        Ok(())
+    }
+
+    fn check_unused(&mut self, id: &str) -> Result<(), Failure> {
+        let is_body = match self.names.bodies.get(id).map(|body| self.state(body)) {
+            Some(Err(Failure::Fatal(fault))) => return Err(Failure::Fatal(fault)),
+            state => matches!(state, Some(Ok(_))),
+        };
+        if is_body || self.names.is_static(id) {
+            Err(Failure::bad_command(format!("the id {id:?} is in use")))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn filter(&mut self, id: &str, [layer, mask, group]: [op::Bits; 3]) -> Result<(), Failure> {
+        let body = self.names.body(id)?;
+        let old = self.definition(body)?;
+        self.command(Command::SetFilter(vec![(body, [bits(layer, old.layer), bits(mask, old.mask)])]))?;
+        group.map_or(Ok(()), |group| self.command(Command::SetGroup(vec![(body, group.0)])).map(drop))
+    }
+
+    fn step(&mut self) -> Result<Answer, Failure> {
+        let step = Request::Step(Step { stayed: true, moved: true });
+        let Reply::Report(report) = self.door.ask(step)? else { return Err(Failure::unexpected()) };
+        let answer = self.names.step(&report);
+        self.names.bodies.stepped();
+        Ok(answer)
+    }
+}
+
+fn from_hex(text: &str) -> Result<Vec<u8>, Failure> {
+    hex::decode(text).map_err(|error| Failure::bad_command(format!("that is not hexadecimal: {error}")))
+}
