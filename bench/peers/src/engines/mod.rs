@@ -1,0 +1,4 @@
+//! The set-up that each library needs, shared between scenes.
+
+pub mod parry;
+pub mod rapier;

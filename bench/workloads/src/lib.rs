@@ -1,0 +1,13 @@
+//! The work of each scene, which Carom and its peers are both given, and the means to measure it.
+//!
+//! Nothing here knows of any contender, so every side is fed the same numbers and is timed in the same way.
+
+mod contender;
+mod heap;
+mod random;
+pub mod swarm;
+
+pub use contender::{Checksum, Contender, Entry, Meter, Turn};
+
+/// A position, a displacement or a pair of half sizes.
+pub type Point = [f32; 2];
