@@ -1,0 +1,5 @@
+//! The `carom-server` program.
+
+fn main() -> std::process::ExitCode {
+    carom_server::ops::main()
+}

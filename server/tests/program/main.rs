@@ -1,0 +1,9 @@
+//! The `carom-server` program, run as an operator runs it.
+
+#![cfg(unix)]
+
+mod agones;
+mod http;
+mod lifecycle;
+mod settings;
+mod support;
