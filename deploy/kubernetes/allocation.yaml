@@ -1,0 +1,21 @@
+# Finds a server for a new room of ten players: kubectl create --filename allocation.yaml --output json
+apiVersion: allocation.agones.dev/v1
+kind: GameServerAllocation
+spec:
+  scheduling: Packed
+  selectors:
+    # One that is in use and has space. Counts lag behind allocations, so ask for more than the room needs.
+    - matchLabels:
+        agones.dev/fleet: carom
+        agones.dev/sdk-draining: "false"
+      gameServerState: Allocated
+      counters:
+        rooms:
+          minAvailable: 5
+        players:
+          minAvailable: 50
+    # Or else a fresh one.
+    - matchLabels:
+        agones.dev/fleet: carom
+        agones.dev/sdk-draining: "false"
+      gameServerState: Ready
