@@ -5,6 +5,7 @@
 mod bots;
 mod connect;
 mod demo;
+mod level;
 mod replay;
 mod run;
 
@@ -30,6 +31,9 @@ enum Command {
     Bots(bots::Arguments),
     /// Rerun a room's recording, and check every tick's hash
     Replay(replay::Arguments),
+    /// Check, draw or bake a Tiled or LDtk map
+    #[command(subcommand)]
+    Level(level::Command),
 }
 
 fn main() -> ExitCode {
@@ -38,6 +42,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::main(&arguments),
         Command::Bots(arguments) => bots::main(&arguments),
         Command::Replay(arguments) => replay::main(&arguments),
+        Command::Level(command) => command.run().map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("carom: {error:#}");
