@@ -1,0 +1,115 @@
+//! Levels loaded from maps.
+
+use std::ffi::{c_char, c_void};
+use std::io;
+use std::mem::MaybeUninit;
+use std::path::Path;
+
+use carom_levels::{Files, Loader, Map, Rules};
+
+use super::carom_level;
+use crate::boundary::{
+    Definition, Outcome, array, c_string, carom_status, give_box, guard, init, optional_text, refuse, text,
+};
+use crate::buffer::carom_bytes;
+
+/// How to load a map. Start from `carom_default_load_def()`.
+#[derive(Default)]
+#[repr(C)]
+pub struct carom_load_def {
+    pub size: u32,
+    /// Zero.
+    pub reserved: u32,
+    /// The map itself, if it is in memory. Then no file is opened, and the path only names it.
+    pub bytes: carom_bytes,
+    /// The text of a rules file, which says what collides. Null means the default rules.
+    pub rules: *const c_char,
+    /// Supplies files in place of the disk, from a game's archive for instance. It gives false if there is no such
+    /// file. The contents need last only until it is called again or the load ends.
+    pub read: Option<unsafe extern "C" fn(path: *const c_char, contents: *mut carom_bytes, user: *mut c_void) -> bool>,
+    /// Passed to `read`.
+    pub user: *mut c_void,
+    /// Lowers the limit on a level's unpacked size, for maps from strangers. Zero leaves it at 512 MiB.
+    pub max_bytes: u64,
+}
+
+// SAFETY: it starts with its size, and holds only numbers and pointers that may be null.
+unsafe impl Definition for carom_load_def {
+    const NAME: &str = "carom_load_def";
+}
+
+/// The host's `read` callback. One is made only from a definition that the host passed in.
+struct HostFiles<'a>(&'a carom_load_def);
+
+impl Files for HostFiles<'_> {
+    fn read(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        let (path, mut contents) = (c_string(&path.to_string_lossy()), carom_bytes::default());
+        // SAFETY: the callback is as its comment says, and the contents are copied before it is called again.
+        let contents = unsafe {
+            let is_found = self.0.read.is_some_and(|read| read(path.as_ptr(), &raw mut contents, self.0.user));
+            array("contents", contents.data, contents.size).ok().filter(|_| is_found)
+        };
+        contents
+            .map(Vec::from)
+            .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "the `read` callback gave no file"))
+    }
+}
+
+impl carom_load_def {
+    unsafe fn load(&self, path: &str) -> Outcome<Map> {
+        // SAFETY: the header asks for valid strings and arrays.
+        let (rules, bytes) =
+            unsafe { (optional_text("rules", self.rules)?, array("bytes", self.bytes.data, self.bytes.size)?) };
+        let rules = rules.map(|rules| Rules::from_bytes("rules", rules.as_bytes())).transpose()?;
+        let loader = Loader::new().rules(rules).max_bytes(if self.max_bytes == 0 { u64::MAX } else { self.max_bytes });
+        Ok(match (self.bytes.data.is_null(), self.read.is_none()) {
+            (true, true) => loader.load_path(path)?,
+            (false, true) => loader.load_bytes(path, bytes)?,
+            (true, false) => loader.load_with(path, &self.read_map(path)?, &mut HostFiles(self))?,
+            (false, false) => loader.load_with(path, bytes, &mut HostFiles(self))?,
+        })
+    }
+
+    /// Asks the host for the map itself, whose path may end in the name of one of its levels.
+    fn read_map(&self, path: &str) -> Outcome<Vec<u8>> {
+        let mut files = [path].into_iter().chain(path.rmatch_indices('#').map(|(at, _)| &path[..at]));
+        let found = files.find_map(|file| HostFiles(self).read(Path::new(file)).ok());
+        found.map_or_else(|| refuse!(CAROM_UNREADABLE, "{path}: the `read` callback gave no file"), Ok)
+    }
+}
+
+/// Loads a Tiled, LDtk or baked map, and the files that it refers to. `def` may be null.
+///
+/// `FILE#Name` picks one level of an LDtk project or one map of a Tiled world. "builtin:caverns" and
+/// "builtin:pinball" come with the library.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_level_load(
+    path: *const c_char,
+    def: *const carom_load_def,
+    level: Option<&mut MaybeUninit<*mut carom_level>>,
+) -> carom_status {
+    // SAFETY: the header asks for valid strings and definitions.
+    let load = || unsafe {
+        let def = if def.is_null() { carom_load_def::default() } else { Definition::read(def)? };
+        Ok(carom_level::new(def.load(text("path", path)?)?, None))
+    };
+    guard(|| give_box("level", level, load))
+}
+
+/// Loads what `carom_level_bake` gave. A statically linked program that loads no other way leaves out the map readers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_level_load_baked(
+    baked: carom_bytes,
+    level: Option<&mut MaybeUninit<*mut carom_level>>,
+) -> carom_status {
+    // SAFETY: the header asks for valid arrays.
+    let load = || Ok(carom_level::new(Map::from_baked(unsafe { array("baked", baked.data, baked.size) }?)?, None));
+    guard(|| give_box("level", level, load))
+}
+
+/// Fills in the defaults, given `sizeof *def`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_load_def_init(def: *mut carom_load_def, size: usize) -> carom_status {
+    // SAFETY: the caller gives the size of its struct.
+    unsafe { init(def, size) }
+}

@@ -1,0 +1,85 @@
+//! Adding bodies.
+
+use std::iter;
+use std::mem::MaybeUninit;
+
+use carom_core::limits::MAX_ATTACH_DEPTH;
+use carom_core::{BodyDef, Handle, Overlap, QueryFilter, Response, Want, World};
+
+use super::{NewBody, Start, carom_body_def, carom_world, change};
+use crate::boundary::{Outcome, array_mut, carom_status, refuse};
+use crate::level::carom_level;
+use crate::records::{Twin, carom_body};
+
+/// Adds a body. It shows in queries at once, and in contacts from the next step. Online, this waits for the server.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_add(
+    world: Option<&mut carom_world>,
+    def: *const carom_body_def,
+    body: *mut carom_body,
+) -> carom_status {
+    // SAFETY: a pointer to one is an array of one.
+    unsafe { carom_world_add_many(world, def, 1, body) }
+}
+
+/// Adds `count` bodies, and writes their handles to `bodies`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_add_many(
+    world: Option<&mut carom_world>,
+    defs: *const carom_body_def,
+    count: usize,
+    bodies: *mut carom_body,
+) -> carom_status {
+    change(world, |world| {
+        // SAFETY: the header asks for valid arrays and definitions.
+        let (out, new) = unsafe { (array_mut("bodies", bodies, count)?, carom_body_def::to_core(defs, count)?) };
+        for (out, body) in out.iter_mut().zip(world.engine.add(new, &world.level)?) {
+            *out = MaybeUninit::new(Twin::of(body));
+        }
+        Ok(())
+    })
+}
+
+/// Adds bodies to a world in this process: all of them, or none.
+pub fn add_here(world: &mut World, bodies: Vec<NewBody<'_>>, level: &carom_level) -> Outcome<Vec<Handle>> {
+    let starts: Vec<_> = bodies.iter().map(|new| (new.start, new.def.pose)).collect();
+    let defs: Vec<_> = bodies.into_iter().map(|new| locate(world, new, level)).collect::<Outcome<_>>()?;
+    let added = world.add_many(&defs)?;
+    for (&body, (start, offset)) in added.iter().zip(starts) {
+        if let Start::Attached(parent) = start {
+            world.attach(body, parent, offset)?;
+        }
+    }
+    Ok(added)
+}
+
+/// The definition, with the position that its start asks for.
+pub fn locate(world: &World, NewBody { mut def, start }: NewBody<'_>, level: &carom_level) -> Outcome<BodyDef> {
+    match start {
+        Start::AtPose => {}
+        Start::AtAnchor(anchor) => def.pose.at = world.pose(anchor)?.at,
+        Start::Attached(parent) => check_can_follow(world, &def, parent)?,
+        Start::AtMarker(name) => {
+            def.pose.at = level.marker(name)?;
+            let query = world.query(QueryFilter::default().mask(def.mask))?;
+            if query.overlap(&def.shape, def.pose, Want::All)?.iter().any(Overlap::is_solid) {
+                let height = def.shape.bounds(def.pose).max.y - def.pose.at.y;
+                def.pose.at = def.pose.at + world.settings().up * height;
+            }
+        }
+    }
+    Ok(def)
+}
+
+/// Refuses what `attach` would, which is too late once the body has been added.
+fn check_can_follow(world: &World, def: &BodyDef, parent: Handle) -> Outcome {
+    let leads = world.definition(parent)?.response;
+    let line = iter::successors(Some(parent), |&body| Some(world.attachment(body).ok()??.0));
+    if def.response == Response::Ball || (def.response == Response::Solid && leads != Response::Solid) {
+        refuse!(CAROM_BAD_COMMAND, "a ball cannot be attached, and a solid body only to another")
+    } else if line.count() > MAX_ATTACH_DEPTH {
+        refuse!(CAROM_OUT_OF_RANGE, "too many bodies attached in a line: the limit is {MAX_ATTACH_DEPTH}")
+    } else {
+        Ok(())
+    }
+}

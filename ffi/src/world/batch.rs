@@ -1,0 +1,223 @@
+//! The commands over arrays.
+
+use std::iter::zip;
+
+use carom_core::StaticId;
+
+use super::commands::carom_move;
+use super::{Command, carom_world, change};
+use crate::boundary::{Outcome, array, carom_status};
+use crate::records::{Plain, carom_body, carom_cell, carom_pose, carom_vec2};
+use crate::shape::carom_shape;
+
+/// Turns each pointer into a slice of the same name.
+macro_rules! arrays {
+    ($count:ident; $($name:ident),*) => {
+        // SAFETY: the header asks that each array of a batch hold `count` items.
+        $(let $name = unsafe { array(stringify!($name), $name, $count) }?;)*
+    };
+}
+
+/// `carom_world_move` for each index. Each `_many` function does all of its work or none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_move_many(
+    world: Option<&mut carom_world>,
+    bodies: *const carom_body,
+    moves: *const carom_move,
+    count: usize,
+) -> carom_status {
+    change(world, |world| {
+        arrays!(count; bodies, moves);
+        carom_move::check_flags(moves)?;
+        world.engine.apply(Command::Move(Plain::cores(bodies), moves))
+    })
+}
+
+/// `carom_world_place` for each index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_place_many(
+    world: Option<&mut carom_world>,
+    bodies: *const carom_body,
+    positions: *const carom_vec2,
+    count: usize,
+) -> carom_status {
+    change(world, |world| {
+        arrays!(count; bodies, positions);
+        world.engine.apply(Command::Place(Plain::cores(bodies), Plain::cores(positions)))
+    })
+}
+
+/// `carom_world_place_pose` for each index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_place_pose_many(
+    world: Option<&mut carom_world>,
+    bodies: *const carom_body,
+    poses: *const carom_pose,
+    count: usize,
+) -> carom_status {
+    change(world, |world| {
+        arrays!(count; bodies, poses);
+        world.engine.apply(Command::PlacePose(Plain::cores(bodies), Plain::cores(poses)))
+    })
+}
+
+/// `carom_world_remove` for each index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_remove_many(
+    world: Option<&mut carom_world>,
+    bodies: *const carom_body,
+    count: usize,
+) -> carom_status {
+    change(world, |world| {
+        arrays!(count; bodies);
+        world.engine.apply(Command::Remove(Plain::cores(bodies)))
+    })
+}
+
+/// `carom_world_set_filter` for each index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_set_filter_many(
+    world: Option<&mut carom_world>,
+    bodies: *const carom_body,
+    layers: *const u32,
+    masks: *const u32,
+    count: usize,
+) -> carom_status {
+    change(world, |world| {
+        arrays!(count; bodies, layers, masks);
+        let filters: Vec<_> = zip(layers, masks).map(|(&layer, &mask)| [layer, mask]).collect();
+        world.engine.apply(Command::SetFilter(Plain::cores(bodies), &filters))
+    })
+}
+
+/// `carom_world_set_group` for each index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_set_group_many(
+    world: Option<&mut carom_world>,
+    bodies: *const carom_body,
+    groups: *const u32,
+    count: usize,
+) -> carom_status {
+    change(world, |world| {
+        arrays!(count; bodies, groups);
+        world.engine.apply(Command::SetGroup(Plain::cores(bodies), groups))
+    })
+}
+
+/// `carom_world_set_user` for each index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_set_user_many(
+    world: Option<&mut carom_world>,
+    bodies: *const carom_body,
+    users: *const u64,
+    count: usize,
+) -> carom_status {
+    change(world, |world| {
+        arrays!(count; bodies, users);
+        world.engine.apply(Command::SetUser(Plain::cores(bodies), users))
+    })
+}
+
+/// `carom_world_set_shape` for each index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_set_shape_many(
+    world: Option<&mut carom_world>,
+    bodies: *const carom_body,
+    shapes: *const carom_shape,
+    count: usize,
+) -> carom_status {
+    change(world, |world| {
+        arrays!(count; bodies, shapes);
+        // SAFETY: it asks for valid shapes too.
+        let shapes: Vec<_> = shapes.iter().map(|shape| unsafe { shape.to_core() }).collect::<Outcome<_>>()?;
+        world.engine.apply(Command::SetShape(Plain::cores(bodies), &shapes))
+    })
+}
+
+/// `carom_world_attach` for each index. No child may follow, or lead, another body of the batch.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_attach_many(
+    world: Option<&mut carom_world>,
+    children: *const carom_body,
+    parents: *const carom_body,
+    offsets: *const carom_pose,
+    count: usize,
+) -> carom_status {
+    change(world, |world| {
+        arrays!(count; children, parents, offsets);
+        let parents: Vec<_> = zip(parents, offsets).map(|(parent, offset)| (parent.core(), offset.core())).collect();
+        world.engine.apply(Command::Attach(Plain::cores(children), &parents))
+    })
+}
+
+/// `carom_world_detach` for each index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_detach_many(
+    world: Option<&mut carom_world>,
+    children: *const carom_body,
+    count: usize,
+) -> carom_status {
+    change(world, |world| {
+        arrays!(count; children);
+        world.engine.apply(Command::Detach(Plain::cores(children)))
+    })
+}
+
+/// `carom_world_set_velocity` for each index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_set_velocity_many(
+    world: Option<&mut carom_world>,
+    balls: *const carom_body,
+    velocities: *const carom_vec2,
+    spins: *const f32,
+    count: usize,
+) -> carom_status {
+    change(world, |world| {
+        arrays!(count; balls, velocities, spins);
+        let flights: Vec<_> = zip(velocities, spins).map(|(velocity, &spin)| (velocity.core(), spin)).collect();
+        world.engine.apply(Command::SetVelocity(Plain::cores(balls), &flights))
+    })
+}
+
+/// `carom_world_apply_impulse` for each index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_apply_impulse_many(
+    world: Option<&mut carom_world>,
+    balls: *const carom_body,
+    impulses: *const carom_vec2,
+    count: usize,
+) -> carom_status {
+    change(world, |world| {
+        arrays!(count; balls, impulses);
+        world.engine.apply(Command::Impulse(Plain::cores(balls), Plain::cores(impulses)))
+    })
+}
+
+/// `carom_world_set_tile` for each index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_set_tile_many(
+    world: Option<&mut carom_world>,
+    cells: *const carom_cell,
+    kinds: *const u8,
+    count: usize,
+) -> carom_status {
+    change(world, |world| {
+        arrays!(count; cells, kinds);
+        world.engine.apply(Command::SetTile(Plain::cores(cells), kinds))
+    })
+}
+
+/// `carom_world_switch_static` for each index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_switch_static_many(
+    world: Option<&mut carom_world>,
+    ids: *const u32,
+    on: *const bool,
+    count: usize,
+) -> carom_status {
+    change(world, |world| {
+        arrays!(count; ids, on);
+        let ids: Vec<_> = ids.iter().copied().map(StaticId).collect();
+        world.engine.apply(Command::Switch(&ids, on))
+    })
+}

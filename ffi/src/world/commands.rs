@@ -1,0 +1,167 @@
+//! Commands on one body, cell or static.
+
+use carom_core::{Move, StaticId};
+
+use super::{Command, carom_world, change};
+use crate::boundary::{Outcome, carom_status, check_flags, need};
+use crate::records::{Plain, carom_body, carom_cell, carom_pose, carom_vec2};
+use crate::shape::carom_shape;
+
+/// In a `carom_move`: ignores the one-way surfaces that the body stands on.
+pub const CAROM_MOVE_DROP: u32 = 1;
+
+/// A displacement to ask for.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct carom_move {
+    pub by: carom_vec2,
+    /// Degrees to turn on the way.
+    pub turn: f32,
+    /// `CAROM_MOVE_DROP`, or zero.
+    pub flags: u32,
+}
+
+impl carom_move {
+    #[inline]
+    pub fn check_flags(moves: &[Self]) -> Outcome {
+        check_flags("a move", moves.iter().fold(0, |all, motion| all | motion.flags), CAROM_MOVE_DROP)
+    }
+}
+
+impl From<carom_move> for Move {
+    #[inline]
+    fn from(motion: carom_move) -> Self {
+        Self::new(motion.by.core()).turn(motion.turn).drop(motion.flags & CAROM_MOVE_DROP != 0)
+    }
+}
+
+#[inline]
+fn apply(world: Option<&mut carom_world>, command: Command<'_>) -> carom_status {
+    change(world, |world| world.engine.apply(command))
+}
+
+/// Asks for a swept move, which the next step makes. Several moves of one body are made in turn.
+///
+/// Online, a player's move is predicted at once, and sent without waiting.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_move(
+    world: Option<&mut carom_world>,
+    body: carom_body,
+    motion: carom_move,
+) -> carom_status {
+    change(world, |world| {
+        carom_move::check_flags(&[motion])?;
+        world.engine.apply(Command::Move(&[body.core()], &[motion]))
+    })
+}
+
+/// Teleports a body, meeting nothing on the way. It cancels the body's waiting moves.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_place(world: Option<&mut carom_world>, body: carom_body, at: carom_vec2) -> carom_status {
+    apply(world, Command::Place(&[body.core()], &[at.core()]))
+}
+
+/// Like `carom_world_place`, with an angle.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_place_pose(
+    world: Option<&mut carom_world>,
+    body: carom_body,
+    pose: carom_pose,
+) -> carom_status {
+    apply(world, Command::PlacePose(&[body.core()], &[pose.core()]))
+}
+
+/// Removes a body. The next step reports an exit for each of its contacts. Bodies attached to it stay where they are.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_remove(world: Option<&mut carom_world>, body: carom_body) -> carom_status {
+    apply(world, Command::Remove(&[body.core()]))
+}
+
+/// Changes the layers that a body is on, and those that it meets.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_set_filter(
+    world: Option<&mut carom_world>,
+    body: carom_body,
+    layer: u32,
+    mask: u32,
+) -> carom_status {
+    apply(world, Command::SetFilter(&[body.core()], &[[layer, mask]]))
+}
+
+/// Changes a body's group.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_set_group(world: Option<&mut carom_world>, body: carom_body, group: u32) -> carom_status {
+    apply(world, Command::SetGroup(&[body.core()], &[group]))
+}
+
+/// Changes a body's user data.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_set_user(world: Option<&mut carom_world>, body: carom_body, user: u64) -> carom_status {
+    apply(world, Command::SetUser(&[body.core()], &[user]))
+}
+
+/// Changes a body's shape, about the same origin. To see first whether it fits, use `carom_world_overlap`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_set_shape(
+    world: Option<&mut carom_world>,
+    body: carom_body,
+    shape: Option<&carom_shape>,
+) -> carom_status {
+    change(world, |world| {
+        // SAFETY: the header asks for valid shapes.
+        let shape = unsafe { need("shape", shape)?.to_core() }?;
+        world.engine.apply(Command::SetShape(&[body.core()], &[shape]))
+    })
+}
+
+/// Makes `child` follow `parent`, at `offset` in the parent's frame, as a foot locator or a hit box does.
+///
+/// An attached body is never blocked, cannot be placed or moved itself, and has no contacts within its family.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_attach(
+    world: Option<&mut carom_world>,
+    child: carom_body,
+    parent: carom_body,
+    offset: carom_pose,
+) -> carom_status {
+    apply(world, Command::Attach(&[child.core()], &[(parent.core(), offset.core())]))
+}
+
+/// Lets an attached body go, where it is.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_detach(world: Option<&mut carom_world>, child: carom_body) -> carom_status {
+    apply(world, Command::Detach(&[child.core()]))
+}
+
+/// Sets a ball's velocity in units a second, and its spin in degrees a second.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_set_velocity(
+    world: Option<&mut carom_world>,
+    ball: carom_body,
+    velocity: carom_vec2,
+    spin: f32,
+) -> carom_status {
+    apply(world, Command::SetVelocity(&[ball.core()], &[(velocity.core(), spin)]))
+}
+
+/// Adds `impulse` over its mass to a ball's velocity, as a plunger does.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_apply_impulse(
+    world: Option<&mut carom_world>,
+    ball: carom_body,
+    impulse: carom_vec2,
+) -> carom_status {
+    apply(world, Command::Impulse(&[ball.core()], &[impulse.core()]))
+}
+
+/// Puts a kind in a cell, in this world alone.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_set_tile(world: Option<&mut carom_world>, cell: carom_cell, kind: u8) -> carom_status {
+    apply(world, Command::SetTile(&[cell.core()], &[kind]))
+}
+
+/// Switches a static off or on again, in this world alone. Nothing meets one that is off.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_switch_static(world: Option<&mut carom_world>, id: u32, on: bool) -> carom_status {
+    apply(world, Command::Switch(&[StaticId(id)], &[on]))
+}

@@ -1,0 +1,150 @@
+//! The seam between the C functions and whatever runs a world: the core in this process, or a server.
+//!
+//! It is a trait object so that a program which never connects links none of the network's code.
+
+use std::any::Any;
+
+use carom_core::{BodyDef, BodyState, Handle, Pose, Settings, Shape, Snapshot, StaticId, Target, Vec2, World};
+
+use super::commands::carom_move;
+use super::{NewBody, Results};
+use crate::boundary::{Outcome, refuse};
+use crate::level::carom_level;
+
+/// A change to a world. The slices of one command have one length.
+#[derive(Clone, Copy)]
+pub enum Command<'a> {
+    Remove(&'a [Handle]),
+    Place(&'a [Handle], &'a [Vec2]),
+    PlacePose(&'a [Handle], &'a [Pose]),
+    Move(&'a [Handle], &'a [carom_move]),
+    SetFilter(&'a [Handle], &'a [[u32; 2]]),
+    SetGroup(&'a [Handle], &'a [u32]),
+    SetUser(&'a [Handle], &'a [u64]),
+    SetShape(&'a [Handle], &'a [Shape]),
+    Attach(&'a [Handle], &'a [(Handle, Pose)]),
+    Detach(&'a [Handle]),
+    SetVelocity(&'a [Handle], &'a [(Vec2, f32)]),
+    Impulse(&'a [Handle], &'a [Vec2]),
+    SetTile(&'a [[i32; 2]], &'a [u8]),
+    Switch(&'a [StaticId], &'a [bool]),
+    Restore(&'a [u8]),
+}
+
+pub trait Engine: Any + Send + Sync {
+    fn add(&mut self, bodies: Vec<NewBody<'_>>, level: &carom_level) -> Outcome<Vec<Handle>>;
+    fn apply(&mut self, command: Command<'_>) -> Outcome;
+    fn step(&mut self, results: &mut Results) -> Outcome;
+    fn settings(&self) -> Settings;
+    fn hash(&self) -> Outcome<u64>;
+    fn save(&self) -> Outcome<Vec<u8>>;
+    /// Calls `look` once. `into_the_past` says that it needs the history.
+    fn lend(&self, into_the_past: bool, look: &mut dyn FnMut(View<'_>) -> Outcome) -> Outcome;
+}
+
+impl dyn Engine {
+    #[inline]
+    pub fn look(&self, into_the_past: bool, look: impl FnOnce(View<'_>) -> Outcome) -> Outcome {
+        let mut look = Some(look);
+        self.lend(into_the_past, &mut |view| look.take().map_or(Ok(()), |look| look(view)))
+    }
+
+    /// The core's world, for what only one in this process can do.
+    pub fn local(&mut self) -> Outcome<&mut World> {
+        let world = (self as &mut dyn Any).downcast_mut();
+        world.map_or_else(|| refuse!(CAROM_BAD_COMMAND, "for an online world, that is the server's to choose"), Ok)
+    }
+}
+
+/// How a world that mirrors a server's differs from it.
+pub trait Mirroring {
+    /// The mirror's handle for one of the server's.
+    fn inward(&self, body: Handle) -> Option<Handle>;
+    /// The server's handle for one of the mirror's.
+    fn outward(&self, body: Handle) -> Handle;
+    /// The state in which to show a body, by the server's handle.
+    fn state(&self, body: Handle) -> Option<BodyState>;
+    /// The body's definition and what it follows, by the server's handle.
+    fn describe(&self, body: Handle) -> Option<(BodyDef, Option<(Handle, Pose)>)>;
+    /// The last tick that the game has been given.
+    fn tick(&self) -> u64;
+}
+
+/// A world to read, and if it is a mirror, how to translate what is found there.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub world: &'a World,
+    pub mirror: Option<&'a dyn Mirroring>,
+}
+
+impl View<'_> {
+    #[inline]
+    pub fn inward(&self, body: Handle) -> carom_core::Result<Handle> {
+        self.mirror.map_or(Some(body), |mirror| mirror.inward(body)).ok_or(carom_core::Error::StaleHandle(body))
+    }
+
+    #[inline]
+    pub fn outward(&self, body: Handle) -> Handle {
+        self.mirror.map_or(body, |mirror| mirror.outward(body))
+    }
+
+    #[inline]
+    pub fn rename(&self, target: &mut Target) {
+        if let Some(body) = target.as_body() {
+            target.body = self.outward(body);
+        }
+    }
+}
+
+impl Engine for World {
+    fn add(&mut self, bodies: Vec<NewBody<'_>>, level: &carom_level) -> Outcome<Vec<Handle>> {
+        super::add::add_here(self, bodies, level)
+    }
+
+    fn apply(&mut self, command: Command<'_>) -> Outcome {
+        Ok(match command {
+            // One at a time is common, and quicker than a batch of one.
+            Command::Remove(&[body]) => self.remove(body),
+            Command::Place(&[body], &[at]) => self.place(body, at),
+            Command::Move(&[body], &[motion]) => self.move_by(body, motion),
+            Command::Attach(&[child], &[(parent, offset)]) => self.attach(child, parent, offset),
+
+            Command::Remove(bodies) => self.remove_many(bodies),
+            Command::Place(bodies, positions) => self.place_many(bodies, positions),
+            Command::PlacePose(bodies, poses) => self.place_pose_many(bodies, poses),
+            Command::Move(bodies, moves) => self.move_many(bodies, moves),
+            Command::SetFilter(bodies, filters) => self.set_filter_many(bodies, filters),
+            Command::SetGroup(bodies, groups) => self.set_group_many(bodies, groups),
+            Command::SetUser(bodies, users) => self.set_user_many(bodies, users),
+            Command::SetShape(bodies, shapes) => self.set_shape_many(bodies, shapes),
+            Command::Attach(children, parents) => self.attach_many(children, parents),
+            Command::Detach(children) => self.detach_many(children),
+            Command::SetVelocity(balls, velocities) => self.set_velocity_many(balls, velocities),
+            Command::Impulse(balls, impulses) => self.apply_impulse_many(balls, impulses),
+            Command::SetTile(cells, kinds) => self.set_tile_many(cells, kinds),
+            Command::Switch(statics, on) => self.switch_static_many(statics, on),
+            Command::Restore(bytes) => self.restore(&Snapshot::from_bytes(bytes)?),
+        }?)
+    }
+
+    fn step(&mut self, results: &mut Results) -> Outcome {
+        results.take_step(self);
+        Ok(())
+    }
+
+    fn settings(&self) -> Settings {
+        *self.settings()
+    }
+
+    fn hash(&self) -> Outcome<u64> {
+        Ok(self.hash())
+    }
+
+    fn save(&self) -> Outcome<Vec<u8>> {
+        Ok(self.save().to_bytes())
+    }
+
+    fn lend(&self, _: bool, look: &mut dyn FnMut(View<'_>) -> Outcome) -> Outcome {
+        look(View { world: self, mirror: None })
+    }
+}
