@@ -37,7 +37,7 @@ fn build() -> Result<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR"));
     let target = env::var_os("CARGO_TARGET_DIR").map_or(folder.join("target"), PathBuf::from);
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.args(["build", "--profile", "peers", "--package", PACKAGE]);
+    cargo.args(["build", "--quiet", "--profile", "peers", "--package", PACKAGE]);
     cargo.arg("--manifest-path").arg(folder.join("Cargo.toml")).arg("--target-dir").arg(&target);
     // boxdd-sys leaves Box2D's assertions on unless it is told otherwise.
     cargo.env("CFLAGS", "-DNDEBUG -O3");

@@ -2,14 +2,27 @@
 //!
 //! A workload that Carom refuses is a fault in the benchmark, so these files unwrap.
 
+mod games;
+mod memory;
+mod movers;
+mod pairs;
+mod rays;
+mod statics;
 mod swarm;
+mod tiles;
 
 use crate::scene::Scene;
 
 pub fn all() -> Vec<Scene> {
     let families = [
         swarm::scenes,
-        // One line for each family.
+        statics::scenes,
+        rays::scenes,
+        movers::scenes,
+        pairs::scenes,
+        tiles::scenes,
+        games::scenes,
+        memory::scenes,
     ];
     families.into_iter().flat_map(|family| family()).collect()
 }

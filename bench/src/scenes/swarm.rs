@@ -1,6 +1,6 @@
 //! Boxes that are placed in one batch at every step.
 
-use carom_core::{BodyDef, Events, Level, Report, Settings, Shape, Vec2, World};
+use carom_core::{BodyDef, Events, Handle, Level, Report, Settings, Shape, Vec2, World};
 use workloads::swarm::{PLANS, Plan, Swarm};
 use workloads::{Checksum, Contender};
 
@@ -8,30 +8,44 @@ use crate::scene::{Race, Scene, Unit};
 
 pub fn scenes() -> Vec<Scene> {
     let unit = |plan: Plan| if plan.count < 10_000 { Unit::US } else { Unit::MS };
-    PLANS.map(|plan| Race::new(plan.name, unit(plan), move || placed(plan)).into()).into()
+    PLANS.map(|plan| Race::new(plan.name, unit(plan), move || placed(Swarm::new(plan))).into()).into()
 }
 
-fn placed(plan: Plan) -> Contender {
-    let (swarm, mut world) = (Swarm::new(plan), events_only());
-    let bodies = world.add_many(&boxes(&swarm)).unwrap();
-    let mut positions = Vec::new();
-    swarm.drive(move |swarm, checksum| {
-        positions.clear();
-        positions.extend(swarm.moving().iter().copied().map(Vec2::from));
-        world.place_many(&bodies[..positions.len()], &positions).unwrap();
-        read(&world.step(), checksum);
-    })
+fn placed(swarm: Swarm) -> Contender {
+    let mut boxes = Boxes::new(&swarm, Report::MINIMAL);
+    swarm.drive(move |swarm, checksum| boxes.step(swarm, checksum))
 }
 
-/// An empty world that reports only enters and exits.
-pub fn events_only() -> World {
-    World::new(Level::default(), Settings::default().report(Report::MINIMAL)).unwrap()
+/// A world that holds a swarm.
+pub struct Boxes {
+    pub world: World,
+    pub bodies: Vec<Handle>,
+    positions: Vec<Vec2>,
 }
 
-/// The swarm's bodies, each with its index as its user data.
-pub fn boxes(swarm: &Swarm) -> Vec<BodyDef> {
-    let bodies = swarm.centres.iter().zip(&swarm.half_sizes).zip(0..);
-    bodies.map(|((&at, [x, y]), index)| BodyDef::new(Shape::rect(2.0 * x, 2.0 * y), at).user(index)).collect()
+impl Boxes {
+    pub fn new(swarm: &Swarm, report: Report) -> Self {
+        let mut world = empty_world(report);
+        let defs: Vec<BodyDef> = (0..swarm.centres.len()).map(|body| definition(swarm, body)).collect();
+        Self { bodies: world.add_many(&defs).unwrap(), world, positions: Vec::new() }
+    }
+
+    pub fn step(&mut self, swarm: &Swarm, checksum: &mut Checksum) {
+        self.positions.clear();
+        self.positions.extend(swarm.moving().iter().copied().map(Vec2::from));
+        self.world.place_many(&self.bodies[..self.positions.len()], &self.positions).unwrap();
+        read(&self.world.step(), checksum);
+    }
+}
+
+pub fn empty_world(report: Report) -> World {
+    World::new(Level::default(), Settings::default().report(report)).unwrap()
+}
+
+/// One of the swarm's boxes, with its index as its user data.
+pub fn definition(swarm: &Swarm, body: usize) -> BodyDef {
+    let [width, height] = swarm.half_sizes[body].map(|half| 2.0 * half);
+    BodyDef::new(Shape::rect(width, height), swarm.centres[body]).user(body as u64)
 }
 
 pub fn read(events: &Events, checksum: &mut Checksum) {

@@ -3,9 +3,15 @@
 //! Nothing here knows of any contender, so every side is fed the same numbers and is timed in the same way.
 
 mod contender;
+pub mod games;
 mod heap;
+pub mod movers;
+pub mod pairs;
+pub mod polygons;
 mod random;
+pub mod rays;
 pub mod swarm;
+pub mod tiles;
 
 pub use contender::{Checksum, Contender, Entry, Meter, Turn};
 

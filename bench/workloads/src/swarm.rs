@@ -6,11 +6,11 @@ use crate::{Checksum, Contender, Point};
 /// How the boxes are spread.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
-    /// Over a square with 1,600 square units for each.
+    /// Over a square.
     Even,
     /// Nine in ten within nine clusters that cover a hundredth of the world.
     Clustered,
-    /// One in a hundred is 50 times larger, and the square is wider to make room.
+    /// Over a square, with one in a hundred 50 times larger.
     Mixed,
     /// On one line along this axis, and moving along it.
     Line(usize),
@@ -26,6 +26,8 @@ pub struct Plan {
     /// The bodies that move, which are the first ones.
     pub moving: usize,
     pub top_speed: f32,
+    /// The side of the square that each body has to itself, on average.
+    pub spacing: f32,
     pub layout: Layout,
 }
 
@@ -34,7 +36,7 @@ pub const PLANS: [Plan; 12] = [
     Plan::even("swarm-100k", 100_000),
     Plan { moving: 10_000, ..Plan::even("swarm-resting", 100_000) },
     Plan { layout: Layout::Clustered, ..Plan::even("swarm-clustered", 100_000) },
-    Plan { layout: Layout::Mixed, ..Plan::even("swarm-mixed", 100_000) },
+    Plan { layout: Layout::Mixed, spacing: 150.0, ..Plan::even("swarm-mixed", 100_000) },
     Plan { top_speed: 20.0, ..Plan::even("swarm-fast", 100_000) },
     Plan::even("swarm-50", 50),
     Plan::even("swarm-1k", 1000),
@@ -46,7 +48,7 @@ pub const PLANS: [Plan; 12] = [
 
 impl Plan {
     pub const fn even(name: &'static str, count: usize) -> Self {
-        Self { name, count, moving: count, top_speed: 2.0, layout: Layout::Even }
+        Self { name, count, moving: count, top_speed: 2.0, spacing: 40.0, layout: Layout::Even }
     }
 
     /// Positions are multiples of this, and half sizes are a quarter of it more than a multiple. So every edge is exact
@@ -56,10 +58,9 @@ impl Plan {
     }
 
     fn position(&self, index: usize, random: &mut Random) -> Point {
-        let side = |bodies: usize| 40.0 * (bodies as f32).sqrt();
+        let side = |bodies: usize| self.spacing * (bodies as f32).sqrt();
         match self.layout {
-            Layout::Even => random.in_square(side(self.count)),
-            Layout::Mixed => random.in_square(3.75 * side(self.count)),
+            Layout::Even | Layout::Mixed => random.in_square(side(self.count)),
             Layout::Clustered => {
                 let (cluster, small) = (index % 10, side(self.count / 20));
                 if cluster == 9 {
@@ -70,7 +71,7 @@ impl Plan {
                 let centre = |third: usize| (third as f32 - 1.0) * 10.0 * small;
                 [centre(cluster % 3) + dx + x, centre(cluster / 3) + dy + y]
             }
-            Layout::Line(axis) => on_axis(random.in_square(40.0 * self.count as f32), axis),
+            Layout::Line(axis) => on_axis(random.in_square(self.spacing * self.count as f32), axis),
             Layout::Corners => {
                 let centre = if index.is_multiple_of(2) { -1e6 } else { 1e6 };
                 random.in_square(side(self.count / 2)).map(|along| centre + along)
@@ -135,7 +136,7 @@ impl Swarm {
 
     /// Runs `step` after each advance. A turn is long enough to hold the upkeep that a contender does now and then.
     pub fn drive(mut self, mut step: impl FnMut(&Self, &mut Checksum) + 'static) -> Contender {
-        let steps = (500_000 / self.centres.len()).max(16);
+        let steps = (160_000 / self.centres.len()).max(16);
         Box::new(move |meter, checksum| {
             meter.time(steps, || {
                 for _ in 0..steps {
@@ -153,4 +154,22 @@ impl Checksum {
     pub fn event(&mut self, a: u32, b: u32, entered: bool) {
         self.exact(u64::from(entered) << 63 | u64::from(a.min(b)) << 32 | u64::from(a.max(b)));
     }
+}
+
+/// Charges the memory that a contender holds for each of 100,000 bodies, once `set_up` has run and it has taken steps.
+pub fn weigh<State>(set_up: fn(&Swarm) -> State, step: fn(&mut State, &Swarm, &mut Checksum)) -> Contender
+where
+    State: 'static,
+{
+    Box::new(move |meter, checksum| {
+        let mut swarm = Swarm::new(Plan::even("memory", 100_000));
+        meter.weigh(swarm.centres.len(), || {
+            let mut state = set_up(&swarm);
+            for _ in 0..4 {
+                swarm.advance();
+                step(&mut state, &swarm, checksum);
+            }
+            state
+        });
+    })
 }
