@@ -43,7 +43,7 @@ impl Stage {
         &self.0.level
     }
 
-    /// The markers, and the kinds of the statics.
+    /// The markers, and the labels of the statics.
     pub fn labels(&self) -> &Labels {
         &self.0.labels
     }

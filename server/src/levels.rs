@@ -1,10 +1,10 @@
 //! The levels that a server makes rooms from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use carom_levels::{Loader, Map, Rules};
-use carom_proto::wire::{Labels, Marker};
+use carom_levels::{Loader, Map, Properties, Rules};
+use carom_proto::wire::{Label, Labels, Marker};
 use carom_proto::{Code, Fault, Stage};
 
 use crate::Error;
@@ -93,12 +93,20 @@ pub fn load_stage(path: &Path, rules: Option<&Path>) -> Result<Stage, Error> {
 
 /// A loaded map as a server holds it.
 pub fn stage_of(map: &Map) -> Stage {
-    let marker = |marker: &carom_levels::Marker| Marker {
-        name: marker.name().into(),
-        class: marker.class().into(),
-        at: marker.at().into(),
-    };
-    let markers = map.markers().iter().map(marker).collect();
-    let static_kinds = map.labels().map(|(_, label)| label.kind().into()).collect();
-    Stage::new(map.level().clone(), Labels { markers, static_kinds })
+    let plain = |all: &Properties| all.iter().map(|(name, value)| (name.into(), value.into())).collect();
+    let mut labels = Labels::default();
+    for marker in map.markers() {
+        let (name, class, properties) = (marker.name().into(), marker.class().into(), plain(marker.properties()));
+        labels.markers.push(Marker { name, class, at: marker.at().into(), properties });
+    }
+    // Statics that share a label share its address, too.
+    let mut indexes = HashMap::new();
+    for (_, label) in map.labels() {
+        labels.of_static.push(*indexes.entry(std::ptr::from_ref(label)).or_insert_with(|| {
+            let (kind, name, class) = (label.kind().into(), label.name().into(), label.class().into());
+            labels.labels.push(Label { kind, name, class, properties: plain(label.properties()) });
+            labels.labels.len() as u32 - 1
+        }));
+    }
+    Stage::new(map.level().clone(), labels)
 }

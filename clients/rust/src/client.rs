@@ -1,6 +1,7 @@
 //! The game's handle on its session.
 
 use std::sync::Arc;
+use std::thread::JoinHandle;
 
 use carom_core::{BodyState, Handle, Move};
 use tokio::time::Instant;
@@ -9,12 +10,13 @@ use crate::shared::Shared;
 use crate::wire::{Reply, Request, Welcome};
 use crate::{Code, Event, Fault, Mirror, Options, Pending, Stats, driver};
 
-/// A place in a room on a server. No call blocks, and dropping it leaves the room.
+/// A place in a room on a server. No call but [`shut_down`](Self::shut_down) blocks, and dropping it leaves the room.
 ///
 /// Take its events regularly, with [`poll`](Self::poll) or [`next`](Self::next): the server treats a client that does
 /// not as lagging.
 pub struct Client {
     shared: Arc<Shared>,
+    thread: Option<JoinHandle<()>>,
 }
 
 impl Client {
@@ -23,7 +25,7 @@ impl Client {
     /// # Errors
     /// If the server cannot be reached or verified, or refuses the client.
     pub async fn connect(options: Options) -> Result<Self, Fault> {
-        let client = Self { shared: Arc::new(Shared::new(options.join.clone())) };
+        let client = Self { shared: Arc::new(Shared::new(options.join.clone())), thread: None };
         tokio::spawn(driver::run(client.shared.clone(), options));
         client.joined().await?;
         Ok(client)
@@ -39,11 +41,11 @@ impl Client {
         let started = tokio::runtime::Builder::new_current_thread().enable_all().build().and_then(|runtime| {
             std::thread::Builder::new().name("carom-client".into()).spawn(move || runtime.block_on(work))
         });
-        if let Err(error) = started {
+        if let Err(error) = &started {
             let fault = Fault::new(Code::Disconnected, format!("cannot start the client's thread: {error}"));
             shared.change(|state| state.session.close(fault));
         }
-        Self { shared }
+        Self { shared, thread: started.ok() }
     }
 
     /// Is answered once the client is in its room, or has failed to get there.
@@ -59,6 +61,13 @@ impl Client {
         self.shared.change(|state| state.awaiting_end.push(answer));
         self.shared.is_leaving.notify_one();
         pending
+    }
+
+    /// Leaves, and blocks until the thread of a [started](Self::start) client has ended: at most a few seconds.
+    pub fn shut_down(mut self) {
+        self.shared.is_leaving.notify_one();
+        // The thread can have ended in a panic only after saying so, and has closed the session either way.
+        let _ = self.thread.take().map(JoinHandle::join);
     }
 
     /// The next event, if there is one.

@@ -19,8 +19,30 @@ pub struct LevelPackage {
 pub struct Labels {
     /// Named points.
     pub markers: Vec<Marker>,
-    /// The kind of each static that came from a level file, by id.
-    pub static_kinds: Vec<String>,
+    /// The different labels that statics have.
+    pub labels: Vec<Label>,
+    /// For each static that came from a level file, by id, the index of its label.
+    pub of_static: Vec<u32>,
+}
+
+impl Labels {
+    /// The label of the static with this id.
+    pub fn get(&self, id: u32) -> Option<&Label> {
+        self.labels.get(*self.of_static.get(id as usize)? as usize)
+    }
+}
+
+/// The object or tile that a static was made from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Label {
+    /// The kind that the level's rules gave it.
+    pub kind: String,
+    /// Its own name, which may be empty.
+    pub name: String,
+    /// Its class, which may be empty.
+    pub class: String,
+    /// Its properties, each a name and a value.
+    pub properties: Vec<(String, String)>,
 }
 
 /// A named point in a level.
@@ -32,6 +54,8 @@ pub struct Marker {
     pub class: String,
     /// Where it is.
     pub at: Vec2,
+    /// Its properties, each a name and a value.
+    pub properties: Vec<(String, String)>,
 }
 
 /// A level in plain types, for clients that lack the core.

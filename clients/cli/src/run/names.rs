@@ -97,14 +97,15 @@ impl Names {
         self.bodies.get(id).ok_or_else(|| Failure::unknown_id(format!("no body is called {id:?}{hint}")))
     }
 
-    /// The statics that a name stands for: the script's own by its id, a level's as `static:KIND` or `static:NUMBER`.
+    /// The statics that a name stands for: the script's own by id, a level's as `static:` and a kind, name or number.
     pub fn statics(&self, id: &str) -> Result<Vec<u32>, Failure> {
-        let kinds = (0..).zip(&self.stage.labels().static_kinds);
+        let labels = self.stage.labels();
+        let is_called = |index, name| labels.get(index).is_some_and(|label| label.kind == name || label.name == name);
         let found: Vec<u32> = match (self.static_ids.get(id), id.strip_prefix("static:")) {
             (Some(&index), _) => vec![index],
             (None, Some(rest)) => match rest.parse() {
                 Ok(index) => vec![index],
-                Err(_) => kinds.filter(|(_, kind)| *kind == rest).map(|(index, _)| index).collect(),
+                Err(_) => (0..labels.of_static.len() as u32).filter(|&index| is_called(index, rest)).collect(),
             },
             (None, None) => Vec::new(),
         };
@@ -129,8 +130,8 @@ impl Names {
             Target::Tile { kind, .. } => format!("tile:{}", self.kind_name(kind)),
             Target::Body { body, .. } => self.bodies.name(body),
             Target::Static { id, .. } => self.static_names.get(&id).cloned().unwrap_or_else(|| {
-                let kind = self.stage.labels().static_kinds.get(id as usize);
-                format!("static:{}", kind.cloned().unwrap_or_else(|| id.to_string()))
+                let label = self.stage.labels().get(id);
+                label.map_or_else(|| format!("static:{id}"), |label| format!("static:{}", label.kind))
             }),
             _ => "unknown".into(),
         }
