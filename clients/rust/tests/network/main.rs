@@ -1,0 +1,13 @@
+//! The client against the real server and real QUIC: on a simulated link in paused time, and on loopback.
+
+mod bed;
+mod link;
+mod raw;
+
+mod cheating;
+mod limits;
+mod loopback;
+mod lossy;
+mod memory;
+mod recovery;
+mod rooms;
