@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 pub use json::list_items;
-pub use numbers::{expect_count, parse_cells};
+pub use numbers::{CellSink, parse_cells};
 pub use source::Source;
 
 use crate::budget::{MAX_DEPTH, too_deep};

@@ -4,36 +4,30 @@ use super::{Bits, Field};
 use crate::error::{Error, Result, quoted};
 use crate::properties::parse_number;
 
-/// Reads exactly `expected` numbers. Most of a load's time goes here, so plain digits take a short path.
-pub fn parse_cells(text: &str, expected: usize) -> Result<Vec<u32>> {
+/// Takes the values of a layer's cells, a block at a time.
+pub type CellSink<'a> = &'a mut dyn FnMut(&[u32]) -> Result<()>;
+
+/// Most of a load's time goes here, so plain digits take a short path.
+pub fn parse_cells(text: &str, sink: CellSink<'_>) -> Result<()> {
+    const BLOCK: usize = 1024;
     let bytes = text.as_bytes();
-    let mut cells = Vec::with_capacity(expected.min(bytes.len() / 2 + 1));
-    let mut at = 0;
-    while at < bytes.len() && cells.len() <= expected {
-        let (value, length) = leading_digits(&bytes[at..]);
-        let ended = bytes.get(at + length).is_none_or(|&next| is_separator(next));
-        if !ended {
-            let length = bytes[at..].iter().take_while(|&&byte| !is_separator(byte)).count();
-            cells.push(unusual_cell(&text[at..at + length], cells.len())?);
-            at += length;
-            continue;
-        }
-        if length > 0 {
-            cells.push(value);
+    let (mut block, mut count, mut at) = ([0; BLOCK], 0, 0);
+    while at < bytes.len() {
+        let (mut value, mut length) = leading_digits(&bytes[at..]);
+        if bytes.get(at + length).is_some_and(|&next| !is_separator(next)) {
+            length = bytes[at..].iter().take_while(|&&byte| !is_separator(byte)).count();
+            value = unusual_cell(&text[at..at + length], count)?;
         }
         at += length + 1;
+        if length > 0 {
+            block[count % BLOCK] = value;
+            count += 1;
+            if count % BLOCK == 0 {
+                sink(&block)?;
+            }
+        }
     }
-    expect_count(cells.len(), expected)?;
-    Ok(cells)
-}
-
-/// Checks that a layer's data is as long as its size says. Readers stop early when it is longer.
-pub fn expect_count(found: usize, expected: usize) -> Result<()> {
-    if found == expected {
-        return Ok(());
-    }
-    let found = if found > expected { "more".to_owned() } else { found.to_string() };
-    Err(Error::malformed(format!("its size calls for {expected} cells, but the data holds {found}")))
+    sink(&block[..count % BLOCK])
 }
 
 /// The value and the count of up to nine digits, which cannot overflow.

@@ -17,17 +17,17 @@ pub fn fill(plan: &GridPlan<'_>, chosen: &[Chosen<'_>], statics: &mut Statics<'_
     let mut row_kinds = Vec::new();
     for (order, (&index, GridLayer { cells, kinds })) in plan.layers.iter().enumerate() {
         for chunk in &cells.chunks {
-            for (row, values) in chunk.rows() {
+            chunk.try_for_each_row(|row, values| {
                 let start = cell_at(&lattice, cells.lattice.corner(chunk.column, row));
                 let start = [start.x as i32, start.y as i32];
                 row_kinds.clear();
                 row_kinds.extend(values.iter().map(|&value| kinds[value as usize]));
                 if order == 0 {
-                    grid.set_row(start, &row_kinds)?;
+                    Ok(grid.set_row(start, &row_kinds)?)
                 } else {
-                    overlay(&mut grid, start, &row_kinds, chosen[index].layer, statics)?;
+                    overlay(&mut grid, start, &row_kinds, chosen[index].layer, statics)
                 }
-            }
+            })?;
         }
     }
     Ok(Some(grid))
@@ -37,7 +37,7 @@ pub fn fill(plan: &GridPlan<'_>, chosen: &[Chosen<'_>], statics: &mut Statics<'_
 fn corners<'a>(plan: &'a GridPlan<'_>) -> impl Iterator<Item = Point> + 'a {
     plan.layers.values().flat_map(|GridLayer { cells, .. }| {
         cells.chunks.iter().flat_map(|chunk| {
-            let ends = [(0, 0), (chunk.width as i64, chunk.height() as i64)];
+            let ends = [(0, 0), (i64::from(chunk.width), i64::from(chunk.height))];
             ends.map(|(across, down)| cells.lattice.corner(chunk.column + across, chunk.row + down))
         })
     })

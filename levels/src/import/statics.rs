@@ -117,7 +117,7 @@ impl<'c, 'f> Statics<'c, 'f> {
 
     fn put_in_cells(&mut self, layer: &Layer, cells: &Cells, stamps: &[Vec<Stamp>]) -> Result<()> {
         for chunk in &cells.chunks {
-            for (row, values) in chunk.rows() {
+            chunk.try_for_each_row(|row, values| {
                 let mut column = chunk.column;
                 for run in values.chunk_by(|a, b| a == b) {
                     let value = run[0] as usize;
@@ -126,7 +126,8 @@ impl<'c, 'f> Statics<'c, 'f> {
                     self.put_in_run(layer, &stamps[value], corners).map_err(about)?;
                     column += run.len() as i64;
                 }
-            }
+                Ok(())
+            })?;
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use crate::document::{Node, list_items, parse_cells};
 use crate::error::{Error, Result, quoted};
 use crate::properties::{Properties, nested_name, parse_number};
 use crate::report::Content;
-use crate::scene::{Affine, Body, Cells, Chunk, Figure, Lattice, Layer, Point, Scene, Tags, Thing, index_cells, point};
+use crate::scene::{Affine, Body, Cells, Figure, Lattice, Layer, Palette, Point, Scene, Tags, Thing, point};
 
 /// The names of the IntGrid values, by the uid of their layer's definition.
 #[derive(Default)]
@@ -63,17 +63,16 @@ fn read_int_grid(
     if side == 0 {
         return Err(Error::malformed("`__gridSize` must be larger than 0"));
     }
-    let (width, height) = (layer.require("__cWid")?, layer.require("__cHei")?);
+    let size = [layer.require("__cWid")?, layer.require("__cHei")?];
     let text = layer.text("intGridCsv");
     let text =
         text.ok_or_else(|| Error::malformed("`intGridCsv` is missing; save the project with LDtk 0.8 or later"))?;
-    let cells = parse_cells(text, Chunk::reserve(width, height, budget)?)?;
-    let mut chunks = vec![Chunk { column: 0, row: 0, width: width as usize, cells }];
     // Values that this level does not use still become kinds, so that the project's levels agree on them.
     let names = names.0.get(&layer.get_or_zero("layerDefUid")?);
-    let defined: Vec<u32> = names.iter().flat_map(|names| names.keys().copied()).collect();
+    let mut palette = Palette::new(names.iter().flat_map(|names| names.keys().copied()), budget)?;
+    let chunks = vec![palette.read_chunk([0, 0], size, budget, |sink| parse_cells(text, sink))?];
     let mut things = Vec::new();
-    for used in index_cells(&mut chunks, &defined, budget)? {
+    for used in palette.into_used() {
         let name = names.and_then(|names| names.get(&used.value)).cloned().unwrap_or_default();
         let tags = Tags { class: name, ..Tags::default() };
         budget.charge(tags.bytes())?;

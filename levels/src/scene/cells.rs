@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Point, point};
 use crate::budget::Budget;
+use crate::document::CellSink;
 use crate::error::{Error, Result};
 
 /// Places the cells of any orientation: each has a box of `size`, and an outline in that box.
@@ -47,32 +48,54 @@ impl Lattice {
     }
 }
 
-/// A rectangle of cells, row by row. A finite layer is one chunk.
+/// A rectangle of cells. A finite layer is one chunk.
 pub struct Chunk {
     pub column: i64,
     pub row: i64,
-    pub width: usize,
-    /// The file's own values at first. After [`index_cells`], 0 for nothing, or 1 more than an index into the
-    /// layer's things.
-    pub cells: Vec<u32>,
+    pub width: u32,
+    pub height: u32,
+    /// Each cell's place in its [`Palette`], row by row, seven bits to a byte. Nearly all take one byte, which keeps
+    /// a large map from costing more for each cell than a small one.
+    places: Vec<u8>,
 }
 
 impl Chunk {
-    /// How many cells a chunk of this size has, if the limits allow it.
-    pub fn reserve(width: u32, height: u32, budget: &mut Budget) -> Result<usize> {
-        let count = u64::from(width) * u64::from(height);
-        let about = |error: Error| error.about(format!("{width} by {height} cells"));
-        budget.charge_each(count, size_of::<u32>()).map_err(about)?;
-        Ok(count as usize)
+    /// Visits each row with its number in the layer. A cell is 0, or 1 more than an index into the layer's things.
+    pub fn try_for_each_row(&self, mut visit: impl FnMut(i64, &[u32]) -> Result<()>) -> Result<()> {
+        let mut bytes = self.places.iter().copied();
+        let mut cells = Vec::new();
+        for row in self.row.. {
+            cells.clear();
+            cells.extend(std::iter::from_fn(|| read_place(&mut bytes)).take(self.width as usize));
+            if cells.is_empty() {
+                break;
+            }
+            visit(row, &cells)?;
+        }
+        Ok(())
     }
+}
 
-    pub fn height(&self) -> usize {
-        self.cells.len().checked_div(self.width).unwrap_or(0)
+/// Set in each byte of a place but its last.
+const MORE: u8 = 0x80;
+
+fn write_place(mut place: u32, bytes: &mut Vec<u8>) {
+    while place >= MORE.into() {
+        bytes.push(place as u8 | MORE);
+        place >>= 7;
     }
+    bytes.push(place as u8);
+}
 
-    /// Each row with its number in the layer.
-    pub fn rows(&self) -> impl Iterator<Item = (i64, &[u32])> {
-        (self.row..).zip(self.cells.chunks(self.width.max(1)))
+fn read_place(bytes: &mut impl Iterator<Item = u8>) -> Option<u32> {
+    let (mut place, mut shift) = (0, 0);
+    loop {
+        let byte = bytes.next()?;
+        place |= u32::from(byte & !MORE) << shift;
+        if byte < MORE {
+            return Some(place);
+        }
+        shift += 7;
     }
 }
 
@@ -87,35 +110,72 @@ pub struct Used {
     pub count: u64,
 }
 
-/// Replaces each value but 0 by its place, counted from 1, in the list returned, so that rules and shapes are worked
-/// out once for each value and not for each cell. The list starts with `known`, which need not occur.
-pub fn index_cells(chunks: &mut [Chunk], known: &[u32], budget: &mut Budget) -> Result<Vec<Used>> {
-    let mut index = Index::default();
-    for &value in [0].iter().chain(known) {
-        index.place_of(value, budget)?;
-    }
-    // Layers repeat few values, so a small cache by the low bits spares nearly every search.
-    let mut recent = [(0, 0); 1024];
-    for run in chunks.iter_mut().flat_map(|chunk| chunk.cells.chunk_by_mut(|a, b| a == b)) {
-        let value = run[0];
-        let slot = &mut recent[(value ^ (value >> 22)) as usize % 1024];
-        if slot.0 != value {
-            *slot = (value, index.place_of(value, budget)?);
-        }
-        index.used[slot.1 as usize].count += run.len() as u64;
-        run.fill(slot.1);
-    }
-    Ok(index.used.split_off(1))
-}
-
-#[derive(Default)]
-struct Index {
+/// Numbers the distinct values of a layer, so that rules and shapes are worked out once for each and not for each cell.
+pub struct Palette {
     places: BTreeMap<u32, u32>,
     used: Vec<Used>,
+    /// Values with their places. Layers repeat few values, so this spares nearly every search.
+    recent: [(u32, u32); Self::RECENT],
 }
 
-impl Index {
-    fn place_of(&mut self, value: u32, budget: &mut Budget) -> Result<u32> {
+impl Palette {
+    const RECENT: usize = 1024;
+
+    /// Starts with 0, the empty cell, and with the `known` values, which need not occur.
+    pub fn new(known: impl IntoIterator<Item = u32>, budget: &mut Budget) -> Result<Self> {
+        let mut palette = Self { places: BTreeMap::new(), used: Vec::new(), recent: [(0, 0); Self::RECENT] };
+        for value in [0].into_iter().chain(known) {
+            palette.search(value, budget)?;
+        }
+        Ok(palette)
+    }
+
+    /// Makes a chunk of the values that `decode` gives. It is stopped at the first block too many, so a bomb is never
+    /// unpacked.
+    pub fn read_chunk(
+        &mut self,
+        [column, row]: [i32; 2],
+        [width, height]: [u32; 2],
+        budget: &mut Budget,
+        decode: impl FnOnce(CellSink<'_>) -> Result<()>,
+    ) -> Result<Chunk> {
+        let expected = u64::from(width) * u64::from(height);
+        budget
+            .charge_each(expected, size_of::<u32>())
+            .map_err(|error| error.about(format!("{width} by {height} cells")))?;
+        let wrong =
+            |found: &str| Error::malformed(format!("its size calls for {expected} cells, but the data holds {found}"));
+        let (mut found, mut places) = (0, Vec::with_capacity(expected as usize));
+        decode(&mut |block| {
+            found += block.len() as u64;
+            if found > expected { Err(wrong("more")) } else { self.add(block, &mut places, budget) }
+        })?;
+        if found < expected {
+            return Err(wrong(&found.to_string()));
+        }
+        Ok(Chunk { column: column.into(), row: row.into(), width, height, places })
+    }
+
+    /// The values but 0, in the order of their places.
+    pub fn into_used(self) -> impl Iterator<Item = Used> {
+        self.used.into_iter().skip(1)
+    }
+
+    fn add(&mut self, values: &[u32], places: &mut Vec<u8>, budget: &mut Budget) -> Result<()> {
+        for &value in values {
+            // The flags of a gid are its top bits.
+            let slot = (value ^ (value >> 22)) as usize % Self::RECENT;
+            if self.recent[slot].0 != value {
+                self.recent[slot] = (value, self.search(value, budget)?);
+            }
+            let place = self.recent[slot].1;
+            self.used[place as usize].count += 1;
+            write_place(place, places);
+        }
+        Ok(())
+    }
+
+    fn search(&mut self, value: u32, budget: &mut Budget) -> Result<u32> {
         let place = *self.places.entry(value).or_insert(self.used.len() as u32);
         if place as usize == self.used.len() {
             budget.charge(size_of::<super::Thing>())?;

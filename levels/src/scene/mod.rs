@@ -6,7 +6,7 @@ mod plane;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-pub use cells::{Cells, Chunk, Lattice, Stagger, index_cells};
+pub use cells::{Cells, Chunk, Lattice, Palette, Stagger};
 pub use plane::{Affine, Point, UNIT_SQUARE, point};
 
 use crate::error::quoted;

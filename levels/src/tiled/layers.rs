@@ -16,7 +16,7 @@ use crate::document::Node;
 use crate::error::{Error, Result, quoted};
 use crate::properties::Properties;
 use crate::report::Content;
-use crate::scene::{Cells, Lattice, Layer, Point, Scene, Thing, index_cells};
+use crate::scene::{Cells, Lattice, Layer, Palette, Point, Scene, Thing};
 
 /// Reads a map whose top-left corner is at `offset`.
 pub fn read_map(map: &Node<'_>, offset: Point, library: &mut Library<'_, '_>) -> Result<Scene> {
@@ -90,9 +90,10 @@ impl MapReader<'_, '_, '_> {
 
     fn read_tiles(&mut self, layer: &Node<'_>, offset: Point) -> Result<(Vec<Thing>, Cells)> {
         let budget = &mut self.library.context.budget;
-        let mut chunks = read_chunks(layer, self.map, budget)?;
+        let mut palette = Palette::new([], budget)?;
+        let chunks = read_chunks(layer, self.map, &mut palette, budget)?;
         let mut things = Vec::new();
-        for used in index_cells(&mut chunks, &[], budget).map_err(|error| layer.blame(error))? {
+        for used in palette.into_used() {
             // A gid that has flags and no tile is an empty cell.
             let tile = self.tilesets.find(Gid(used.value));
             let thing = tile.map(|tile| tile.to_thing(&self.projection, |picture| picture.in_cell()));
