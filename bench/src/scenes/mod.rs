@@ -3,6 +3,7 @@
 //! A workload that Carom refuses is a fault in the benchmark, so these files unwrap.
 
 mod games;
+mod levels;
 mod memory;
 mod movers;
 mod pairs;
@@ -22,6 +23,7 @@ pub fn all() -> Vec<Scene> {
         pairs::scenes,
         tiles::scenes,
         games::scenes,
+        levels::scenes,
         memory::scenes,
     ];
     families.into_iter().flat_map(|family| family()).collect()
