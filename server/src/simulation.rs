@@ -21,10 +21,14 @@ impl Simulation {
     /// # Errors
     /// If a setting is out of range.
     pub fn new(level: Level, settings: &WorldSettings) -> Result<Self, Fault> {
-        let mut world = World::new(level, (*settings).into())?;
-        let start = Instant::now();
-        world.set_clock(move || start.elapsed().as_nanos() as u64);
-        Ok(Self { world, saved: None })
+        Ok(Self { world: timed(World::new(level, (*settings).into())?), saved: None })
+    }
+
+    /// A copy that goes on by itself.
+    pub(crate) fn fork(&self) -> Result<Self, Fault> {
+        let mut world = World::new(self.world.level().clone(), *self.world.settings())?;
+        world.restore(&self.world.save())?;
+        Ok(Self { world: timed(world), saved: self.saved.clone() })
     }
 
     /// The world.
@@ -127,6 +131,12 @@ impl Simulation {
             _ => return Err(unknown()),
         })
     }
+}
+
+fn timed(mut world: World) -> World {
+    let start = Instant::now();
+    world.set_clock(move || start.elapsed().as_nanos() as u64);
+    world
 }
 
 fn search(query: &carom_core::Query, probe: &Probe) -> Result<Found, Fault> {

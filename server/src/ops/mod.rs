@@ -18,6 +18,7 @@ mod routes;
 mod service;
 mod signals;
 mod tokens;
+mod viewer;
 
 pub use certificates::Certificates;
 pub use config::Config;
@@ -26,3 +27,4 @@ pub use error::Error;
 pub use program::main;
 pub use service::{Service, Setup};
 pub use tokens::{Claims, Keys};
+pub use viewer::Viewer;

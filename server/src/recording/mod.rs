@@ -10,6 +10,7 @@ use std::borrow::Cow;
 use carom_proto::wire::{Command, WorldSettings};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use replay::Bookmark;
 pub use replay::{Replay, ReplayError};
 pub(crate) use writer::{Recorder, Recording};
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use carom_core::{Events, SIMULATION_VERSION, World};
@@ -112,6 +112,20 @@ impl Replay {
         Ok(())
     }
 
+    /// Notes the place between two ticks that the rerun has reached.
+    pub(crate) fn bookmark(&mut self) -> Result<Bookmark, ReplayError> {
+        let offset = self.frames.file.stream_position()?;
+        Ok(Bookmark { offset, stage: self.stage.clone(), simulation: self.simulation.fork()? })
+    }
+
+    /// Goes back or forth to a place that was noted.
+    pub(crate) fn go_to(&mut self, bookmark: &Bookmark) -> Result<(), ReplayError> {
+        (self.stage, self.simulation) = (bookmark.stage.clone(), bookmark.simulation.fork()?);
+        self.frames.file.seek(SeekFrom::Start(bookmark.offset))?;
+        self.frames.is_cut_short = false;
+        Ok(())
+    }
+
     /// Runs the next tick, or gives `None` after the last whole one.
     ///
     /// # Errors
@@ -165,6 +179,13 @@ impl Replay {
     pub fn is_cut_short(&self) -> bool {
         self.frames.is_cut_short
     }
+}
+
+/// A place in a recording, with the world as it was there.
+pub(crate) struct Bookmark {
+    offset: u64,
+    stage: Stage,
+    simulation: Simulation,
 }
 
 struct Frames {

@@ -11,7 +11,7 @@ pub(super) fn bodies_of(contact: &Contact) -> impl Iterator<Item = Handle> {
 }
 
 /// The pairs that overlapped at the end of a tick.
-pub(super) fn open(events: Option<&Events>) -> impl Iterator<Item = &Contact> {
+pub(crate) fn open(events: Option<&Events>) -> impl Iterator<Item = &Contact> {
     let pair = |contact: &Contact| wire::Contact::from(*contact).pair();
     events.into_iter().flat_map(move |events| {
         let exited: BTreeSet<Pair> = events.exited().iter().map(pair).collect();

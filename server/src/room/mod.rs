@@ -4,7 +4,7 @@
 //! A beat reads datagrams and renews quotas, and also ticks the world unless the room is paused.
 
 mod authority;
-mod contacts;
+pub(crate) mod contacts;
 mod digest;
 mod game;
 mod ledger;

@@ -1,15 +1,18 @@
-//! `carom demo`: a server and bots in one process, with live figures.
+//! `carom demo`: a server and bots in one process, with live figures and a page to play in.
+
+mod pinball;
 
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
-use carom_client::{Join, Trust};
-use carom_server::ops::Certificates;
-use carom_server::{Levels, Options, Server};
+use carom_client::{Client, Join, Options, Trust};
+use carom_levels::Map;
+use carom_server::Server;
+use carom_server::ops::{Config, Service, Setup};
 
+use self::pinball::Table;
 use crate::bots::{self, Gait, Swarm};
 
 const ROOM: &str = "main";
@@ -35,23 +38,39 @@ pub struct Arguments {
 }
 
 pub fn main(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let levels = Levels::open(arguments.level.as_deref(), None, arguments.rules.as_deref())?;
-    tokio::runtime::Runtime::new()?.block_on(play(&arguments, levels))
+    tokio::runtime::Runtime::new()?.block_on(play(&arguments))
 }
 
-async fn play(arguments: &Arguments, levels: Levels) -> anyhow::Result<ExitCode> {
-    let certificates = Arc::new(Certificates::generate()?);
-    let server = Server::bind(([127, 0, 0, 1], 0).into(), Options::new(certificates.clone(), levels))?;
-    let (address, hash) = (server.local_addr(), certificates.sha256());
+/// Starts a server on free ports of loopback, with the level for the bots and the pinball table.
+fn serve(arguments: &Arguments, table: &Map) -> anyhow::Result<Service> {
+    let mut config = Config::default();
+    config.listen.set_port(0);
+    (config.level, config.rules) = (arguments.level.clone(), arguments.rules.clone());
+    config.rooms.insert(pinball::ROOM.into(), pinball::room_settings());
+    let mut setup = Setup::new(&config)?;
+    let levels = &mut setup.options_mut().levels;
+    *levels = levels.clone().with(pinball::ROOM, carom_server::stage_of(table));
+    Ok(setup.start()?)
+}
+
+async fn play(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    let table = carom_levels::builtin::pinball();
+    let service = serve(arguments, &table)?;
+    let (server, hash) = (service.server(), service.cert_sha256());
+    let (address, trust) = (server.local_addr(), Trust::pinned(&hash)?);
+    let backend = Options::new(address, trust.clone(), Join::backend(pinball::ROOM).name("table"));
+    tokio::spawn(Table::set_up(Client::connect(backend).await?, table).await?.run());
+
     let mut out = std::io::stdout();
+    writeln!(out, "Open {}?play to run and jump among the bots, or to play pinball.\n", service.inspector_url())?;
     writeln!(out, "A Carom server is running, with {} bots on it over QUIC. Add more with:", arguments.bots)?;
     writeln!(out, "  carom bots --connect {address} --cert-sha256 {hash}\n")?;
 
     let gait = arguments.gait.unwrap_or(if arguments.level.is_some() { Gait::Roam } else { Gait::Walk });
-    let options = carom_client::Options::new(address, Trust::pinned(&hash)?, Join::player(ROOM));
+    let options = Options::new(address, trust, Join::player(ROOM));
     let swarm = Swarm::start(&options, arguments.bots.into(), gait).await?;
     tokio::select! {
-        failure = show_figures(&server, &swarm) => failure?,
+        failure = show_figures(server, &swarm) => failure?,
         () = tokio::time::sleep(arguments.seconds.unwrap_or(Duration::MAX)) => {}
         _ = tokio::signal::ctrl_c() => {}
     }

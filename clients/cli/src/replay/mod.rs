@@ -1,21 +1,38 @@
 //! `carom replay`: reruns a recording.
 
-use std::io::Write;
-use std::path::PathBuf;
+mod trace;
+
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use carom_server::ops::Viewer;
 use carom_server::{Replay, ReplayError};
 use serde::Serialize;
 
+use self::trace::Trace;
+
+const EXAMPLES: &str = "\
+Examples:
+  carom-server --record recordings
+  carom replay recordings/main-*.caromrec
+  carom replay recordings/main-*.caromrec --view";
+
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  carom-server --record recordings\n  carom replay recordings/main-*.caromrec")]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// A file that `carom-server --record` wrote
     file: PathBuf,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    /// Write each tick's time by phase as a Chrome trace, which Perfetto opens
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Show it in the inspector, with a time slider, until Ctrl-C
+    #[arg(long, conflicts_with_all = ["json", "trace"])]
+    view: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -31,8 +48,11 @@ struct Summary {
 
 /// Exits with 1 if a tick comes out otherwise than it was recorded.
 pub fn main(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    if arguments.view {
+        return tokio::runtime::Runtime::new()?.block_on(view(&arguments.file));
+    }
     let summary = match rerun(arguments) {
-        Err(error @ ReplayError::Diverged { .. }) => {
+        Err(error) if matches!(error.downcast_ref(), Some(ReplayError::Diverged { .. })) => {
             eprintln!("carom: {}: {error}", arguments.file.display());
             return Ok(ExitCode::FAILURE);
         }
@@ -52,14 +72,33 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn rerun(arguments: &Arguments) -> Result<Summary, ReplayError> {
+fn rerun(arguments: &Arguments) -> anyhow::Result<Summary> {
     let mut replay = Replay::open(&arguments.file)?;
     let mut summary = Summary { room: replay.room().into(), ..Summary::default() };
+    let mut trace = arguments.trace.as_deref().map(|path| Trace::create(path, replay.room())).transpose()?;
     while let Some(events) = replay.next_tick()? {
+        trace.as_mut().map(|trace| trace.add(&events)).transpose()?;
         summary.ticks += 1;
         summary.entered += events.entered().len();
         summary.exited += events.exited().len();
         summary.hits += events.hits().len();
     }
+    trace.map(Trace::finish).transpose()?;
     Ok(Summary { hash: format!("{:016x}", replay.world().hash()), cut_short: replay.is_cut_short(), ..summary })
+}
+
+async fn view(file: &Path) -> anyhow::Result<ExitCode> {
+    let progress = |line: &str| std::io::stderr().is_terminal().then(|| eprint!("\r\x1b[K{line}"));
+    let viewer = Viewer::open(file, |ticks| _ = progress(&format!("{ticks} ticks read")));
+    progress("");
+    let viewer = viewer?;
+    if let Some(problem) = viewer.problem() {
+        eprintln!("carom: only the start of the recording is shown, since {problem}");
+    }
+    writeln!(std::io::stdout(), "Open {} to see the recording. Ctrl-C stops.", viewer.url())?;
+    tokio::select! {
+        () = viewer.serve() => {}
+        _ = tokio::signal::ctrl_c() => {}
+    }
+    Ok(ExitCode::SUCCESS)
 }
