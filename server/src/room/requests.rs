@@ -145,8 +145,10 @@ impl Room {
         if watch.events != Events::None && !self.game.settings().stays {
             return Err(Fault::new(Code::BadCommand, "events cannot be watched in a world that reports no stays"));
         }
+        // A paused room has no next tick in which to show the change, so it starts over with a resync.
+        let is_paused = self.is_paused;
         match &mut self.peer(id)?.view {
-            Some(view) => view.watch = watch,
+            Some(view) if !is_paused => view.watch = watch,
             view => *view = Some(View::new(watch)),
         }
         self.publish(None, now);

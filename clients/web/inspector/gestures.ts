@@ -1,0 +1,49 @@
+/** Dragging, clicking and scrolling on the stage. */
+
+import type { Vec2 } from "../src/index.js";
+import type { Camera } from "./camera.js";
+
+/** A press that moves fewer pixels than this is a click. */
+const CLICK_SLACK = 4;
+const PIXELS_PER_LINE = 30;
+
+export interface Gestures {
+  /** Whether a plain drag draws a ray, as one with Shift always does. */
+  wantsRay(): boolean;
+  click(at: Vec2): void;
+  ray(from: Vec2, to: Vec2): void;
+  pan(): void;
+  zoom(): void;
+}
+
+export function listenForGestures(canvas: HTMLCanvasElement, camera: Camera, on: Gestures): void {
+  const position = (event: MouseEvent): Vec2 => ({ x: event.offsetX, y: event.offsetY });
+  let press: { screen: Vec2; world: Vec2; ray: boolean; dragged: boolean } | undefined;
+
+  canvas.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0 || !event.isPrimary) return;
+    canvas.setPointerCapture(event.pointerId);
+    const screen = position(event);
+    press = { screen, world: camera.toWorld(screen), ray: event.shiftKey || on.wantsRay(), dragged: false };
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    if (!press || !event.isPrimary) return;
+    const screen = position(event);
+    press.dragged ||= Math.hypot(screen.x - press.screen.x, screen.y - press.screen.y) > CLICK_SLACK;
+    if (press.dragged && press.ray) on.ray(press.world, camera.toWorld(screen));
+    else if (press.dragged) {
+      camera.hold(press.world, screen);
+      on.pan();
+    }
+  });
+  canvas.addEventListener("lostpointercapture", () => {
+    if (press && !press.dragged) on.click(press.world);
+    press = undefined;
+  });
+  canvas.addEventListener("wheel", (event) => {
+    event.preventDefault();
+    const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_PER_LINE);
+    camera.zoomAt(position(event), Math.exp(-pixels / 500));
+    on.zoom();
+  });
+}

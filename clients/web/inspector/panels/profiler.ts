@@ -1,0 +1,118 @@
+/** Where a room's time, memory and bandwidth go. */
+
+import type { MemberStats, Stats, TickProfile } from "../../src/index.js";
+import { byId, element, setText, swatch } from "../dom.js";
+import { phaseColour } from "../draw/palette.js";
+import { count, duration, size } from "../format.js";
+import { chromeTrace, totalNanos } from "../trace.js";
+import { drawChart } from "./chart.js";
+
+/** A minute at the default rate, which is what an exported trace covers. */
+const KEPT_TICKS = 3600;
+const AVERAGED_TICKS = 60;
+const LISTED_CLIENTS = 100;
+/** The server counts bytes once a second, so a rate over less than a few would jump about. */
+const RATE_WINDOW_MS = 4000;
+
+/** A client's byte counts, and when they were first seen. */
+interface Reading {
+  at: number;
+  link: MemberStats["link"];
+}
+
+export class Profiler {
+  #room = "";
+  #phases: string[] = [];
+  #ticks: TickProfile[] = [];
+  #readings = new Map<number, Reading[]>();
+
+  constructor() {
+    byId("export", "button").addEventListener("click", () => this.#export());
+  }
+
+  /** The last tick whose profile is known. */
+  get since(): number {
+    return this.#ticks.at(-1)?.tick ?? 0;
+  }
+
+  reset(room: string): void {
+    this.#room = room;
+    this.#readings.clear();
+    this.rewind();
+  }
+
+  /** Forgets the ticks, once time has gone backwards. */
+  rewind(): void {
+    this.#ticks = [];
+  }
+
+  show(stats: Stats): void {
+    this.#phases = stats.phases;
+    this.#ticks = [...this.#ticks, ...stats.ticks.filter(({ tick }) => tick > this.since)].slice(-KEPT_TICKS);
+    const budget = 1e9 / stats.rate;
+    const mean = this.#mean(totalNanos);
+    const totals = [
+      `${duration(mean / 1000)}, ${((100 * mean) / budget).toFixed(1)}% of budget`,
+      `${count(stats.bodies)} bodies`,
+      `${count(stats.contacts)} contacts`,
+      size(stats.memoryBytes),
+    ];
+    setText(byId("totals", "span"), totals.join("  ·  "));
+    drawChart(byId("chart", "canvas"), this.#ticks, budget);
+    this.#showPhases();
+    this.#showClients(stats.members);
+  }
+
+  #mean(measure: (profile: TickProfile) => number): number {
+    const latest = this.#ticks.slice(-AVERAGED_TICKS);
+    return latest.reduce((sum, profile) => sum + measure(profile), 0) / Math.max(latest.length, 1);
+  }
+
+  #showPhases(): void {
+    const rows = this.#phases.map((name, index) => {
+      const mean = (field: "nanos" | "work"): number => this.#mean((tick) => tick.phases[index]?.[field] ?? 0);
+      return row([swatch(phaseColour(index)), name], duration(mean("nanos") / 1000), count(mean("work")));
+    });
+    byId("phases", "tbody").replaceChildren(...rows);
+  }
+
+  #showClients(members: MemberStats[]): void {
+    this.#readings = new Map(
+      members.map(({ member, link }) => [member, withReading(this.#readings.get(member), link)]),
+    );
+    // Of very many clients, those with the worst connections are of most interest.
+    const slowestFirst = [...members].sort((a, b) => b.link.roundTripUs - a.link.roundTripUs);
+    const listed = slowestFirst.slice(0, LISTED_CLIENTS).sort((a, b) => b.member - a.member);
+    const rows = listed.map(({ member, name, role, link }) => {
+      const rate = (field: "bytesSent" | "bytesReceived"): string => rateOf(this.#readings.get(member) ?? [], field);
+      return row([name || `${role} ${member}`], duration(link.roundTripUs), rate("bytesSent"), rate("bytesReceived"));
+    });
+    byId("clients", "tbody").replaceChildren(...rows);
+  }
+
+  #export(): void {
+    const link = element("a");
+    const trace = chromeTrace(this.#room, this.#phases, this.#ticks);
+    link.href = URL.createObjectURL(new Blob([trace], { type: "application/json" }));
+    link.download = "carom-trace.json";
+    link.click();
+    URL.revokeObjectURL(link.href);
+  }
+}
+
+function withReading(readings: Reading[] | undefined, link: Reading["link"]): Reading[] {
+  const at = performance.now();
+  // Counts that are higher than today's were those of an earlier connection.
+  const recent = (readings ?? []).filter((old) => at - old.at < RATE_WINDOW_MS && old.link.bytesSent <= link.bytesSent);
+  return recent.at(-1)?.link.bytesSent === link.bytesSent ? recent : [...recent, { at, link }];
+}
+
+function rateOf(readings: Reading[], field: "bytesSent" | "bytesReceived"): string {
+  const [first, last] = [readings[0], readings.at(-1)];
+  if (!first || !last || first === last) return "–";
+  return `${size((1000 * (last.link[field] - first.link[field])) / (last.at - first.at))}/s`;
+}
+
+function row(head: (Node | string)[], ...cells: string[]): HTMLElement {
+  return element("tr", element("td", ...head), ...cells.map((cell) => element("td", cell)));
+}

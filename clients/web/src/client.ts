@@ -1,0 +1,184 @@
+import { completeBody, completeFilter, type NewBody, ZERO } from "./defaults.js";
+import { CaromError } from "./error.js";
+import type { ClientEvent } from "./events.js";
+import type { Body, Scene } from "./scene.js";
+import type { Session } from "./session.js";
+import type { Area, Handle, Move, Pose, Shape, Vec2 } from "./wire/body.js";
+import type { Command } from "./wire/command.js";
+import type { WorldSettings } from "./wire/level.js";
+import type { Allowance } from "./wire/message.js";
+import type { CastHit, Filter, Found, Overlap, Probe } from "./wire/query.js";
+import type { Contact } from "./wire/record.js";
+import type { Place, Recipient, Reply, Report, Request, Role, Stats } from "./wire/request.js";
+import type { Watch } from "./wire/stream.js";
+
+/** A member of a room. Whatever fails does so with a `CaromError`. */
+export class Client {
+  readonly #session: Session;
+
+  /** @internal */
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** What the client can see. */
+  get scene(): Scene {
+    return this.#session.mirror;
+  }
+
+  /** Who it is in its room. This changes if it reconnects too late to resume. */
+  get member(): number {
+    return this.#session.place.welcome.member;
+  }
+
+  /** What it may do there. */
+  get role(): Role {
+    return this.#session.plan.identity.role;
+  }
+
+  /** The settings of the room's world. */
+  get settings(): WorldSettings {
+    return this.#session.place.welcome.settings;
+  }
+
+  /** The limits that it must keep within. */
+  get allowance(): Allowance {
+    return this.#session.place.welcome.allowance;
+  }
+
+  /** Whether the room ticks only when it is stepped. */
+  get paused(): boolean {
+    return this.#session.place.clock.paused;
+  }
+
+  /** Takes what has happened since the last call, oldest first. Call it once a frame. */
+  poll(): ClientEvent[] {
+    return this.#session.backlog.take();
+  }
+
+  /** The time, in ticks, at which to draw bodies now. A lag-compensated query names it. */
+  viewTime(): number {
+    return this.#session.place.clock.viewTime(performance.now());
+  }
+
+  /** Changes what is sent every tick. */
+  async watch(change: Partial<Watch>): Promise<void> {
+    const { plan } = this.#session;
+    const [before, watch] = [plan.watch, { ...plan.watch, ...change }];
+    plan.watch = watch;
+    await this.request({ watch }).catch((error: unknown) => {
+      if (plan.watch === watch) plan.watch = before;
+      throw error;
+    });
+  }
+
+  /** Players: makes a body of their own, within the room's rules. It starts at its `at`, if it has one. */
+  async spawn(body: NewBody, place: Place = body.at ? { at: body.at } : "any"): Promise<Body> {
+    const info = expect("spawned", await this.request({ spawn: { def: completeBody(body), place } }));
+    return this.#seen(info.state.body);
+  }
+
+  /** Asks for one of its own bodies to be moved in the next tick. Gives the move's number, as in `Tick.applied`. */
+  move(body: Handle, { by = ZERO, turn = 0, drop = false }: Partial<Move>): number {
+    const session = this.#session;
+    if (session.closed) throw session.closed;
+    const { warps, owner } = this.#seen(body);
+    if (owner !== this.member) throw new CaromError("forbidden", `the body ${body} is not this client's`);
+    const { longestMove, longestTurn } = this.allowance;
+    if (
+      ![by.x, by.y, turn].every(Number.isFinite) ||
+      Math.hypot(by.x, by.y) > longestMove ||
+      Math.abs(turn) > longestTurn
+    ) {
+      throw new CaromError("out_of_range", `a move is at most ${longestMove} units and ${longestTurn} degrees`);
+    }
+    // Waiting for the caller to finish puts all the moves of a frame in one datagram.
+    queueMicrotask(() => session.flush());
+    const motion = { by: { x: by.x, y: by.y }, turn, drop };
+    return session.moves.push({ tick: 0, after: session.requests.lastChange, body, warps, motion });
+  }
+
+  /** Sends a game message of at most 1,024 bytes. */
+  async send(data: Uint8Array, to: Recipient = "backends"): Promise<void> {
+    await this.request({ send: { to, data } });
+  }
+
+  /** The first thing that a ray meets. */
+  async ray(from: Vec2, to: Vec2, filter: Partial<Filter> = {}): Promise<CastHit | null> {
+    const [found] = await this.probe([{ ray: { from, to, want: "first" } }], filter);
+    return expect("hits", found)[0] ?? null;
+  }
+
+  /** What a shape overlaps. */
+  async overlap(shape: Shape, pose: Pose, filter: Partial<Filter> = {}): Promise<Overlap[]> {
+    const [found] = await this.probe([{ overlap: { shape, pose, want: "all" } }], filter);
+    return expect("overlaps", found);
+  }
+
+  /** Runs searches of any sort together, and gives what each found. A player may search only within its range. */
+  async probe(probes: Probe[], filter: Partial<Filter> = {}): Promise<Found[]> {
+    return expect("found", await this.request({ query: { probe: [completeFilter(filter), probes] } }));
+  }
+
+  /** Backends: adds bodies. */
+  async add(bodies: NewBody[]): Promise<Handle[]> {
+    return expect("added", await this.request({ command: { add: bodies.map(completeBody) } }));
+  }
+
+  /** Changes the world. A player may only remove, reshape or label the bodies that it spawned. */
+  async command(command: Command): Promise<void> {
+    await this.request({ command });
+  }
+
+  /** Backends: hands a body to a member, or with zero to nobody. */
+  async give(body: Handle, to: number): Promise<void> {
+    await this.request({ give: { body, to } });
+  }
+
+  /** Backends: stops or restarts the room's clock. */
+  async pause(paused: boolean): Promise<void> {
+    await this.request({ pause: paused });
+  }
+
+  /** Backends: steps a paused room, or waits for a running room's next tick. The two large arrays are on request. */
+  async step({ stayed = false, moved = false }: { stayed?: boolean; moved?: boolean } = {}): Promise<Report> {
+    return expect("report", await this.request({ step: { stayed, moved } }));
+  }
+
+  /** Backends and spectators: how the room is running, with the profiles of its latest ticks after `since`. */
+  async stats(since = 0): Promise<Stats> {
+    return expect("stats", await this.request({ stats: { since } }));
+  }
+
+  /** Backends and spectators: the contacts of the bodies in an area, with their present normals and depths. */
+  async contacts(area: Area): Promise<Contact[]> {
+    return expect("contacts", await this.request({ contacts: area }));
+  }
+
+  /** Asks for anything that the protocol has. While the client is reconnecting, a request waits. */
+  request(request: Request): Promise<Reply> {
+    const { closed, requests } = this.#session;
+    return closed ? Promise.reject(closed) : requests.ask(request);
+  }
+
+  /** Leaves the room for good, which removes the bodies that the client spawned. */
+  close(): void {
+    this.#session.leave();
+  }
+
+  #seen(handle: Handle): Body & { warps: number } {
+    const body = this.#session.mirror.bodies.get(handle);
+    if (!body) throw new CaromError("stale_handle", `the body ${handle} is gone, or not in sight`);
+    return body;
+  }
+}
+
+type Content<T, K extends string> = T extends Record<K, infer C> ? C : never;
+
+/** What a variant holds, which must be the one called `name`. */
+function expect<T, K extends string>(name: K, variant: T): Content<T, K> {
+  if (typeof variant !== "object" || variant === null || !(name in variant)) {
+    throw new CaromError("malformed", `the server's answer has no ${name}`);
+  }
+  return (variant as Record<K, Content<T, K>>)[name];
+}

@@ -1,0 +1,98 @@
+/** One WebTransport session: a stream of messages, and datagrams. */
+
+import { CaromError } from "./error.js";
+import { framed, Splitter } from "./frames.js";
+
+/** Browsers wait far longer for a silent server than a player will. */
+const CONNECT_MS = 5000;
+/** How long a goodbye has to reach the server before the session is closed under it. */
+const LEAVE_MS = 1000;
+
+/** What a client needs of a connection. */
+export interface Link {
+  sendMessage(message: Uint8Array): void;
+  sendDatagram(datagram: Uint8Array): void;
+  /** Hands over what arrives. It rejects with the reason that the link ended, or with what a handler threw. */
+  listen(onMessage: (message: Uint8Array) => void, onDatagram: (datagram: Uint8Array) => void): Promise<never>;
+  /** Tells the server that the client has left for good, and closes. */
+  leave(): void;
+  /** Closes, and keeps the client's place. */
+  close(): void;
+}
+
+/** Connects to `address`, trusting the certificates with these hashes or, with none, the browser's authorities. */
+export async function openLink(address: string, pins: readonly string[]): Promise<Link> {
+  const transport = newTransport(address, pins);
+  // The streams fail too, and it is there that the end is noticed.
+  transport.closed.catch(() => {});
+  const timer = setTimeout(() => transport.close(), CONNECT_MS);
+  try {
+    await transport.ready;
+    return linkOver(transport, await transport.createBidirectionalStream());
+  } catch {
+    // Browsers keep the cause from pages, so that they cannot probe a network.
+    const causes = "the server is not running there, its certificate is not trusted, or it does not allow this origin";
+    throw new CaromError("disconnected", `cannot connect to ${address}: ${causes}`);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function newTransport(address: string, pins: readonly string[]): WebTransport {
+  if (typeof WebTransport === "undefined") {
+    const insecure = globalThis.isSecureContext === false;
+    const problem = insecure ? "WebTransport needs a page on https or localhost" : "this browser has no WebTransport";
+    throw new CaromError("unsupported", problem);
+  }
+  const hashes = pins.map((pin) => ({ algorithm: "sha-256", value: hashBytes(pin) }));
+  try {
+    return new WebTransport(`https://${address}/`, hashes.length > 0 ? { serverCertificateHashes: hashes } : {});
+  } catch {
+    throw new CaromError("bad_command", `the address ${address} should look like HOST:PORT`);
+  }
+}
+
+function hashBytes(pin: string): Uint8Array<ArrayBuffer> {
+  if (!/^[0-9a-f]{64}$/i.test(pin)) throw new CaromError("bad_command", "a pin is 64 hexadecimal digits");
+  return Uint8Array.from({ length: 32 }, (_, at) => Number.parseInt(pin.slice(2 * at, 2 * at + 2), 16));
+}
+
+function linkOver(transport: WebTransport, stream: WebTransportBidirectionalStream): Link {
+  // The standard is moving from one writable stream of datagrams to making them on demand.
+  const datagrams: typeof transport.datagrams & { createWritable?(): WritableStream } = transport.datagrams;
+  const datagramWriter = (datagrams.createWritable?.() ?? datagrams.writable).getWriter();
+  const writer = stream.writable.getWriter();
+  // Chromium keeps only one unread datagram unless told otherwise, and a tick may bring many.
+  Object.assign(datagrams, { incomingHighWaterMark: 256, incomingMaxBufferedDatagrams: 256 });
+  const ignore = (): void => {};
+  const close = (): void => transport.close();
+  return {
+    sendMessage: (message) => void writer.write(framed(message)).catch(ignore),
+    sendDatagram: (datagram) => void datagramWriter.write(datagram).catch(ignore),
+    listen(onMessage, onDatagram) {
+      const splitter = new Splitter();
+      return new Promise((_, reject) => {
+        // Only the stream's end counts, since the server's goodbye may still be unread when the datagrams end.
+        readAll(datagrams.readable, onDatagram).catch(reject);
+        readAll(stream.readable, (chunk) => {
+          for (const message of splitter.push(chunk)) onMessage(message);
+        }).then(() => reject(new CaromError("disconnected", "the connection was lost")), reject);
+      });
+    },
+    leave() {
+      writer.close().catch(ignore);
+      setTimeout(close, LEAVE_MS);
+    },
+    close,
+  };
+}
+
+/** Reads until the stream ends or breaks. It rejects only with what `handle` throws. */
+async function readAll(stream: ReadableStream<Uint8Array>, handle: (chunk: Uint8Array) => void): Promise<void> {
+  const reader = stream.getReader();
+  for (;;) {
+    const read = await reader.read().catch(() => undefined);
+    if (!read || read.done) return;
+    handle(read.value);
+  }
+}

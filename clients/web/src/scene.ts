@@ -1,0 +1,182 @@
+/** The client's picture of what it can see. */
+
+import type { Tick } from "./events.js";
+import { Track } from "./track.js";
+import type { Attachment, BodyDef, BodyState, Handle, Pose } from "./wire/body.js";
+import type { Description } from "./wire/level.js";
+import { type Contact, pairOf } from "./wire/record.js";
+import type { Batch, BodyInfo, State, Update } from "./wire/stream.js";
+
+/** A body in sight. */
+export interface Body {
+  readonly handle: Handle;
+  /** What it is. */
+  readonly def: BodyDef;
+  /** The member that may move it, or zero. */
+  readonly owner: number;
+  /** What it follows. */
+  readonly attached: Attachment | null;
+  /** The newest state that the server has sent. */
+  readonly state: BodyState;
+  /** Where it was at a recent time, such as `client.viewTime()`, interpolated between ticks. */
+  poseAt(time: number): Pose;
+}
+
+/** What a client can see, as the server last told it. It runs ahead of events that have yet to be polled. */
+export interface Scene {
+  /** The last tick. */
+  readonly tick: number;
+  /** The level without its edits, unless the client chose not to download it. */
+  readonly level: Description | undefined;
+  /** Rises whenever the level, a tile or a switch changes, and so says when to redraw those. */
+  readonly levelVersion: number;
+  /** The bodies in sight. */
+  readonly bodies: ReadonlyMap<Handle, Body>;
+  /** The kind now in a cell. Zero is empty, and kind `n` is `kinds[n - 1]`. */
+  tileAt(column: number, row: number): number;
+  /** Whether the static with this id is switched on. */
+  isOn(id: number): boolean;
+}
+
+class SeenBody implements Body {
+  readonly handle: Handle;
+  def: BodyDef;
+  owner: number;
+  attached: Attachment | null;
+  state: BodyState;
+  warps: number;
+  /** The batch that `state` belongs to, since datagrams and the stream overtake each other. */
+  batch = 0;
+  readonly #track: Track;
+
+  constructor({ state, def, owner, attached }: BodyInfo, tick: number) {
+    [this.handle, this.state, this.warps] = [state.body, state.now, state.warps];
+    [this.def, this.owner, this.attached] = [def, owner, attached];
+    this.#track = new Track(tick, state.now);
+  }
+
+  poseAt(time: number): Pose {
+    return this.#track.poseAt(time);
+  }
+
+  update({ now, warps }: State, batch: number, tick: number, resting: boolean): void {
+    if (batch < this.batch) return;
+    this.#track.push(tick, now, warps !== this.warps, resting);
+    [this.state, this.warps, this.batch] = [now, warps, batch];
+  }
+}
+
+/** A scene, and what keeps it up to date. */
+export class Mirror implements Scene {
+  tick = 0;
+  level: Description | undefined;
+  levelVersion = 0;
+  readonly bodies = new Map<Handle, SeenBody>();
+  readonly #contacts = new Map<string, Contact>();
+  /** Kinds by the cell's index. */
+  readonly #edits = new Map<number, number>();
+  readonly #switchedOff = new Set<number>();
+  /** Bodies known only from the answer to a spawn, which no tick has told of yet. */
+  readonly #unannounced = new Set<Handle>();
+
+  setLevel(level: Description): void {
+    this.level = level;
+    this.levelVersion++;
+  }
+
+  tileAt(column: number, row: number): number {
+    const tiles = this.level?.level.tiles;
+    if (!tiles || column < 0 || row < 0 || column >= tiles.columns || row >= tiles.rows) return 0;
+    const index = row * tiles.columns + column;
+    const bit = index * tiles.bits;
+    const byte = tiles.cells[Math.floor(bit / 8)] ?? 0;
+    return this.#edits.get(index) ?? (byte >> (8 - tiles.bits - (bit % 8))) & ((1 << tiles.bits) - 1);
+  }
+
+  isOn(id: number): boolean {
+    return !this.#switchedOff.has(id);
+  }
+
+  /** Takes up a new connection, whose batches are numbered afresh. */
+  restart(): void {
+    for (const body of this.bodies.values()) body.batch = 0;
+  }
+
+  /** A spawned body can be moved at once, even in a room that is not ticking. */
+  addSpawned(info: BodyInfo): void {
+    if (this.bodies.has(info.state.body)) return;
+    this.bodies.set(info.state.body, new SeenBody(info, this.tick));
+    this.#unannounced.add(info.state.body);
+  }
+
+  applyUpdate({ states, batch, tick }: Update): void {
+    for (const state of states) this.bodies.get(state.body)?.update(state, batch, tick, false);
+  }
+
+  applyBatch(batch: Batch): Tick {
+    const { tick, resync, applied, refused, hits } = batch;
+    this.tick = tick;
+    this.#applyLevelChanges(batch);
+    return {
+      type: "tick",
+      tick,
+      resync,
+      applied,
+      refused,
+      hits,
+      ...this.#applyBodies(batch),
+      ...this.#applyContacts(batch),
+    };
+  }
+
+  #applyLevelChanges({ resync, tiles, statics }: Batch): void {
+    const undoesSome = resync && this.#edits.size + this.#switchedOff.size > 0;
+    if (undoesSome || tiles.length + statics.length > 0) this.levelVersion++;
+    if (resync) {
+      this.#edits.clear();
+      this.#switchedOff.clear();
+    }
+    const columns = this.level?.level.tiles?.columns ?? 0;
+    for (const { cell, kind } of tiles) this.#edits.set(cell.row * columns + cell.column, kind);
+    for (const { id, on } of statics) {
+      if (on) this.#switchedOff.delete(id);
+      else this.#switchedOff.add(id);
+    }
+  }
+
+  #applyBodies(batch: Batch): Pick<Tick, "appeared" | "gone"> {
+    const appeared: Handle[] = [];
+    for (const info of batch.appeared) {
+      const { state, def, owner, attached } = info;
+      const known = this.bodies.get(state.body);
+      if (!known || this.#unannounced.delete(state.body)) appeared.push(state.body);
+      const body = known ? Object.assign(known, { def, owner, attached }) : new SeenBody(info, batch.tick);
+      body.update(state, batch.number, batch.tick, true);
+      this.bodies.set(state.body, body);
+    }
+    for (const state of batch.settled) this.bodies.get(state.body)?.update(state, batch.number, batch.tick, true);
+
+    const listed = new Set(batch.resync ? batch.appeared.map((info) => info.state.body) : []);
+    const ended = batch.resync ? [...this.bodies.keys()].filter((handle) => !listed.has(handle)) : batch.gone;
+    return {
+      appeared,
+      gone: ended.filter((handle) => this.bodies.delete(handle) && !this.#unannounced.delete(handle)),
+    };
+  }
+
+  #applyContacts(batch: Batch): Pick<Tick, "entered" | "stayed" | "exited"> {
+    const open = this.#contacts;
+    const [listed, exits] = [new Set(batch.resync ? batch.entered.map(pairOf) : []), new Set(batch.exited.map(pairOf))];
+    const [stayed, missed]: [Contact[], Contact[]] = [[], []];
+    for (const [pair, contact] of open) {
+      if (batch.resync && !listed.has(pair)) missed.push(contact);
+      else if (!exits.has(pair)) stayed.push(contact);
+    }
+    // Only a resync repeats an enter.
+    const entered = batch.resync ? batch.entered.filter((contact) => !open.has(pairOf(contact))) : batch.entered;
+    const exited = missed.concat(batch.exited);
+    for (const contact of entered) open.set(pairOf(contact), contact);
+    for (const contact of exited) open.delete(pairOf(contact));
+    return { entered, stayed, exited };
+  }
+}

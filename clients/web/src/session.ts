@@ -1,0 +1,198 @@
+/** A client's place in a room, which lasts across connections. */
+
+import { Clock } from "./clock.js";
+import { asCaromError, CaromError, type ErrorCode } from "./error.js";
+import { Backlog } from "./events.js";
+import type { Link } from "./link.js";
+import { Moves } from "./moves.js";
+import { decode, encode } from "./postcard.js";
+import { Requests } from "./requests.js";
+import { Mirror } from "./scene.js";
+import { clientMessage, type Hello, serverDatagram, serverMessage, VERSION, type Welcome } from "./wire/message.js";
+import type { Batch, Watch } from "./wire/stream.js";
+
+/** The ends of a connection after which another may work. */
+const PASSING: ErrorCode[] = ["disconnected", "lagging", "timeout", "expired"];
+const [FIRST_RETRY_MS, LONGEST_RETRY_MS] = [100, 2000];
+/** How often to look for something to repeat. A hidden tab's timers slow down, so whatever arrives prompts a look too. */
+const TIMER_MS = 20;
+
+/** What a session is started with. */
+export interface Plan {
+  openLink(): Promise<Link>;
+  identity: Pick<Hello, "room" | "role" | "name" | "token">;
+  watch: Watch;
+  wantsLevel: boolean;
+  delayMs: number;
+  reconnectMs: number;
+}
+
+/** What a welcome starts. */
+interface Place {
+  welcome: Welcome;
+  clock: Clock;
+}
+
+export class Session {
+  readonly mirror = new Mirror();
+  readonly backlog = new Backlog();
+  readonly requests = new Requests();
+  readonly moves = new Moves();
+  /** Why the session ended, if it has. */
+  closed: CaromError | undefined;
+  #place: Place | undefined;
+  #link: Link | undefined;
+  #phase: "greeting" | "loading" | "ready" = "greeting";
+  #mayResume = false;
+  /** The hash of the level in the mirror. */
+  #levelHash = "";
+  #onReady = (): void => {};
+
+  constructor(readonly plan: Plan) {}
+
+  get place(): Place {
+    if (!this.#place) throw new CaromError("malformed", "the server sent no welcome first");
+    return this.#place;
+  }
+
+  /** Joins, and from then on reconnects until it is closed. It rejects if the first attempt fails. */
+  start(): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#onReady = resolve;
+      this.#stayConnected().then((error) => {
+        this.#close(error);
+        reject(error);
+      }, reject);
+    });
+  }
+
+  leave(): void {
+    this.flush();
+    this.#link?.leave();
+    this.#close(new CaromError("left", "the client left"));
+  }
+
+  /** Sends the moves and the acknowledgement that are due. */
+  flush(): void {
+    if (this.#phase !== "ready" || this.closed) return;
+    for (const datagram of this.moves.datagrams(performance.now())) this.#link?.sendDatagram(datagram);
+  }
+
+  #close(error: CaromError): void {
+    if (this.closed) return;
+    this.closed = error;
+    this.requests.close(error);
+    this.backlog.push({ type: "closed", error });
+  }
+
+  /** Gives the error after which it stopped trying. */
+  async #stayConnected(): Promise<CaromError> {
+    let [giveUpAt, wait] = [0, FIRST_RETRY_MS];
+    for (;;) {
+      const error = await this.#converse().catch((thrown) => asCaromError(thrown, "malformed"));
+      const wasIn = this.#phase === "ready";
+      this.#phase = "greeting";
+      this.requests.disconnect(error);
+      if (wasIn) [giveUpAt, wait] = [performance.now() + this.plan.reconnectMs, FIRST_RETRY_MS];
+      // A private room ends with its connection.
+      const isHopeless = !PASSING.includes(error.code) || this.plan.identity.room === null;
+      if (this.closed || isHopeless || performance.now() >= giveUpAt) return error;
+
+      if (wasIn) this.backlog.push({ type: "reconnecting", error });
+      this.#onReady = () => this.backlog.push({ type: "reconnected", resumed: this.place.welcome.resumed });
+      this.#mayResume &&= error.code !== "expired";
+      // Chance keeps the clients of one server from all coming back at once.
+      await new Promise((resolve) => setTimeout(resolve, wait * (0.5 + Math.random())));
+      wait = Math.min(2 * wait, LONGEST_RETRY_MS);
+    }
+  }
+
+  /** Runs one connection, and rejects with the reason that it ended. */
+  async #converse(): Promise<never> {
+    const link = await this.plan.openLink();
+    const timer = setInterval(() => this.flush(), TIMER_MS);
+    try {
+      if (this.closed) throw this.closed;
+      this.#link = link;
+      const resume = this.#mayResume ? this.place.welcome.resume : null;
+      const hello = { version: VERSION, oldestVersion: VERSION, simulation: 0, ...this.plan.identity, resume };
+      link.sendMessage(encode(clientMessage, { hello }));
+      const ifCurrent = (handle: (bytes: Uint8Array) => void) => (bytes: Uint8Array) => {
+        if (this.#link === link && !this.closed) handle(bytes);
+      };
+      return await link.listen(
+        ifCurrent((bytes) => this.#handleMessage(bytes, link)),
+        ifCurrent((bytes) => this.#handleDatagram(bytes)),
+      );
+    } finally {
+      clearInterval(timer);
+      this.#link = undefined;
+      link.close();
+    }
+  }
+
+  #handleMessage(bytes: Uint8Array, link: Link): void {
+    const message = decode(serverMessage, bytes);
+    if ("goodbye" in message) throw new CaromError(message.goodbye.code, message.goodbye.message);
+    if ("welcome" in message) this.#handleWelcome(message.welcome, link);
+    else if ("batch" in message) this.#handleBatch(message.batch);
+    else if ("description" in message) {
+      this.mirror.setLevel(message.description);
+      this.#levelHash = this.place.welcome.level.join();
+    } else if ("reply" in message) {
+      const { number, result } = message.reply;
+      // Here, and not where the answer is awaited, so that it keeps its place among the batches.
+      if ("ok" in result && typeof result.ok === "object" && "spawned" in result.ok) {
+        this.mirror.addSpawned(result.ok.spawned);
+      }
+      this.requests.answer(number, result);
+    } else if ("message" in message) this.backlog.push({ type: "message", ...message.message });
+    else if ("member" in message) this.backlog.push({ type: "member", ...message.member });
+    else if ("draining" in message) this.backlog.push({ type: "draining", ...message.draining });
+  }
+
+  /** A welcome opens each connection, and comes again when a private room is given another world. */
+  #handleWelcome(welcome: Welcome, link: Link): void {
+    if (welcome.version !== VERSION) {
+      throw new CaromError("version", `the server chose protocol ${welcome.version}, and the client has ${VERSION}`);
+    }
+    this.#place = { welcome, clock: new Clock(welcome.settings.rate, this.plan.delayMs) };
+    this.#mayResume = true;
+    if (this.#phase === "greeting") {
+      this.#phase = "loading";
+      this.moves.restart(welcome.applied, welcome.resumed);
+      this.mirror.restart();
+      this.requests.connect({ send: link.sendMessage, messageBytes: welcome.allowance.messageBytes });
+    }
+    const refused = (error: CaromError): void => {
+      if (this.#link !== link) return;
+      this.#close(error);
+      link.close();
+    };
+    if (this.plan.wantsLevel && this.#levelHash !== welcome.level.join()) this.requests.ask("describe").catch(refused);
+    this.requests.ask({ watch: this.plan.watch }).catch(refused);
+  }
+
+  #handleBatch(batch: Batch): void {
+    const { clock } = this.place;
+    clock.paused = batch.paused;
+    if (batch.resync) clock.reset(batch.tick, performance.now());
+    else clock.observe(batch.tick, performance.now());
+    this.moves.confirm(batch.applied, batch.applied);
+    if (this.#phase === "loading" && batch.resync) {
+      this.#phase = "ready";
+      this.#onReady();
+    }
+    this.backlog.push(this.mirror.applyBatch(batch));
+    this.moves.ack = batch.number;
+    this.flush();
+  }
+
+  #handleDatagram(bytes: Uint8Array): void {
+    if (this.#phase !== "ready") return;
+    const { update } = decode(serverDatagram, bytes);
+    this.place.clock.observe(update.tick, performance.now());
+    this.moves.confirm(update.received, update.applied);
+    this.mirror.applyUpdate(update);
+  }
+}

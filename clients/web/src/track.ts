@@ -1,0 +1,57 @@
+/** Where a body has been, for showing it between ticks. */
+
+import type { Pose } from "./wire/body.js";
+
+/** A third of a second at the default rate, which is more than any sensible delay. */
+const KEPT_SAMPLES = 20;
+
+interface Sample {
+  tick: number;
+  pose: Pose;
+  /** Whether the body got here by a teleport, and so was never in between. */
+  warped: boolean;
+}
+
+export class Track {
+  /** By rising tick, and before `#last`. */
+  readonly #earlier: Sample[] = [];
+  #last: Sample;
+  /** Whether the body stays at `#last` until more is heard. */
+  #resting = true;
+
+  constructor(tick: number, pose: Pose) {
+    this.#last = { tick, pose, warped: false };
+  }
+
+  push(tick: number, pose: Pose, warped: boolean, resting: boolean): void {
+    const last = this.#last;
+    if (tick < last.tick) this.#earlier.length = 0;
+    if (tick > last.tick) this.#earlier.push(last);
+    if (this.#resting && tick > last.tick + 1) this.#earlier.push({ tick: tick - 1, pose: last.pose, warped: false });
+    while (this.#earlier.length > KEPT_SAMPLES) this.#earlier.shift();
+    this.#last = { tick, pose, warped: warped || (tick === last.tick && last.warped) };
+    this.#resting = resting;
+  }
+
+  /** The pose at `time`. Outside the samples it is the nearest one: nothing is guessed. */
+  poseAt(time: number): Pose {
+    let to = this.#last;
+    if (time >= to.tick) return to.pose;
+    for (let index = this.#earlier.length - 1; index >= 0; index--) {
+      const from = this.#earlier[index] ?? to;
+      if (from.tick <= time) {
+        return to.warped ? from.pose : between(from.pose, to.pose, (time - from.tick) / (to.tick - from.tick));
+      }
+      to = from;
+    }
+    return to.pose;
+  }
+}
+
+function between(from: Pose, to: Pose, part: number): Pose {
+  const turn = to.angle - from.angle;
+  return {
+    at: { x: from.at.x + (to.at.x - from.at.x) * part, y: from.at.y + (to.at.y - from.at.y) * part },
+    angle: from.angle + (turn - 360 * Math.round(turn / 360)) * part,
+  };
+}

@@ -1,0 +1,113 @@
+/** What the client keeps between messages. */
+
+import { expect, test } from "@playwright/test";
+import { Clock } from "../../src/clock.js";
+import { Backlog, MAX_QUEUED_OTHERS, MAX_QUEUED_TICKS } from "../../src/events.js";
+import { type Contact, pairOf } from "../../src/index.js";
+import { Moves } from "../../src/moves.js";
+import { decode } from "../../src/postcard.js";
+import { Mirror } from "../../src/scene.js";
+import { Track } from "../../src/track.js";
+import { clientDatagram } from "../../src/wire/message.js";
+import type { Batch } from "../../src/wire/stream.js";
+
+const ZERO = { x: 0, y: 0 };
+
+function seeded(seed: number): () => number {
+  let state = seed;
+  return () => {
+    state = (state * 48271) % 2147483647;
+    return state / 2147483647;
+  };
+}
+
+function contact(id: number): Contact {
+  return { a: "0v1", aUser: 0n, b: { static: id, user: 0n }, normal: ZERO, depth: 0, t: 0 };
+}
+
+function batch(tick: number, fields: Partial<Batch>): Batch {
+  const arrays = { refused: [], tiles: [], statics: [], appeared: [], settled: [], entered: [], exited: [] };
+  return { number: tick, tick, applied: 0, resync: false, paused: false, ...arrays, hits: [], gone: [], ...fields };
+}
+
+test("enters and exits stay balanced through resyncs and long gaps between polls", () => {
+  const random = seeded(1);
+  const [mirror, backlog, told] = [new Mirror(), new Backlog(), new Set<string>()];
+  let open: number[] = [];
+  for (let tick = 1; tick <= 20_000; tick++) {
+    const next = [0, 1, 2, 3, 4, 5].filter((id) => open.includes(id) !== random() < 0.1);
+    const crossed = random() < 0.2 ? [9] : [];
+    const entered = [...next.filter((id) => !open.includes(id)), ...crossed].map(contact);
+    const exited = [...open.filter((id) => !next.includes(id)), ...crossed].map(contact);
+    const fields = random() < 0.05 ? { resync: true, entered: next.map(contact) } : { entered, exited };
+    backlog.push(mirror.applyBatch(batch(tick, fields)));
+    open = next;
+    if (random() > 0.005) continue;
+
+    const ticks = backlog.take().filter((event) => event.type === "tick");
+    expect(ticks.length).toBeLessThanOrEqual(MAX_QUEUED_TICKS);
+    const balanced = ticks.every(({ entered, stayed, exited }) => {
+      const ended = exited.map(pairOf);
+      const goOn = [...told].filter((pair) => !ended.includes(pair));
+      const staysAreRight = goOn.sort().join() === stayed.map(pairOf).sort().join();
+      const entersAreNew = entered.map(pairOf).every((pair) => !told.has(pair) && told.add(pair));
+      return staysAreRight && entersAreNew && ended.every((pair) => told.delete(pair));
+    });
+    expect(balanced, `by tick ${tick}`).toBe(true);
+    expect(told).toEqual(new Set(open.map(contact).map(pairOf)));
+  }
+});
+
+test("the oldest messages are dropped and counted when nobody polls", () => {
+  const backlog = new Backlog();
+  for (let tick = 0; tick < MAX_QUEUED_OTHERS + 5; tick++) {
+    backlog.push({ type: "message", from: 1, tick, data: Uint8Array.of() });
+  }
+  expect(backlog.take().slice(0, 2)).toMatchObject([{ type: "dropped", count: 5 }, { tick: 5 }]);
+  expect(backlog.take()).toEqual([]);
+});
+
+test("every move arrives once and in order over a link that loses half of everything", () => {
+  const [random, moves, arrived] = [seeded(2), new Moves(), [] as number[]];
+  for (let frame = 1; frame <= 400; frame++) {
+    for (let n = 0; frame % 50 === 1 && frame < 300 && n < 100; n++) {
+      const tick = 2 * (frame - 1) + n;
+      moves.push({ tick, after: 0, body: "4000000v4000000000", warps: 0, motion: { by: ZERO, turn: 0, drop: false } });
+    }
+    for (const datagram of moves.datagrams(frame * 16).filter(() => random() < 0.5)) {
+      expect(datagram.length).toBeLessThanOrEqual(1100);
+      const { input } = decode(clientDatagram, datagram);
+      const known = arrived.length + 1 - input.first;
+      if (known >= 0) arrived.push(...input.moves.slice(known).map(({ tick }) => tick));
+    }
+    if (random() < 0.5) moves.confirm(arrived.length, Math.max(arrived.length - 3, 0));
+  }
+  expect(arrived).toEqual([...Array(600).keys()]);
+});
+
+test("interpolation bridges losses and takes the short way round, but not across rests and teleports", () => {
+  const pose = (x: number, angle = 0) => ({ at: { x, y: 0 }, angle });
+  const track = new Track(1, pose(0));
+  track.push(10, pose(10, 170), false, false);
+  track.push(12, pose(30, -170), false, false);
+  track.push(13, pose(900), true, false);
+  expect([0, 8, 9.5, 11, 12.9, 13, 99].map((time) => track.poseAt(time).at.x)).toEqual([0, 0, 5, 20, 30, 900, 900]);
+  expect(track.poseAt(11).angle).toBe(180);
+});
+
+test("the view trails the newest tick, never runs backwards, and catches up after a sleep", () => {
+  const [random, clock] = [seeded(3), new Clock(50, 40)];
+  clock.reset(0, 0);
+  let shown = 0;
+  for (let tick = 1; tick <= 500; tick++) {
+    const now = 20 * tick + 15 * random();
+    clock.observe(tick, now);
+    expect(clock.viewTime(now)).toBeGreaterThanOrEqual(shown);
+    shown = clock.viewTime(now);
+  }
+  expect(shown).toBeCloseTo(497.6, -0.3);
+  clock.observe(501, 90_000);
+  expect(clock.viewTime(90_000)).toBeLessThan(500);
+  clock.observe(4500, 90_001);
+  expect(clock.viewTime(90_001)).toBeGreaterThan(4495);
+});
