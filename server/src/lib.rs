@@ -9,7 +9,7 @@
 //! # async fn serve() -> Result<(), Box<dyn std::error::Error>> {
 //! let certificates = Arc::new(Certificates::generate()?);
 //! let options = Options::new(certificates.clone(), Levels::open(Some("arena.tmx"), None, None)?);
-//! let server = Server::bind("127.0.0.1:4433".parse()?, options)?;
+//! let server = Server::bind("127.0.0.1:4747".parse()?, options)?;
 //! println!("serving on {} as {}", server.local_addr(), certificates.sha256());
 //! # Ok(())
 //! # }

@@ -73,8 +73,9 @@ async fn stay_connected(shared: &Shared, dialer: &Dialer, reconnect_for: Duratio
         if reconnect_for.is_zero() || !shared.change(|state| state.session.disconnected(&fault)) {
             return fault;
         }
-        // A game that takes no events would only be closed for lagging again.
+        // A game that takes no events would only be closed for lagging again. If it awaits a reply instead, it is told.
         while fault.code == Code::Lagging && shared.lock().session.queued_events() > 0 {
+            shared.change(|state| state.session.refuse_waiting(&fault));
             sleep(LONGEST_SLEEP).await;
         }
         if was_in {

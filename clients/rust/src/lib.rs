@@ -9,7 +9,7 @@
 //!
 //! # fn main() -> Result<(), carom_client::Fault> {
 //! # let hash = "";
-//! let client = Client::start(Options::new("127.0.0.1:4433", Trust::pinned(hash)?, Join::player("main")));
+//! let client = Client::start(Options::new("127.0.0.1:4747", Trust::pinned(hash)?, Join::player("main")));
 //! let hero = client.spawn(&BodyDef::new(Shape::rect(12.0, 14.0), [0.0, 0.0]), Place::Any).wait()?;
 //! loop {
 //!     while let Some(event) = client.poll() {

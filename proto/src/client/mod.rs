@@ -125,6 +125,11 @@ impl Session {
         }
     }
 
+    /// Fails the requests that are waiting for a connection, when none is being tried for now.
+    pub fn refuse_waiting(&mut self, fault: &Fault) {
+        self.requests.fail_waiting(fault);
+    }
+
     /// Takes the transport's estimate of the round trip.
     pub fn handle_round_trip(&mut self, round_trip: Duration) {
         self.stats.round_trip = round_trip;

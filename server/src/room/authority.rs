@@ -10,28 +10,6 @@ use super::member::Member;
 use super::spawn;
 use crate::PlayerRules;
 
-/// A spawn may search the level for a free spot.
-const SPAWN_COST: usize = 16;
-/// A game message costs one for each this many bytes.
-const MESSAGE_BYTES_PER_COST: usize = 128;
-
-/// What a request takes from a quota of `quota` a tick. One that reads the whole room takes all of it.
-pub(super) fn cost(request: &Request, quota: u32) -> u32 {
-    let items = match request {
-        Request::Command(Command::Remove(bodies))
-        | Request::Query(Query::States(bodies) | Query::Definitions(bodies)) => bodies.len(),
-        Request::Command(Command::SetShape(shapes)) => shapes.len(),
-        Request::Command(Command::SetUser(users)) => users.len(),
-        Request::Query(Query::Tiles(cells)) => cells.len(),
-        Request::Query(Query::Probe(_, probes)) => probes.len(),
-        Request::Send { data, .. } => data.len().min(carom_proto::MAX_GAME_MESSAGE) / MESSAGE_BYTES_PER_COST,
-        Request::Spawn(_) | Request::Watch(_) => SPAWN_COST,
-        Request::Query(Query::Bodies(_) | Query::Hash) | Request::Stats { .. } | Request::Contacts(_) => quota as usize,
-        _ => 1,
-    };
-    items.max(1).try_into().unwrap_or(u32::MAX)
-}
-
 pub(super) fn permit_spectator(request: &Request) -> Result<(), Fault> {
     match request {
         Request::Query(Query::Snapshot | Query::Draw(_)) => Err(forbidden("only a backend may ask for so much")),
@@ -128,7 +106,7 @@ fn out_of_sight() -> Fault {
 }
 
 /// The rectangle that a probe reads.
-fn extent(probe: &Probe) -> Result<Aabb, Fault> {
+pub(super) fn extent(probe: &Probe) -> Result<Aabb, Fault> {
     let swept = |shape: Shape, pose: Pose, by: Vec2| {
         shape.bounds(pose).union(&shape.bounds(Pose::new(pose.at + by, pose.angle)))
     };

@@ -6,9 +6,10 @@ use bytes::Bytes;
 use carom_core::Handle;
 use carom_proto::server::Session;
 use carom_proto::wire::{Refusal, Reply, ResumeKey, ServerMessage, Step};
-use carom_proto::{Code, Fault, Role};
+use carom_proto::{Code, Fault, Role, frame};
 
 use super::digest::Digest;
+use super::quota;
 use super::view::View;
 use crate::mailbox::Port;
 
@@ -55,7 +56,7 @@ pub(super) struct Peer {
     pub downloads: u32,
     /// What its requests may still cost in this beat. Debt is carried over.
     pub quota: i64,
-    backlog_limit: usize,
+    is_backend: bool,
     overflow: usize,
 }
 
@@ -70,7 +71,7 @@ impl Peer {
             digest: None,
             downloads: if role == Role::Backend { u32::MAX } else { 2 },
             quota: quota.into(),
-            backlog_limit: if role == Role::Backend { BACKEND_BACKLOG_BYTES } else { PLAYER_BACKLOG_BYTES },
+            is_backend: role == Role::Backend,
             overflow: 0,
         }
     }
@@ -80,15 +81,17 @@ impl Peer {
     }
 
     pub fn is_congested(&self) -> bool {
-        self.port.backlog() > self.backlog_limit
+        self.port.backlog() > if self.is_backend { BACKEND_BACKLOG_BYTES } else { PLAYER_BACKLOG_BYTES }
     }
 
     pub fn can_take_request(&self) -> bool {
         self.quota > 0 && self.awaited_step.is_none() && !self.is_congested()
     }
 
-    pub fn reply(&self, number: u64, result: Result<Reply, Fault>) {
-        self.port.send(&ServerMessage::Reply { number, result });
+    pub fn reply(&mut self, number: u64, result: Result<Reply, Fault>) {
+        let message = frame::framed(&ServerMessage::Reply { number, result });
+        self.quota -= if self.is_backend { 0 } else { quota::of_reply(message.len()) };
+        self.port.send_framed(message);
     }
 
     /// Sends a framed message that the client did not ask for, and so cannot be made to wait for.

@@ -11,6 +11,7 @@ mod ledger;
 mod member;
 mod membership;
 pub(crate) mod profile;
+mod quota;
 mod requests;
 mod spawn;
 mod task;

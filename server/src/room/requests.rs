@@ -13,7 +13,7 @@ use super::authority::Player;
 use super::digest::Digest;
 use super::member::{Member, Peer};
 use super::view::View;
-use super::{Room, authority, contacts, forbidden};
+use super::{Room, authority, contacts, forbidden, quota};
 use crate::Measure;
 use crate::mailbox::Mail;
 use crate::simulation::unknown;
@@ -87,10 +87,13 @@ impl Room {
             };
         }
         let quota = self.directory.options().limits.requests_per_tick;
-        let cost = authority::cost(request, quota);
+        let cost = quota::of_request(request, self.game.world(), quota);
         self.peer(id)?.quota -= i64::from(cost.min(quota));
         if cost > quota {
-            return Err(Fault::new(Code::TooLarge, format!("a {role} may ask for at most {quota} things at once")));
+            return Err(Fault::new(
+                Code::TooLarge,
+                format!("this costs more than the {quota} that a {role} has each tick"),
+            ));
         }
         match role {
             Role::Player => Player { id, member: &self.members[&id], game: &self.game, rules: &self.settings.players }

@@ -112,7 +112,11 @@ impl Room {
             }
         }
         for id in lagging {
-            self.disconnect(id, &Fault::new(Code::Lagging, "the client stopped acknowledging what it was sent"), now);
+            self.disconnect(
+                id,
+                &Fault::new(Code::Lagging, "the client watches the room, but stopped taking its events"),
+                now,
+            );
         }
         sent
     }

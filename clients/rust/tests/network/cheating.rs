@@ -168,6 +168,8 @@ async fn a_spectator_only_looks() {
     let def = small_box([40.0, 30.0]);
     let body = backend.add(&def).await.unwrap();
     assert_eq!(position(&spectator, body).await.unwrap(), def.pose.at);
+    assert!(spectator.overlap(&Shape::rect(2000.0, 2000.0), Vec2::ZERO, Filter::default()).await.is_ok());
+    assert_eq!(refusal(spectator.overlap(&Shape::circle(1e6), Vec2::ZERO, Filter::default())).await, Code::TooLarge);
     assert_eq!(refusal(spectator.add(&def)).await, Code::Forbidden);
     assert_eq!(refusal(spectator.spawn(&def, Place::Any)).await, Code::Forbidden);
     assert_eq!(refusal(spectator.send(Recipient::Backends, "hello")).await, Code::Forbidden);

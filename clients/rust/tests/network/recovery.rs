@@ -82,7 +82,11 @@ async fn a_short_stall_is_mended_by_a_resync() {
 
 #[tokio::test(start_paused = true)]
 async fn a_long_stall_is_closed_with_a_reason_and_resumes() {
-    let (_bed, player, bodies) = through(async |_| wait(25.0).await).await;
+    let (_bed, player, bodies) = through(async |player| {
+        wait(25.0).await;
+        assert_eq!(position(&player.client, player.body).await.unwrap_err().code, Code::Lagging);
+    })
+    .await;
     assert_carried_on(&player, bodies);
     let [_, Event::Reconnecting(why), Event::Joined { resumed: true, .. }] = &player.heard.others[..] else {
         panic!("{:?}", player.heard.others)
