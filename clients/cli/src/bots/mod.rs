@@ -23,7 +23,7 @@ use bot::{Bot, Phase};
 const JOINING_AT_ONCE: usize = 16;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  carom bots --connect 127.0.0.1:4433 --cert-sha256 HEX --clients 50 --seconds 10")]
+#[command(after_help = "Example:\n  carom bots --connect 127.0.0.1:4747 --cert-sha256 HEX --clients 50 --seconds 10")]
 pub struct Arguments {
     /// The server, as host:port
     #[arg(long, value_name = "ADDR")]
