@@ -92,7 +92,7 @@ impl Canvas<'_> {
     }
 
     fn draw_tiles(&mut self, grid: &TileGrid) {
-        let mut outlines: BTreeMap<(&str, &str), (&TileKind, Vec<Vec<Vec2>>)> = BTreeMap::new();
+        let mut outlines = BTreeMap::new();
         let (origin, cell) = (grid.origin(), grid.cell_size());
         for row in 0..grid.rows() as i32 {
             let at = |x: f32, y: f32| origin + Vec2::new(x * cell.x, (row as f32 + y) * cell.y);
