@@ -14,7 +14,10 @@ pub(crate) fn contact_points(a: &Hull<'_>, b: &Hull<'_>, normal: DVec) -> ArrayV
     let (face_b, fit_b) = b.best(|corner| corner.normal.dot(normal));
     let mut points = ArrayVec::new();
     if fit_b >= SAME_DIRECTION && fit_b >= fit_a {
-        let onto_b = |(point, gap): (DVec, f64)| (point - normal * gap, gap);
+        let onto_b = |(point, gap): (DVec, f64)| {
+            let (from_start, from_end) = b.margins(face_b, point);
+            (point - normal * gap + normal.perp() * (from_end.min(0.0) - from_start.min(0.0)), gap)
+        };
         points.extend(clip_to_face(b, face_b, a).map(onto_b));
     } else if fit_a >= SAME_DIRECTION {
         points.extend(clip_to_face(a, face_a, b));

@@ -38,6 +38,10 @@ pub(crate) fn closest_points(a: &Hull<'_>, b: &Hull<'_>) -> Option<(DVec, DVec)>
         } else {
             (edge[1], right)
         };
+        // With the origin on the edge, rounding can lead away from it.
+        if nearer.difference.dot(nearer.difference) >= distance_squared {
+            break;
+        }
         (edge, closest) = ([kept, next], nearer);
     }
     Some((closest.on_b + closest.difference, closest.on_b))

@@ -16,6 +16,8 @@ pub(crate) struct Crossing {
     pub t: f64,
     /// Out of the side by which the line came in. Zero for the cell in which it starts.
     pub normal: DVec,
+    /// It came in at a corner, with no tile beside it to say which side is the surface.
+    pub at_corner: bool,
     /// If the line only squeezes past this cell's corner, the tile on its other hand.
     pub opposite: Option<([i32; 2], u8)>,
 }
@@ -82,26 +84,27 @@ impl Tiles<'_> {
         let gone =
             |axis: &Axis, count: u32| outside(axis, count) && (axis.step == 0 || (axis.cell < 0) == (axis.step < 0));
 
-        let (mut t, mut normal) = (0.0, DVec::ZERO);
+        let (mut t, mut normal, mut at_corner) = (0.0, DVec::ZERO, false);
         let (across, down) = (DVec::new((-x.step).into(), 0.0), DVec::new(0.0, (-y.step).into()));
         let (mut x_time, mut y_time) = (x.next_time(), y.next_time());
         while !gone(&x, lines[0].3) && !gone(&y, lines[1].3) {
             let (cell, kind) = ([x.cell, y.cell], self.get([x.cell, y.cell]));
             if kind != TileKind::EMPTY {
-                visit(Crossing { cell, kind, t, normal, opposite: None })?;
+                visit(Crossing { cell, kind, t, normal, at_corner, opposite: None })?;
             }
             t = if x_time < y_time { x_time } else { y_time };
             if t > 1.0 {
                 break;
             }
             let (in_x, in_y) = (x_time <= t + SAME_TIME, y_time <= t + SAME_TIME);
-            normal = if in_x { across } else { down };
+            (normal, at_corner) = (if in_x { across } else { down }, false);
             if in_x && in_y {
                 let [beside, below] =
                     [[x.cell + x.step, y.cell], [x.cell, y.cell + y.step]].map(|cell| (cell, self.get(cell)));
                 if beside.1 != TileKind::EMPTY && below.1 != TileKind::EMPTY {
-                    visit(Crossing { cell: beside.0, kind: beside.1, t, normal, opposite: Some(below) })?;
+                    visit(Crossing { cell: beside.0, kind: beside.1, t, normal, at_corner, opposite: Some(below) })?;
                 }
+                at_corner = beside.1 == TileKind::EMPTY && below.1 == TileKind::EMPTY;
                 // The side that a neighbour covers is a seam.
                 if below.1 != TileKind::EMPTY && beside.1 == TileKind::EMPTY {
                     normal = down;

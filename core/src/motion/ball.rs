@@ -42,6 +42,8 @@ struct Flying {
     /// Radians a second.
     spin: f64,
     flags: Flags,
+    /// The normal of the still surface last met in this substep.
+    leans_on: Option<DVec>,
     /// The last few surfaces reported, so that resting on one gives one hit a step.
     reported: ArrayVec<(Target, DVec), 4>,
 }
@@ -50,6 +52,16 @@ impl Flying {
     fn sweeper<'a>(&self, scene: &'a Scene<'a>, room: &'a mut Corners) -> Sweeper<'a> {
         let body = scene.bodies.get(self.slot);
         Sweeper::new(scene, &body.shape, Frame::new(self.at, 0.0), body.filter, room).among(Solids::Still)
+    }
+
+    /// Stops a slow ball that has come down between two surfaces. Taking gravity a substep at a time, it would
+    /// otherwise rock from one to the other for ever.
+    fn lean_on(&mut self, normal: DVec, slow: bool) {
+        let Some(other) = self.leans_on.replace(normal) else { return };
+        let (before, after) = (other.cross(self.gravity), self.gravity.cross(normal));
+        if slow && before * after > 0.0 && before * other.cross(normal) < 0.0 {
+            (self.velocity, self.spin) = (DVec::ZERO, 0.0);
+        }
     }
 
     fn knot(&self, time: f64) -> Knot {
@@ -102,6 +114,7 @@ impl Flight {
             substep.span = (f64::from(index) / count, f64::from(index + 1) / count);
             for ball in substep.balls.iter_mut() {
                 ball.velocity = (ball.velocity + ball.gravity * (seconds / count)).limited();
+                ball.leans_on = None;
             }
             crowds.gather(scene.bodies, substep.balls, seconds / count, simd, scratch);
             crowds.for_each(substep.balls.len(), |members, pairs| substep.run(members, pairs));
@@ -134,6 +147,7 @@ impl Flight {
                 degrees: body.angle.into(),
                 spin: f64::from(def.spin).to_radians(),
                 flags: Flags::default(),
+                leans_on: None,
                 reported: ArrayVec::new(),
             };
             let mut room = Corners::new();

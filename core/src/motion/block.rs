@@ -162,13 +162,18 @@ impl Sweeper<'_> {
             let normal = region.corners[face].normal;
             let past_corner = normal.perp() * toward_corner;
             let grade = if normal.dot(by) >= -0.5 * self.tolerance.touch {
-                let beyond = point + normal * lift - past_corner * (2.0 * self.tolerance.seam);
-                (!self.is_in_another(beyond, block.part, self.tolerance.touch)).then_some(Grade::Graze)
+                let (up, onward) = (normal * lift, past_corner * (-2.0 * self.tolerance.seam));
+                let closed =
+                    self.meets_another(point, up, block.part) || self.meets_another(point + up, onward, block.part);
+                (!closed).then_some(Grade::Graze)
             } else {
-                let own_goes_on =
-                    || self.goes_on(point, block.normal, block.normal.perp() * -toward_corner, block.part);
-                let is_surface = self.goes_on(point, normal, past_corner, block.part)
-                    && (matches!(met, Feature::Corner(_)) || !own_goes_on());
+                let is_surface = match met {
+                    Feature::Corner(_) => self.goes_on(point, normal, past_corner, block.part),
+                    Feature::Face(_) => {
+                        self.is_buried(point, block.normal.perp() * toward_corner, block.part)
+                            && !self.is_buried(point + normal * lift, -past_corner, block.part)
+                    }
+                };
                 is_surface.then_some(Grade::Edge)
             };
             if let Some(grade) = grade {
@@ -179,20 +184,34 @@ impl Sweeper<'_> {
         }
     }
 
+    /// Whether a face, going this way from its corner, is inside another obstacle.
+    fn is_buried(&self, corner: DVec, along: DVec, own: Part) -> bool {
+        self.meets_another(corner, along * (4.0 * self.tolerance.seam), own)
+    }
+
     /// Whether another obstacle carries a face on past its corner.
     fn goes_on(&self, corner: DVec, normal: DVec, past_corner: DVec, own: Part) -> bool {
         let seam = self.tolerance.seam;
-        self.is_in_another(corner + (past_corner - normal) * (3.0 * seam), own, 0.5 * seam)
+        self.meets_another(corner + (past_corner * 3.0 + normal) * seam, normal * (-4.0 * seam), own)
     }
 
+    /// Whether a short path runs into, or ends in, anything but `own`.
     #[cold]
-    fn is_in_another(&self, at: DVec, own: Part, depth: f64) -> bool {
-        // A one-way obstacle counts only near its surface: the body may be passing through it.
-        let shallow = -4.0 * self.tolerance.seam;
-        self.deepest(at, depth, |other, near| {
-            other.part != own
-                && (other.role == Role::Solid || (near.gap >= shallow && near.normal.dot(other.open) > FACING))
-        })
-        .is_some()
+    fn meets_another(&self, from: DVec, by: DVec, own: Part) -> bool {
+        let (touch, mut met) = (self.tolerance.touch, false);
+        self.visit(from, by.longest(), |other| {
+            let mut room = SumCorners::new();
+            let region = other.hull.grown_by(&self.hull, &mut room);
+            met |= other.part != own
+                && match (region.sweep(from, by, touch), other.role) {
+                    (Sweep::Misses, _) => false,
+                    (Sweep::Enters(entry), Role::OneWay) => {
+                        one_way_blocks(other, &region, from, entry.normal, self.tolerance)
+                    }
+                    (Sweep::Enters(_), _) => true,
+                    (Sweep::StartsInside, role) => role == Role::Solid && region.nearest(from + by).gap < -touch,
+                };
+        });
+        met
     }
 }

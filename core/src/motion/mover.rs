@@ -66,12 +66,18 @@ impl<'a, 'log> Mover<'a, 'log> {
                 continue;
             }
             if turn != 0.0 {
+                // The turn takes no time, so that the path has no pose that was not checked.
+                self.knot(schedule.of_step.0, at);
                 at = self.turn(at, turn * share);
                 self.knot(schedule.of_step.0, at);
             }
             let mut sweeper = self.sweeper(at, self.angle, &mut room);
             sweeper.dropping_from = dropping_from;
-            (at, sunk) = self.travel(&sweeper, at, by * share, schedule, |travel| travel.run(by * share));
+            let mut goes_on = true;
+            (at, sunk) = self.travel(&sweeper, at, by * share, schedule, |travel| goes_on = travel.run(by * share));
+            if !goes_on {
+                break;
+            }
         }
         if !self.settle(at, sunk || !self.body.is_blocked(), Solids::All, dropping_from) {
             self.angle = start_angle;
@@ -133,13 +139,14 @@ impl<'a, 'log> Mover<'a, 'log> {
     fn turn(&mut self, mut at: DVec, degrees: f64) -> DVec {
         let (swing, thickness) = (self.body.shape.swing().to_radians(), self.body.shape.thickness());
         let (mut left, mut daring, mut room) = (degrees, 0.25 * thickness, Corners::new());
+        let crushed = self.sweeper(at, self.angle, &mut room).is_in_a_solid(at);
         for _ in 0..MAX_TWISTS {
             let arc = left.abs() * swing;
             let before = self.sweeper(at, self.angle, &mut room);
             let (clearance, seam) = (before.clearance(at, arc), before.tolerance.seam);
             // No corner goes so far past a surface that the nearest way out would be the other side.
             let part = if arc <= clearance + daring { left } else { left * (clearance + daring) / arc };
-            match self.sweeper(at, self.angle + part, &mut room).push_clear(at, daring + seam) {
+            match self.sweeper(at, self.angle + part, &mut room).push_clear(at, daring + seam, crushed) {
                 Some(clear) => (at, self.angle, left) = (clear, self.angle + part, left - part),
                 None => daring *= 0.5,
             }
@@ -174,9 +181,5 @@ pub(crate) fn is_grounded(scene: &Scene<'_>, body: &Body, pose: Pose) -> bool {
 /// Whether a body is well inside a solid body.
 pub(crate) fn is_inside_a_solid(scene: &Scene<'_>, slot: u32) -> bool {
     let (body, pose, mut room) = (scene.bodies.get(slot), scene.bodies.pose(slot), Corners::new());
-    let sweeper = Sweeper::new(scene, &body.shape, pose.into(), body.filter, &mut room);
-    let is_solid_body = |obstacle: &crate::scene::Obstacle<'_>| {
-        obstacle.role == Role::Solid && matches!(obstacle.part, Part::Body { .. })
-    };
-    sweeper.deepest(pose.at.wide(), sweeper.tolerance.seam, |obstacle, _| is_solid_body(obstacle)).is_some()
+    Sweeper::new(scene, &body.shape, pose.into(), body.filter, &mut room).is_in_a_solid(pose.at.wide())
 }

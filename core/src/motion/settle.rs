@@ -1,9 +1,10 @@
 //! Getting a shape out of what blocks it: by a rounding error, by a turn, or from deep inside.
 
-use super::Sweeper;
 use super::sweeper::Solids;
+use super::{Grade, Sweeper};
 use crate::geometry::{Hull, Nearest, SumCorners};
 use crate::math::{DVec, Vec2, float_step};
+use crate::scene::Part;
 use crate::surface::Role;
 
 /// An overlap below this is the rounding of `f64`.
@@ -14,14 +15,15 @@ const MAX_PUSHES: usize = 6;
 const MAX_STRIDES: usize = 1024;
 
 impl Sweeper<'_> {
-    /// The deepest overlap that is at most `limit` deep. Deeper ones were there before, and are not to be undone.
+    /// The deepest overlap that is to be undone. One with a one-way obstacle or a solid body that is deeper than its
+    /// limit was there before: the shape is passing through, or crushed.
     #[inline]
-    fn shallow_overlap(&self, at: DVec, beyond: f64, limit: f64) -> Option<Nearest> {
+    fn shallow_overlap(&self, at: DVec, beyond: f64, [limit, solid_limit]: [f64; 2]) -> Option<Nearest> {
         let found = self.deepest(at, beyond, |obstacle, near| match (obstacle.role, obstacle.part) {
             (Role::OneWay, _) => {
                 self.dropping_from.is_none() && near.gap >= -limit && near.normal.dot(obstacle.open) > 0.5
             }
-            (_, crate::scene::Part::Body { .. }) => near.gap >= -limit,
+            (_, Part::Body { .. }) => near.gap >= -solid_limit,
             _ => true,
         });
         found.map(|(near, _)| near)
@@ -30,15 +32,17 @@ impl Sweeper<'_> {
     /// Rounds a position to one that is in nothing, or at worst only touches. Gives nothing if there is none near.
     #[inline]
     pub(super) fn round(&self, exact: DVec) -> Option<Vec2> {
-        let nearest = exact.limited().narrow();
-        match self.shallow_overlap(nearest.wide(), NOISE, self.tolerance.seam) {
+        // Near zero `f32` is fine enough to keep the noise, which would put a point on the wrong side of a cell's edge.
+        let clean = |along: f64| if along.abs() < NOISE { 0.0 } else { along };
+        let nearest = DVec::new(clean(exact.x), clean(exact.y)).limited().narrow();
+        match self.shallow_overlap(nearest.wide(), NOISE, [self.tolerance.seam; 2]) {
             None => Some(nearest),
-            Some(overlap) => self.round_away(nearest, overlap),
+            Some(overlap) => self.round_away(exact, nearest, overlap),
         }
     }
 
-    fn round_away(&self, mut at: Vec2, mut overlap: Nearest) -> Option<Vec2> {
-        let (start, mut best) = (at.wide(), (overlap.gap, at));
+    fn round_away(&self, exact: DVec, mut at: Vec2, mut overlap: Nearest) -> Option<Vec2> {
+        let mut best = (overlap.gap, at);
         let up = self.scene.up;
         let [upright, sideways] = match up.y.abs() >= up.x.abs() {
             true => [DVec::new(0.0, 1.0), DVec::new(1.0, 0.0)],
@@ -53,15 +57,17 @@ impl Sweeper<'_> {
                 axis * normal.dot(axis).signum()
             } else {
                 // Between two surfaces, the way out is along the line that halves them.
-                depth += float_step(start.longest()) * (tries / 2) as f64 * 0.25;
+                depth += float_step(exact.longest()) * (tries / 2) as f64 * 0.25;
                 (normal + last_normal).unit().filter(|way| way.dot(normal) > 0.01).unwrap_or(normal)
             };
             at = (at.wide() + way * (depth / way.dot(normal))).limited().narrow_toward(way);
-            if (at.wide() - start).longest() > 2.0 * self.tolerance.ground {
+            // A small shape could be pushed right through a thin wall.
+            let crosses = || self.cast(exact, at.wide() - exact).is_some_and(|block| block.grade != Grade::Graze);
+            if (at.wide() - exact).longest() > 2.0 * self.tolerance.ground || (self.is_small() && crosses()) {
                 break;
             }
             last_normal = normal;
-            match self.shallow_overlap(at.wide(), NOISE, self.tolerance.seam) {
+            match self.shallow_overlap(at.wide(), NOISE, [self.tolerance.seam; 2]) {
                 None => return Some(at),
                 Some(next) => overlap = next,
             }
@@ -69,14 +75,20 @@ impl Sweeper<'_> {
                 best = (overlap.gap, at);
             }
         }
-        (best.0 >= -self.tolerance.touch).then_some(best.1)
+        // A point has no margin: any depth would put it across the line.
+        (best.0 >= -self.tolerance.touch && !self.is_point).then_some(best.1)
+    }
+
+    fn is_small(&self) -> bool {
+        let size = self.extent.1 - self.extent.0;
+        size.x.min(size.y) < 8.0 * self.tolerance.ground
     }
 
     /// Pushes the shape clear of overlaps at most `limit` deep, without going much further than that.
-    pub(super) fn push_clear(&self, from: DVec, limit: f64) -> Option<DVec> {
-        let mut at = from;
+    pub(super) fn push_clear(&self, from: DVec, limit: f64, crushed: bool) -> Option<DVec> {
+        let (mut at, limits) = (from, [limit, if crushed { limit } else { f64::INFINITY }]);
         for _ in 0..MAX_PUSHES {
-            let Some(overlap) = self.shallow_overlap(at, 0.5 * self.tolerance.touch, limit) else { return Some(at) };
+            let Some(overlap) = self.shallow_overlap(at, 0.5 * self.tolerance.touch, limits) else { return Some(at) };
             at += overlap.normal * -overlap.gap;
             if (at - from).length() > 1.5 * limit {
                 break;
@@ -96,6 +108,14 @@ impl Sweeper<'_> {
     #[inline]
     pub(super) fn is_sunk(&self, at: DVec) -> bool {
         self.among(Solids::None).deepest(at, self.tolerance.seam, |obstacle, _| obstacle.role == Role::Solid).is_some()
+    }
+
+    /// Whether the shape is deeper in a solid body than a seam is high.
+    pub(super) fn is_in_a_solid(&self, at: DVec) -> bool {
+        let found = self.deepest(at, self.tolerance.seam, |other, _| {
+            other.role == Role::Solid && matches!(other.part, Part::Body { .. })
+        });
+        found.is_some()
     }
 
     /// The nearest place outside the tiles and statics, taken together. A tie goes to the way that `by` leads.

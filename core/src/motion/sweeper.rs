@@ -26,6 +26,7 @@ pub(crate) struct Sweeper<'a> {
     /// Its place is given to each search.
     pub hull: Hull<'a>,
     pub extent: (DVec, DVec),
+    pub(super) is_point: bool,
     filter: Filter,
     pub tolerance: Tolerance,
     pub(super) solids: Solids<'a>,
@@ -38,7 +39,8 @@ impl<'a> Sweeper<'a> {
     #[inline]
     pub fn new(scene: &'a Scene<'a>, shape: &'a Shape, frame: Frame, filter: Filter, room: &'a mut Corners) -> Self {
         let mut tolerance = scene.tolerance(frame.at);
-        let hull = if matches!(shape, Shape::Point) {
+        let is_point = matches!(shape, Shape::Point);
+        let hull = if is_point {
             // A point would slip along seams. A speck to its lower right cannot, and is blocked just as half-open
             // cells require: on a cell's right or bottom side, and short of its left or top.
             room.clear();
@@ -48,10 +50,10 @@ impl<'a> Sweeper<'a> {
             shape.hull(frame, room)
         };
         let extent = hull.extent();
-        if !matches!(shape, Shape::Point) {
+        if !is_point {
             tolerance = tolerance.for_size(extent.1 - extent.0);
         }
-        Self { scene, hull, extent, filter, tolerance, solids: Solids::All, dropping_from: None }
+        Self { scene, hull, extent, is_point, filter, tolerance, solids: Solids::All, dropping_from: None }
     }
 
     #[inline]
@@ -153,6 +155,13 @@ impl<'a> Sweeper<'a> {
         // A slope that is within reach is further away straight down.
         let (up, near) = (self.scene.up, self.tolerance.ground);
         let reach = near / flatness.max(0.25) + 2.0 * self.tolerance.touch;
-        self.cast(at, up * -reach).filter(|block| is_ground(block) && block.t * reach * block.normal.dot(up) <= near)
+        let first = self.cast(at, up * -reach)?;
+        let is_near = |block: &Block, from: DVec, by: DVec| (at - (from + by * block.t)).dot(block.normal) <= near;
+        if is_ground(&first) {
+            return is_near(&first, at, up * -reach).then_some(first);
+        }
+        // Something steep may hold the shape a hair above the ground.
+        let (from, by) = (at - up * (reach * first.t) + first.normal * first.lift, (up * -reach).along(first.normal));
+        self.cast(from, by).filter(|block| is_ground(block) && is_near(block, from, by))
     }
 }

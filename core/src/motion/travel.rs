@@ -66,12 +66,14 @@ impl<'a, 'log> Travel<'a, 'log> {
         Self { sweeper, body, log, schedule, angle, at, sunk_by: DVec::ZERO, left: 1.0, against: None }
     }
 
-    pub fn run(&mut self, by: DVec) {
+    /// Travels by the body's own response. Says whether the move may go on afterwards.
+    pub fn run(&mut self, by: DVec) -> bool {
         match self.body.response {
-            Response::Stop => _ = self.advance(by, 1.0).map(|block| self.report(&block)),
+            Response::Stop => return self.advance(by, 1.0).map(|block| self.report(&block)).is_none(),
             Response::Walk => self.walk(by),
             _ => self.slide(by, true),
         }
+        true
     }
 
     pub fn slide(&mut self, by: DVec, reported: bool) {

@@ -7,7 +7,7 @@ use super::results::order_hits;
 use super::{CastHit, Query, Want};
 use crate::error::Result;
 use crate::events::Target;
-use crate::geometry::{Sweep, Tolerance};
+use crate::geometry::{Feature, Sweep, Tolerance};
 use crate::level::{Crossing, Tiles};
 use crate::math::{Aabb, DVec, Vec2};
 use crate::motion::one_way_blocks;
@@ -42,8 +42,8 @@ impl Query<'_> {
             return Ok(());
         }
         let (ray, start) = (Ray::new(self, from, to)?, hits.len());
-        let mut keep = |t: f64, normal: DVec, b: Target| {
-            hits.push(CastHit::new(b, ray.from + ray.by * t, normal, t));
+        let mut keep = |met: Met, b: Target| {
+            hits.push(ray.hit(met, b));
             1.0
         };
         ray.through_tiles(&mut keep);
@@ -57,40 +57,54 @@ impl Query<'_> {
     fn one_ray(&self, from: Vec2, to: Vec2, want: Want) -> Result<Option<CastHit>> {
         let ray = Ray::new(self, from, to)?;
         let mut first = First { by: ray.by, best: None };
-        ray.through_tiles(|t, normal, b| first.offer(t, normal, b));
+        ray.through_tiles(|met, b| first.offer(met, b));
         if want == Want::First || first.best.is_none() {
-            ray.through_statics(first.wanted(), |t, normal, b| first.offer(t, normal, b));
+            ray.through_statics(first.wanted(), |met, b| first.offer(met, b));
         }
         if want == Want::First || first.best.is_none() {
-            ray.through_bodies(first.wanted(), |t, normal, b| first.offer(t, normal, b));
+            ray.through_bodies(first.wanted(), |met, b| first.offer(met, b));
         }
-        Ok(first.best.map(|(t, normal, b)| CastHit::new(b, ray.from + ray.by * t, normal, t)))
+        Ok(first.best.map(|(met, b)| ray.hit(met, b)))
     }
 }
 
-/// The earliest hit so far. A zero normal means that the ray starts inside.
+/// Where a ray meets one thing.
+#[derive(Clone, Copy)]
+struct Met {
+    t: f64,
+    /// Zero if the ray starts inside.
+    normal: DVec,
+    /// If the ray comes in at a corner, the normal of the other face there.
+    other: Option<DVec>,
+}
+
+impl Met {
+    const INSIDE: Self = Self { t: 0.0, normal: DVec::ZERO, other: None };
+}
+
+/// The earliest hit so far.
 struct First {
     by: DVec,
-    best: Option<(f64, DVec, Target)>,
+    best: Option<(Met, Target)>,
 }
 
 impl First {
     #[inline]
     fn wanted(&self) -> f64 {
-        self.best.map_or(1.0, |(t, ..)| t)
+        self.best.map_or(1.0, |(met, _)| met.t)
     }
 
     #[inline]
-    fn offer(&mut self, t: f64, normal: DVec, b: Target) -> f64 {
-        let rank = |&(t, normal, b): &(f64, DVec, Target)| (t, normal != DVec::ZERO, normal.dot(self.by), b);
-        if self.best.as_ref().is_none_or(|best| rank(&(t, normal, b)) < rank(best)) {
-            self.best = Some((t, normal, b));
+    fn offer(&mut self, met: Met, b: Target) -> f64 {
+        let rank = |(met, b): &(Met, Target)| (met.t, met.normal != DVec::ZERO, met.normal.dot(self.by), *b);
+        if self.best.as_ref().is_none_or(|best| rank(&(met, b)) < rank(best)) {
+            self.best = Some((met, b));
         }
         self.wanted()
     }
 }
 
-/// Each search hands over a time, a normal and a target, and is told what fraction of the ray is still of interest.
+/// Each search hands over what it meets, and is told what fraction of the ray is still of interest.
 struct Ray<'q> {
     query: &'q Query<'q>,
     from: DVec,
@@ -112,33 +126,64 @@ impl<'q> Ray<'q> {
     }
 
     #[inline]
-    fn meet(&self, obstacle: &Obstacle<'_>) -> Option<(f64, DVec)> {
-        let (hull, one_way) = (&obstacle.hull, obstacle.role == Role::OneWay);
-        match hull.ray(self.from, self.by, self.tolerance.touch) {
-            Sweep::Misses => None,
-            Sweep::StartsInside => (!one_way).then_some((0.0, DVec::ZERO)),
-            Sweep::Enters(entry) => {
-                let stops = !one_way
-                    || (self.by.dot(obstacle.open) < 0.0 || entry.t > 0.0)
-                        && one_way_blocks(obstacle, hull, self.from, entry.normal, self.tolerance);
-                stops.then_some((entry.t, entry.normal))
-            }
-        }
+    fn hit(&self, met: Met, b: Target) -> CastHit {
+        let point = self.from + self.by * met.t;
+        CastHit::new(
+            b,
+            point,
+            met.other.filter(|&other| self.is_buried(point, met.normal, other)).unwrap_or(met.normal),
+            met.t,
+        )
+    }
+
+    /// Whether the face with this normal is covered by a neighbour, just round the corner from the `other` face.
+    #[cold]
+    fn is_buried(&self, corner: DVec, normal: DVec, other: DVec) -> bool {
+        let (probe, mut buried) = (corner + (normal * 0.5 - other) * (3.0 * self.tolerance.seam), false);
+        self.query.scene.visit_level(probe, probe, self.query.filter.mask, |neighbour| {
+            buried |= neighbour.role != Role::Trigger && neighbour.hull.nearest(probe).gap <= 0.0;
+        });
+        buried
     }
 
     #[inline]
-    fn through_tiles(&self, mut take: impl FnMut(f64, DVec, Target) -> f64) {
+    fn meet(&self, obstacle: &Obstacle<'_>) -> Option<Met> {
+        let (hull, one_way) = (&obstacle.hull, obstacle.role == Role::OneWay);
+        let entry = match hull.ray(self.from, self.by, self.tolerance.touch) {
+            Sweep::Misses => return None,
+            Sweep::StartsInside => return (!one_way).then_some(Met::INSIDE),
+            Sweep::Enters(entry) => entry,
+        };
+        let point = self.from + self.by * entry.t;
+        let also_met = |&face: &usize| {
+            hull.corners[face].normal.dot(self.by) < 0.0 && hull.height(face, point) >= -self.tolerance.seam
+        };
+        let other = match entry.feature {
+            Feature::Face(face) => {
+                [hull.previous(face), hull.next(face)].into_iter().find(also_met).map(|face| hull.corners[face].normal)
+            }
+            Feature::Corner(_) => None,
+        };
+        let stops = |&normal: &DVec| {
+            !one_way || (normal.dot(self.by) < 0.0 && one_way_blocks(obstacle, hull, self.from, normal, self.tolerance))
+        };
+        let normal = [entry.normal].into_iter().chain(other).find(stops)?;
+        Some(Met { t: entry.t, normal, other: other.filter(|_| !one_way) })
+    }
+
+    #[inline]
+    fn through_tiles(&self, mut take: impl FnMut(Met, Target) -> f64) {
         let Some(tiles) = self.query.scene.tiles else { return };
         let _ = tiles.trace(self.from, self.by, |crossing| {
-            let Some((t, normal)) = self.meet_tile(tiles, crossing) else { return ControlFlow::Continue(()) };
-            let wanted = take(t, normal, Target::of_tile(crossing.kind, crossing.cell));
-            if wanted <= t && wanted < 1.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            let Some(met) = self.meet_tile(tiles, crossing) else { return ControlFlow::Continue(()) };
+            let wanted = take(met, Target::of_tile(crossing.kind, crossing.cell));
+            if wanted < 1.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
     }
 
     #[inline]
-    fn meet_tile(&self, tiles: Tiles<'q>, crossing: Crossing) -> Option<(f64, DVec)> {
-        let Crossing { cell, kind, t, normal, opposite } = crossing;
+    fn meet_tile(&self, tiles: Tiles<'q>, crossing: Crossing) -> Option<Met> {
+        let Crossing { cell, kind, t, normal, at_corner, opposite } = crossing;
         let def = tiles.kind(kind);
         if def.layer & self.query.filter.mask == 0 || !self.query.meets(def.role) {
             return None;
@@ -148,17 +193,17 @@ impl<'q> Ray<'q> {
         }
         if def.role != Role::OneWay {
             if def.outline.is_none() {
-                return Some((t, normal));
+                return Some(Met { t, normal, other: at_corner.then(|| DVec::new(0.0, -self.by.y.signum())) });
             }
             if normal == DVec::ZERO && tiles.holds(cell, kind, self.from) {
-                return Some((0.0, DVec::ZERO));
+                return Some(Met::INSIDE);
             }
         }
         self.meet(&self.query.scene.tile(tiles, cell, kind))
     }
 
     #[inline]
-    fn through_statics(&self, mut wanted: f64, mut take: impl FnMut(f64, DVec, Target) -> f64) {
+    fn through_statics(&self, mut wanted: f64, mut take: impl FnMut(Met, Target) -> f64) {
         let (scene, touch) = (&self.query.scene, self.tolerance.touch);
         if scene.level.static_grid().piece_count() == 0 {
             return;
@@ -173,9 +218,9 @@ impl<'q> Ray<'q> {
                 let obstacle = scene.piece(index, piece);
                 let in_a_cut =
                     || obstacle.hull.seams != 0 && obstacle.hull.holds(self.from, touch) && piece.role != Role::OneWay;
-                let met = if in_a_cut() { Some((0.0, DVec::ZERO)) } else { self.meet(&obstacle) };
-                if let Some((t, normal)) = met.filter(|&(t, _)| t <= wanted) {
-                    wanted = take(t, normal, scene.target(obstacle.part));
+                let met = if in_a_cut() { Some(Met::INSIDE) } else { self.meet(&obstacle) };
+                if let Some(met) = met.filter(|met| met.t <= wanted) {
+                    wanted = take(met, scene.target(obstacle.part));
                 }
             }
             wanted / whole
@@ -183,11 +228,11 @@ impl<'q> Ray<'q> {
     }
 
     #[inline]
-    fn through_bodies(&self, mut wanted: f64, mut take: impl FnMut(f64, DVec, Target) -> f64) {
+    fn through_bodies(&self, mut wanted: f64, mut take: impl FnMut(Met, Target) -> f64) {
         let margin = DVec::splat(self.tolerance.touch);
         self.query.visit_bodies_along((self.from - margin, self.from + margin), self.by, wanted, |body, target| {
-            if let Some((t, normal)) = self.meet(body) {
-                wanted = take(t, normal, target);
+            if let Some(met) = self.meet(body) {
+                wanted = take(met, target);
             }
             wanted
         });

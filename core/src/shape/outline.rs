@@ -2,6 +2,7 @@
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::fmt;
 
 use super::{clean, split};
 use crate::codec::{Reader, Sink};
@@ -11,10 +12,16 @@ use crate::limits::{MAX_BODY_POINTS, MAX_STATIC_POINTS};
 use crate::math::Vec2;
 
 /// A simple polygon, convex or concave. Clones share their points.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Polygon(Arc<Pieces>);
 
-#[derive(Debug, PartialEq)]
+impl fmt::Debug for Polygon {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.points().iter().map(|point| [point.x, point.y])).finish()
+    }
+}
+
+#[derive(PartialEq)]
 struct Pieces {
     points: Vec<Vec2>,
     /// The corners of every convex piece, one piece after another.

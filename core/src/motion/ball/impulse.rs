@@ -84,7 +84,9 @@ pub(super) fn solve(touches: &mut [Touch], balls: &mut [Flying]) {
         }
     }
     for touch in touches {
-        (touch.parting, touch.pushed, touch.rubbed) = (0.0, 0.0, 0.0);
+        if touch.parting > 0.0 {
+            (touch.parting, touch.pushed, touch.rubbed) = (0.0, 0.0, 0.0);
+        }
         balls[touch.ball].velocity = balls[touch.ball].velocity.limited();
     }
 }

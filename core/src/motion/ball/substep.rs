@@ -191,7 +191,8 @@ impl Substep<'_> {
         let def = self.scene.bodies.get(ball.slot).extra().ball;
         let speed = -touch.slip(self.balls).dot(touch.normal);
         // Slower than two steps of falling is resting. Bouncing at such a speed would never die down.
-        let resting = speed <= 2.0 * self.seconds * ball.gravity.length();
+        let slow = 2.0 * self.seconds * ball.gravity.length();
+        let resting = speed <= slow;
         if !resting {
             // A substep's gravity comes all at its start. Allowing for that keeps a bounce from gaining or losing height.
             let early = (time - (self.span.0 + self.span.1) * 0.5) * self.seconds * ball.gravity.dot(touch.normal);
@@ -202,6 +203,10 @@ impl Substep<'_> {
         touch.parting += f64::from(surface.kick);
         touch.friction = surface.friction.unwrap_or(def.friction).into();
         self.touches.push(touch);
+        if touch.other == Other::Surface(part, DVec::ZERO) {
+            let ball = &mut self.balls[touch.ball];
+            ball.lean_on(touch.normal, ball.velocity.length() <= slow);
+        }
         self.report(touch.ball, part, touch.normal, time, speed, resting);
         if let Other::Ball(other) = touch.other {
             let part = Part::Body { slot: self.balls[touch.ball].slot };

@@ -1,0 +1,19 @@
+//! The core, through its public API.
+
+mod allocation;
+mod balls;
+mod bodies;
+mod broad_phase;
+mod containment;
+mod determinism;
+mod events;
+mod levels;
+mod moves;
+mod pairs;
+mod queries;
+mod random;
+mod snapshots;
+mod solids;
+mod stage;
+mod table;
+mod walking;
