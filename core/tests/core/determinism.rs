@@ -1,18 +1,17 @@
 //! The same commands give the same bits.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use carom_core::*;
 use fastrand::Rng;
+use xxhash_rust::xxh64::Xxh64;
 
 use crate::random::{self, SIDE};
 
-/// The state hash of the scene below. It changes only with `SIMULATION_VERSION`.
+/// The digest of the scene below. It changes only with `SIMULATION_VERSION`.
 const PINNED: (u32, u64) = (1, 14_605_835_387_311_502_499);
 
-/// Plays every sort of command, and gives a digest of every result and of some queries.
+/// Plays every sort of command, and gives a digest of every result and state hash, and of some queries.
 pub fn play(world: &mut World, rng: &mut Rng, steps: u32) -> u64 {
-    let mut digest = DefaultHasher::new();
+    let mut digest = Xxh64::new(0);
     for _ in 0..steps {
         random::commands(world, rng, Vec2::ZERO);
         let events = world.step();
@@ -21,14 +20,13 @@ pub fn play(world: &mut World, rng: &mut Rng, steps: u32) -> u64 {
             .query(QueryFilter::default().time(world.tick() as f64 - 2.5))
             .and_then(|query| query.ray_all(from, to));
         let results = (events.entered(), events.stayed(), events.exited(), events.hits(), events.moved(), past);
-        format!("{results:?}").hash(&mut digest);
+        digest.update(format!("{results:?} {}", world.hash()).as_bytes());
     }
-    digest.finish()
+    digest.digest()
 }
 
 #[test]
 fn one_scene_has_one_hash_at_every_simd_level_and_after_a_restore() {
-    let mut digests = Vec::new();
     for simd in SimdLevel::available() {
         let mut rng = Rng::with_seed(7);
         let mut world = random::world(&mut rng, Vec2::ZERO);
@@ -36,12 +34,11 @@ fn one_scene_has_one_hash_at_every_simd_level_and_after_a_restore() {
         let opening = play(&mut world, &mut rng, 100);
         let snapshot = world.save();
         for _ in 0..2 {
-            digests.push((opening, play(&mut world, &mut rng.clone(), 100)));
-            assert_eq!((SIMULATION_VERSION, world.hash()), PINNED, "on {}", simd.name());
+            let digest = opening ^ play(&mut world, &mut rng.clone(), 100);
+            assert_eq!((SIMULATION_VERSION, digest), PINNED, "on {}", simd.name());
             world.restore(&snapshot).unwrap();
         }
     }
-    assert!(digests.iter().all(|digest| *digest == digests[0]));
 }
 
 #[test]
