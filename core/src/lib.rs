@@ -65,5 +65,9 @@ pub use shape::{Chain, Polygon, Shape};
 pub use surface::{Role, Surface};
 pub use world::{Circle, Drawing, Line, Snapshot, Style, World};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/guide.md")]
+struct Guide;
+
 /// Rises whenever a fix changes results. The same commands give the same bits only within one version.
 pub const SIMULATION_VERSION: u32 = 1;

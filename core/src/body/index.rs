@@ -8,33 +8,51 @@ use once_cell::race::OnceBox;
 
 use super::Marks;
 use crate::broad::{Rows, RowsScratch};
-use crate::math::Aabb;
+use crate::math::{Aabb, Vec2};
 use crate::profile::bytes;
 
 /// Up to this many bodies, looking at each is quicker than any index.
 const FEW: usize = 16;
 /// Building the index costs about this many scans of all the bodies.
 const SCANS_PER_BUILD: u32 = 16;
+/// The margin that bodies are filed with, as a share of the average body.
+const MARGIN: f32 = 0.25;
+
+/// The bodies' bounds with a margin, so that a body that moves a little need not be filed again.
+#[derive(Debug)]
+struct Filed {
+    rows: Rows,
+    /// By slot.
+    fat: Vec<Aabb>,
+}
+
+impl Filed {
+    fn new(bounds: &[Aabb]) -> Self {
+        let sample = || bounds.iter().step_by((bounds.len() / 64) | 1).filter(|bounds| !bounds.is_empty());
+        let margin =
+            sample().fold(Vec2::ZERO, |sum, bounds| sum + bounds.size()) * (MARGIN / sample().count().max(1) as f32);
+        let fat: Vec<Aabb> = bounds.iter().map(|bounds| bounds.grown(margin)).collect();
+        let mut rows = Rows::default();
+        rows.build(&fat, 0..fat.len() as u32, &mut RowsScratch::default());
+        Self { rows, fat }
+    }
+}
 
 /// An index that only queries pay for: they build it once they have scanned enough to wish that they had it.
 #[derive(Debug, Default)]
 pub(super) struct QueryIndex {
-    rows: OnceBox<Rows>,
-    /// The slots that have changed since it was built.
+    filed: OnceBox<Filed>,
+    /// The slots that have left their place in it.
     misfiled: Vec<u32>,
     scans: AtomicU32,
 }
 
 impl QueryIndex {
+    /// Notes a slot's new bounds.
     #[inline]
-    fn is_built(&self) -> bool {
-        self.rows.get().is_some()
-    }
-
-    /// Notes that a slot's bounds have changed.
-    #[inline]
-    pub fn touch(&mut self, slot: u32, marks: &mut [Marks]) {
-        if self.is_built() && !marks[slot as usize].any(Marks::MISFILED) {
+    pub fn touch(&mut self, slot: u32, bounds: &Aabb, marks: &mut [Marks]) {
+        let has_left = |filed: &Filed| filed.fat.get(slot as usize).is_none_or(|fat| !fat.holds(bounds));
+        if self.filed.get().is_some_and(has_left) && !marks[slot as usize].any(Marks::MISFILED) {
             self.misfile(slot, marks);
         }
     }
@@ -51,13 +69,12 @@ impl QueryIndex {
 
     pub fn forget(&mut self, marks: &mut [Marks]) {
         self.misfiled.drain(..).for_each(|slot| marks[slot as usize].set(Marks::MISFILED, false));
-        self.rows = OnceBox::new();
-        self.forget_scans();
+        self.filed = OnceBox::new();
     }
 
     #[inline]
     pub fn grain(&self) -> Option<f64> {
-        self.rows.get().map(|rows| 2.0 * f64::from(rows.row_height()))
+        self.filed.get().map(|filed| 2.0 * f64::from(filed.rows.row_height()))
     }
 
     pub fn forget_scans(&mut self) {
@@ -68,16 +85,12 @@ impl QueryIndex {
     pub fn visit(&self, bounds: &[Aabb], marks: &[Marks], area: &Aabb, mut visit: impl FnMut(u32)) {
         let slots = 0..bounds.len() as u32;
         let meets = |&slot: &u32| bounds[slot as usize].meets(area);
-        if !self.is_built() && (bounds.len() <= FEW || self.scans.fetch_add(1, Ordering::Relaxed) < SCANS_PER_BUILD) {
+        let is_built = self.filed.get().is_some();
+        if !is_built && (bounds.len() <= FEW || self.scans.fetch_add(1, Ordering::Relaxed) < SCANS_PER_BUILD) {
             return slots.filter(meets).for_each(visit);
         }
-        let rows = self.rows.get_or_init(|| {
-            let mut rows = Rows::default();
-            rows.build(bounds, slots, &mut RowsScratch::default());
-            Box::new(rows)
-        });
-        rows.visit(area, |slot| {
-            if !marks[slot as usize].any(Marks::MISFILED) {
+        self.filed.get_or_init(|| Box::new(Filed::new(bounds))).rows.visit(area, |slot| {
+            if meets(&slot) && !marks[slot as usize].any(Marks::MISFILED) {
                 visit(slot);
             }
         });
@@ -85,7 +98,7 @@ impl QueryIndex {
     }
 
     pub fn memory(&self) -> usize {
-        self.rows.get().map_or(0, Rows::memory) + bytes(&self.misfiled)
+        self.filed.get().map_or(0, |filed| filed.rows.memory() + bytes(&filed.fat)) + bytes(&self.misfiled)
     }
 }
 

@@ -231,7 +231,7 @@ impl Bodies {
     pub fn set_bounds(&mut self, slot: u32, bounds: Aabb) {
         self.bounds[slot as usize] = bounds;
         self.mark(slot, Marks::CHANGED);
-        self.for_queries.touch(slot, &mut self.marks);
+        self.for_queries.touch(slot, &bounds, &mut self.marks);
         if self.has(slot, Marks::SOLID) {
             self.solids.touch();
         }
@@ -257,6 +257,7 @@ impl Bodies {
             return false;
         }
         self.for_queries.forget(&mut self.marks);
+        self.for_queries.forget_scans();
         self.solids.touch();
         let count = self.slots.len();
         let (slots, bounds, marks) = (&self.slots[..], &mut self.bounds[..count], &mut self.marks[..count]);

@@ -1,6 +1,9 @@
 use super::Vec2;
 use crate::limits::MAX_COORDINATE;
 
+/// A length below this is the rounding of `f64`.
+pub(crate) const NOISE: f64 = 1e-9;
+
 /// A vector for working in. Sums of `f32` coordinates are exact in it, so touching shapes stay touching, and what
 /// rounding there is stays a million times below any tolerance, even at the edge of the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -77,6 +80,13 @@ impl DVec {
     pub fn limited(self) -> Self {
         let limit = Self::splat(MAX_COORDINATE.into());
         self.min(limit).max(-limit)
+    }
+
+    /// Near zero `f32` is fine enough to keep [`NOISE`], which could put a point on the wrong side of a cell's edge.
+    #[inline]
+    pub fn without_noise(self) -> Self {
+        let clean = |along: f64| if along.abs() < NOISE { 0.0 } else { along };
+        Self::new(clean(self.x), clean(self.y))
     }
 
     /// The nearest `f32` vector. Adding zero turns −0 into 0, so that equal results are equal bytes.

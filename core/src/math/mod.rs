@@ -6,6 +6,6 @@ mod rotation;
 mod vec2;
 
 pub use aabb::Aabb;
-pub(crate) use dvec::{DVec, float_step, floor, sqrt};
+pub(crate) use dvec::{DVec, NOISE, float_step, floor, sqrt};
 pub(crate) use rotation::{Frame, Rotation, wrap_degrees};
 pub use vec2::{Pose, Vec2};

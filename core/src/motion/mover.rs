@@ -4,7 +4,7 @@ use super::path::slices;
 use super::sweeper::Solids;
 use super::travel::{Schedule, Travel};
 use super::walk::is_ground;
-use super::{Knot, Log, Sweeper};
+use super::{Knot, Known, Log, Sweeper};
 use crate::body::{Body, Move};
 use crate::geometry::Corners;
 use crate::math::{DVec, Frame, Pose, floor, wrap_degrees};
@@ -19,13 +19,21 @@ pub(crate) struct Mover<'a, 'log> {
     pub(super) body: &'a Body,
     pub log: Log<'log>,
     pub pose: Pose,
+    pub known: Known,
     /// The angle without wrapping.
     pub(super) angle: f64,
 }
 
 impl<'a, 'log> Mover<'a, 'log> {
     pub fn new(scene: &'a Scene<'a>, slot: u32, pose: Pose, log: Log<'log>) -> Self {
-        Self { scene, body: scene.bodies.get(slot), log, pose, angle: pose.angle.into() }
+        Self {
+            scene,
+            body: scene.bodies.get(slot),
+            log,
+            pose,
+            known: Known { grounded: None, clear: true },
+            angle: pose.angle.into(),
+        }
     }
 
     #[inline]
@@ -52,6 +60,13 @@ impl<'a, 'log> Mover<'a, 'log> {
         let (start, start_angle, turn) = (self.pose.at.wide(), self.angle, f64::from(motion.turn));
         // The edge of the world shortens a move.
         let by = (start + motion.by.wide()).limited() - start;
+        if turn == 0.0
+            && let Some(known) = self.short_cut(by, start_time, length)
+        {
+            self.known = Known { clear: known.clear && self.known.clear, ..known };
+            return;
+        }
+        self.known = Known::default();
         let count = slices(&self.body.shape, 0.0, turn);
         let share = 1.0 / f64::from(count);
         let dropping_from = motion.drop.then_some(start);

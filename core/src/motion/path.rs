@@ -4,6 +4,7 @@
 
 use alloc::vec::Vec;
 
+use super::Known;
 use crate::body::{Attachment, Bodies, Marks};
 use crate::geometry::{Corners, Sweep};
 use crate::math::{Aabb, DVec, Frame, Pose};
@@ -90,13 +91,21 @@ impl Path<'_> {
     }
 }
 
+/// Where one body's knots are.
+#[derive(Clone, Copy, Debug, Default)]
+struct Span {
+    start: u32,
+    end: u32,
+    known: Known,
+}
+
 /// The paths of all the bodies that are [`Marks::SWEPT`].
 #[derive(Debug, Default)]
 pub(crate) struct Paths {
     /// A new path is made by pushing its knots here and calling [`Paths::finish`].
     pub knots: Vec<Knot>,
     /// By slot.
-    spans: Vec<(u32, u32)>,
+    spans: Vec<Span>,
     finished: usize,
 }
 
@@ -109,8 +118,20 @@ impl Paths {
     /// The path of a body that has one.
     #[inline]
     pub fn of(&self, slot: u32) -> Path<'_> {
-        let (start, end) = self.spans[slot as usize];
+        let Span { start, end, .. } = self.spans[slot as usize];
         Path(&self.knots[start as usize..end as usize])
+    }
+
+    /// What is known of a body from its moves in this step.
+    #[inline]
+    pub fn known(&self, bodies: &Bodies, slot: u32) -> Known {
+        if bodies.has(slot, Marks::SWEPT) { self.spans[slot as usize].known } else { Known::default() }
+    }
+
+    /// Notes what is known of a body whose path has just been finished.
+    #[inline]
+    pub fn note(&mut self, slot: u32, known: Known) {
+        self.spans[slot as usize].known = known;
     }
 
     /// The path of any body. That of one that stood still is made in `room`.
@@ -124,7 +145,7 @@ impl Paths {
 
     /// Starts a new path with the first `count` knots of a body's present one, and gives them.
     pub fn repeat(&mut self, slot: u32, count: usize) -> &mut [Knot] {
-        let start = self.spans[slot as usize].0 as usize;
+        let start = self.spans[slot as usize].start as usize;
         self.knots.extend_from_within(start..start + count);
         &mut self.knots[self.finished..]
     }
@@ -142,13 +163,14 @@ impl Paths {
 
     fn finish_one(&mut self, bodies: &mut Bodies, slot: u32, end: Pose) {
         if self.spans.len() < bodies.marks.len() {
-            self.spans.resize(bodies.marks.len(), (0, 0));
+            self.spans.resize(bodies.marks.len(), Span::default());
         }
         // The path ends where the body does, after rounding.
         if let Some(last) = self.knots.last_mut() {
             last.at = end.at.wide();
         }
-        self.spans[slot as usize] = (self.finished as u32, self.knots.len() as u32);
+        self.spans[slot as usize] =
+            Span { start: self.finished as u32, end: self.knots.len() as u32, known: Known::default() };
         self.finished = self.knots.len();
         bodies.set_pose(slot, end);
         let swept = self.of(slot).bounds(&bodies.get(slot).shape, bodies.extent(slot));
@@ -163,7 +185,7 @@ impl Paths {
             at: knot.frame().apply(offset.at.wide()),
             angle: knot.angle + f64::from(offset.angle),
         };
-        let (start, end) = self.spans[parent as usize];
+        let Span { start, end, .. } = self.spans[parent as usize];
         self.knots.push(carried(self.knots[start as usize]));
         for index in start as usize + 1..end as usize {
             let (from, to) = (self.knots[index - 1], self.knots[index]);

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::sweeper::Solids;
 use super::travel::{Schedule, Travel};
 use super::walk::is_ground;
-use super::{Grade, Mover, Paths, Sweeper};
+use super::{Grade, Known, Mover, Paths, Sweeper};
 use crate::body::{Filter, Marks, Response};
 use crate::events::Flags;
 use crate::geometry::{Corners, contact_point};
@@ -114,6 +114,7 @@ impl Mover<'_, '_> {
             self.log.knots.truncate(first_knot);
             return false;
         }
+        self.known = Known::default();
         self.settle_after_push(at, sunk);
         true
     }

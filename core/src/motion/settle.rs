@@ -3,12 +3,10 @@
 use super::sweeper::Solids;
 use super::{Grade, Sweeper};
 use crate::geometry::{Hull, Nearest, SumCorners};
-use crate::math::{DVec, Vec2, float_step};
+use crate::math::{DVec, NOISE, Vec2, float_step};
 use crate::scene::Part;
 use crate::surface::Role;
 
-/// An overlap below this is the rounding of `f64`.
-const NOISE: f64 = 1e-9;
 /// The most tries at pushing a shape clear.
 const MAX_PUSHES: usize = 6;
 /// The most strides in the search for a way out from deep inside.
@@ -32,9 +30,7 @@ impl Sweeper<'_> {
     /// Rounds a position to one that is in nothing, or at worst only touches. Gives nothing if there is none near.
     #[inline]
     pub(super) fn round(&self, exact: DVec) -> Option<Vec2> {
-        // Near zero `f32` is fine enough to keep the noise, which would put a point on the wrong side of a cell's edge.
-        let clean = |along: f64| if along.abs() < NOISE { 0.0 } else { along };
-        let nearest = DVec::new(clean(exact.x), clean(exact.y)).limited().narrow();
+        let nearest = exact.without_noise().limited().narrow();
         match self.shallow_overlap(nearest.wide(), NOISE, [self.tolerance.seam; 2]) {
             None => Some(nearest),
             Some(overlap) => self.round_away(exact, nearest, overlap),

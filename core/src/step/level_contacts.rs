@@ -74,7 +74,7 @@ pub(super) fn update(
             old[unchanged..].split_at(old[unchanged..].iter().take_while(|contact| contact.slot == slot).count());
 
         findings.clear();
-        if scene.bodies.is_alive(slot) {
+        if scene.bodies.is_alive(slot) && !paths.known(scene.bodies, slot).clear {
             Search { scene, findings, slot }.run(paths);
         }
         if !own.is_empty() || !findings.is_empty() {

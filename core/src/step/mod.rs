@@ -165,9 +165,10 @@ impl Step<'_> {
         if body.stop_at != 0 && !moves.is_empty() {
             bullets.fire(slot, moves.len());
         }
-        let (end, flags) = (mover.pose, mover.log.flags);
+        let (end, flags, known) = (mover.pose, mover.log.flags, mover.known);
         paths.knots.extend_from_slice(trail);
         paths.finish(&mut self.state.bodies, slot, end);
+        paths.note(slot, known);
         self.state.bodies.mark(slot, Marks(flags.0 as u16));
         true
     }
@@ -218,7 +219,8 @@ impl Step<'_> {
         }
         if report.moved {
             let scene = self.state.scene(self.fixed);
-            self.records.moved.extend(Marks::MOVED.slots(&scene.bodies.marks).map(|slot| state_now(&scene, slot)));
+            let state = |slot| state_now(&scene, slot, self.scratch.paths.known(scene.bodies, slot).grounded);
+            self.records.moved.extend(Marks::MOVED.slots(&scene.bodies.marks).map(state));
         }
         self.state.history.record(&self.state.bodies, self.fixed.settings.history);
         self.state.bodies.end_step();
@@ -228,16 +230,24 @@ impl Step<'_> {
 }
 
 /// The state of a body where it is.
-pub(crate) fn state_now(scene: &Scene<'_>, slot: u32) -> BodyState {
+#[inline]
+pub(crate) fn state_now(scene: &Scene<'_>, slot: u32, grounded: Option<bool>) -> BodyState {
     let flags = Flags(scene.bodies.marks[slot as usize].only(Marks::FLAGS).0.into());
-    state_at(scene, slot, scene.bodies.pose(slot), flags)
+    state_at(scene, slot, scene.bodies.pose(slot), flags, grounded)
 }
 
-/// The state of a body if it were at `pose`. Grounded follows from the place, and is never stored.
-pub(crate) fn state_at(scene: &Scene<'_>, slot: u32, pose: Pose, mut flags: Flags) -> BodyState {
+/// The state of a body if it were at `pose`. Unless it is known, grounded is worked out from the place.
+#[inline]
+pub(crate) fn state_at(
+    scene: &Scene<'_>,
+    slot: u32,
+    pose: Pose,
+    mut flags: Flags,
+    grounded: Option<bool>,
+) -> BodyState {
     let bodies: &Bodies = scene.bodies;
     let (body, Pose { at, angle }) = (bodies.get(slot), pose);
     let (velocity, spin) = (body.extra().ball.velocity, body.extra().ball.spin);
-    flags.set(Flags::GROUNDED, is_grounded(scene, body, pose));
+    flags.set(Flags::GROUNDED, grounded.unwrap_or_else(|| is_grounded(scene, body, pose)));
     BodyState { body: bodies.handle(slot), user: body.user, at, angle, flags, velocity, spin, reserved: 0 }
 }

@@ -65,7 +65,7 @@ impl World {
         let log = Log { knots: &mut knots, hits: Some(&mut timed), flags: Flags::default() };
         let mut mover = Mover::new(&scene, slot, scene.bodies.pose(slot), log);
         mover.run([motion].into_iter());
-        let state = state_at(&scene, slot, mover.pose, mover.log.flags);
+        let state = state_at(&scene, slot, mover.pose, mover.log.flags, mover.known.grounded);
         hits.clear();
         hits.extend(timed.iter().map(|timed| timed.hit));
         Ok(state)
@@ -143,7 +143,7 @@ impl World {
 
     /// Where a body is, and what it is up against.
     pub fn body(&self, body: Handle) -> Result<BodyState> {
-        Ok(state_now(&self.scene(), self.state.bodies.slot(body)?))
+        Ok(state_now(&self.scene(), self.state.bodies.slot(body)?, None))
     }
 
     /// Where a body is. This is quicker than [`body`](Self::body), which also looks for ground.
