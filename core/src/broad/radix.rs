@@ -17,7 +17,7 @@ pub(super) struct Radix {
 
 impl Radix {
     /// Sorts keys that are already in order by their bits below `bits`, and have none above.
-    pub fn sort(&mut self, keys: &mut Vec<u64>, bits: Range<u32>) {
+    pub fn sort(&mut self, keys: &mut [u64], bits: Range<u32>) {
         if keys.len() < FEW {
             return keys.sort_unstable();
         }
@@ -26,7 +26,7 @@ impl Radix {
         let digit = (bits.len() as u32).div_ceil(passes).max(1);
         let mask = (1usize << digit) - 1;
         self.spare.resize(keys.len(), 0);
-        let (mut from, mut to) = (&mut keys[..], &mut self.spare[..]);
+        let (mut from, mut to) = (keys, &mut self.spare[..]);
         for shift in (0..passes).map(|pass| bits.start + pass * digit) {
             self.counts.clear();
             self.counts.resize(mask + 1, 0);

@@ -141,6 +141,9 @@ impl Slider<'_> {
                 (line, distance / speed.abs())
             }
         });
+        if x.1 < left && (x.1 - y.1).abs() < NOISE && velocity[0].abs() == velocity[1].abs() {
+            return None;
+        }
         let faster = usize::from(velocity[1].abs() >= velocity[0].abs());
         while x.1.min(y.1) < left {
             let (t, next) = (x.1.min(y.1), [x, y]);
