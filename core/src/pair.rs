@@ -13,9 +13,9 @@
 //! ```
 
 use crate::error::Result;
-use crate::geometry::{Corners, Hull, Sweep, Tolerance, closest_points, contact_point, contact_points};
+use crate::geometry::{Corners, Hull, Sweep, Tolerance, closest_points, contact_point, penetration};
 use crate::math::{DVec, Frame, Pose, Vec2};
-use crate::shape::Shape;
+use crate::shape::{Polygon, Shape};
 
 /// How two shapes overlap.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +31,23 @@ pub struct Manifold {
     pub points: [Vec2; 2],
     /// The overlap at each.
     pub depths: [f32; 2],
+}
+
+impl Manifold {
+    #[inline(always)]
+    fn new(normal: DVec, gap: f64, points: &[(DVec, f64)]) -> Self {
+        let depth = |gap: f64| if gap < 0.0 { -gap as f32 } else { 0.0 };
+        let one = |(point, gap): (DVec, f64)| (1, [point.narrow(), Vec2::ZERO], [depth(gap), 0.0]);
+        // An end of the clipped face that is clear of the other shape is no contact, unless it is all that there is.
+        let (count, points, depths) = match *points {
+            [(p, p_gap), (q, q_gap)] if p_gap.max(q_gap) <= 0.0 || p_gap == q_gap => {
+                (2, [p.narrow(), q.narrow()], [depth(p_gap), depth(q_gap)])
+            }
+            [p, q] if q.1 < p.1 => one(q),
+            _ => one(points[0]),
+        };
+        Self { normal: normal.narrow(), depth: depth(gap), count, points, depths }
+    }
 }
 
 /// How far apart two shapes are.
@@ -59,47 +76,22 @@ pub struct Impact {
 
 /// Whether the interiors of two shapes overlap. Touching is no overlap.
 pub fn overlap(a: &Shape, pose_a: impl Into<Pose>, b: &Shape, pose_b: impl Into<Pose>) -> Result<bool> {
-    let found =
-        best(a, pose_a.into(), b, pose_b.into(), |a, b, touch| b.overlap(a, touch).map(|_| (f64::NEG_INFINITY, ())))?;
-    Ok(found.is_some())
+    let pair = Pair::new(a, pose_a.into(), b, pose_b.into())?;
+    Ok(pair.may_meet(DVec::ZERO)
+        && pair.best(|a, b, touch| b.overlap(a, touch).map(|_| (f64::NEG_INFINITY, ()))).is_some())
 }
 
 /// The normal, depth and contact points of two shapes, if they overlap. For a shape of several pieces, of the deepest.
 #[inline]
 pub fn manifold(a: &Shape, pose_a: impl Into<Pose>, b: &Shape, pose_b: impl Into<Pose>) -> Result<Option<Manifold>> {
-    best(a, pose_a.into(), b, pose_b.into(), |a, b, touch| {
-        let near = b.overlap(a, touch)?;
-        let depth = |gap: f64| (-gap).max(0.0) as f32 + 0.0;
-        let (normal, points) = (near.normal.narrow(), [Vec2::ZERO; 2]);
-        let mut manifold = Manifold { normal, depth: depth(near.gap), count: 0, points, depths: [0.0; 2] };
-        let points = contact_points(a, b, near.normal);
-        // An end of the clipped face that is clear of the other shape is no contact, unless it is all that there is.
-        let deepest = points.iter().map(|&(_, gap)| gap).fold(f64::INFINITY, f64::min).max(0.0);
-        for &(point, gap) in points.iter().filter(|&&(_, gap)| gap <= deepest) {
-            (manifold.points[manifold.count as usize], manifold.depths[manifold.count as usize]) =
-                (point.narrow(), depth(gap));
-            manifold.count += 1;
-        }
-        Some((near.gap, manifold))
-    })
+    let pair = Pair::new(a, pose_a.into(), b, pose_b.into())?;
+    Ok(if pair.may_meet(DVec::ZERO) { pair.manifold() } else { None })
 }
 
 /// The distance between two shapes, and their nearest points.
 #[inline]
 pub fn distance(a: &Shape, pose_a: impl Into<Pose>, b: &Shape, pose_b: impl Into<Pose>) -> Result<Distance> {
-    let found = best(a, pose_a.into(), b, pose_b.into(), |a, b, touch| {
-        let apart = closest_points(a, b).filter(|&(on_a, on_b)| (on_a - on_b).length() > a.radius + b.radius);
-        let (on_a, on_b) = match apart {
-            Some((on_a, on_b)) => {
-                let normal = (on_a - on_b).unit()?;
-                (on_a - normal * a.radius, on_b + normal * b.radius)
-            }
-            None => [contact_point(a, b, b.separation(a).normal, touch); 2].into(),
-        };
-        let distance = (on_a - on_b).length();
-        Some((distance, Distance { distance: distance as f32, on_a: on_a.narrow(), on_b: on_b.narrow() }))
-    })?;
-    Ok(found.unwrap_or(Distance { distance: 0.0, on_a: Vec2::ZERO, on_b: Vec2::ZERO }))
+    Ok(Pair::new(a, pose_a.into(), b, pose_b.into())?.distance())
 }
 
 /// When `a`, moving `by`, first comes to overlap `b`. A move that would only touch gives nothing. If both move, give
@@ -114,44 +106,131 @@ pub fn time_of_impact(
 ) -> Result<Option<Impact>> {
     let by = by.into();
     by.check("a displacement")?;
-    best(a, pose_a.into(), b, pose_b.into(), |a, b, touch| {
-        let (t, normal) = match b.sweep_hull(a, by.wide(), touch) {
-            Sweep::Misses => return None,
-            Sweep::Enters(entry) => (entry.t, entry.normal),
-            Sweep::StartsInside => (0.0, b.separation(a).normal),
-        };
-        let point = contact_point(&a.placed(a.at + by.wide() * t), b, normal, touch);
-        Some((t, Impact { t: t as f32 + 0.0, point: point.narrow(), normal: normal.narrow() }))
-    })
+    let pair = Pair::new(a, pose_a.into(), b, pose_b.into())?;
+    Ok(if pair.may_meet(by.wide()) { pair.impact(by.wide()) } else { None })
 }
 
-/// Runs a test on every pair of pieces, and keeps the result with the lowest score.
-#[inline]
-fn best<T>(
-    a: &Shape,
+/// Two shapes and their poses, which have been checked.
+struct Pair<'a> {
+    a: &'a Shape,
+    b: &'a Shape,
     pose_a: Pose,
-    b: &Shape,
     pose_b: Pose,
-    test: impl Fn(&Hull<'_>, &Hull<'_>, f64) -> Option<(f64, T)>,
-) -> Result<Option<T>> {
-    a.check()?;
-    b.check()?;
-    pose_a.check()?;
-    pose_b.check()?;
-    let (frame_a, frame_b) = (Frame::from(pose_a), Frame::from(pose_b));
-    let touch = Tolerance::new(1.0, DVec::new(frame_a.at.longest(), frame_b.at.longest()).longest()).touch;
-    let (mut room_a, mut room_b) = (Corners::new(), Corners::new());
-    let mut best: Option<(f64, T)> = None;
-    for piece_a in 0..a.pieces() {
-        let hull_a = a.piece(piece_a, frame_a, &mut room_a);
-        for piece_b in 0..b.pieces() {
-            let found = test(&hull_a, &b.piece(piece_b, frame_b, &mut room_b), touch);
-            match found {
-                Some((f64::NEG_INFINITY, result)) => return Ok(Some(result)),
-                Some((score, _)) if best.as_ref().is_none_or(|(least, _)| score < *least) => best = found,
-                _ => {}
+}
+
+impl<'a> Pair<'a> {
+    #[inline(always)]
+    fn new(a: &'a Shape, pose_a: Pose, b: &'a Shape, pose_b: Pose) -> Result<Self> {
+        a.check()?;
+        b.check()?;
+        pose_a.check()?;
+        pose_b.check()?;
+        Ok(Self { a, b, pose_a, pose_b })
+    }
+
+    /// Whether circles around the two meet while `a` moves `by`. It takes no turning and no corners.
+    #[inline(always)]
+    fn may_meet(&self, by: DVec) -> bool {
+        let mut apart = self.pose_a.at.wide() - self.pose_b.at.wide();
+        if by != DVec::ZERO {
+            apart = apart + by * (-apart.dot(by) / by.dot(by)).clamp(0.0, 1.0);
+        }
+        let reach = (reach(self.a) + reach(self.b)) * (1.0 + 1e-6);
+        apart.dot(apart) <= reach * reach
+    }
+
+    #[inline]
+    fn manifold(&self) -> Option<Manifold> {
+        match (self.a, self.b) {
+            (&Shape::Circle { radius }, Shape::Polygon(polygon)) if polygon.pieces() == 1 => {
+                self.circle_on(radius.into(), polygon)
             }
+            _ => self.any_manifold(),
         }
     }
-    Ok(best.map(|(_, result)| result))
+
+    /// Turns the circle's centre rather than every corner of the polygon.
+    #[inline]
+    fn circle_on(&self, radius: f64, convex: &Polygon) -> Option<Manifold> {
+        let (frame, centre) = (Frame::from(self.pose_b), self.pose_a.at.wide());
+        let near = Hull::new(convex.piece(0).0, DVec::ZERO, radius).nearest(frame.undo(centre));
+        let normal = frame.rotation.apply(near.normal);
+        let point = centre - normal * (radius + near.gap);
+        (near.gap < -self.touch()).then(|| Manifold::new(normal, near.gap, &[(point, near.gap)]))
+    }
+
+    fn any_manifold(&self) -> Option<Manifold> {
+        self.best(|a, b, touch| {
+            let (normal, gap, points) = penetration(a, b, touch)?;
+            Some((gap, Manifold::new(normal, gap, &points)))
+        })
+    }
+
+    fn distance(&self) -> Distance {
+        let found = self.best(|a, b, touch| {
+            let cores = closest_points(a, b).map(|(on_a, on_b)| (on_a, on_b, (on_a - on_b).length()));
+            let (on_a, on_b, distance) = match cores {
+                Some((on_a, on_b, apart)) if apart > a.radius + b.radius => {
+                    let normal = (on_a - on_b) * (1.0 / apart);
+                    (on_a - normal * a.radius, on_b + normal * b.radius, apart - a.radius - b.radius)
+                }
+                _ => {
+                    let point = contact_point(a, b, b.separation(a).normal, touch);
+                    (point, point, 0.0)
+                }
+            };
+            Some((distance, Distance { distance: distance as f32, on_a: on_a.narrow(), on_b: on_b.narrow() }))
+        });
+        found.unwrap_or(Distance { distance: 0.0, on_a: Vec2::ZERO, on_b: Vec2::ZERO })
+    }
+
+    fn impact(&self, by: DVec) -> Option<Impact> {
+        self.best(|a, b, touch| {
+            let (t, normal) = match b.sweep_hull(a, by, touch) {
+                Sweep::Misses => return None,
+                Sweep::Enters(entry) => (entry.t, entry.normal),
+                Sweep::StartsInside => (0.0, b.separation(a).normal),
+            };
+            let point = contact_point(&a.placed(a.at + by * t), b, normal, touch);
+            Some((t, Impact { t: t as f32 + 0.0, point: point.narrow(), normal: normal.narrow() }))
+        })
+    }
+
+    #[inline]
+    fn touch(&self) -> f64 {
+        Tolerance::new(1.0, DVec::new(self.pose_a.at.wide().longest(), self.pose_b.at.wide().longest()).longest()).touch
+    }
+
+    /// Runs a test on every pair of pieces, and keeps the result with the lowest score.
+    #[inline]
+    fn best<T>(&self, test: impl Fn(&Hull<'_>, &Hull<'_>, f64) -> Option<(f64, T)>) -> Option<T> {
+        let (frame_a, frame_b) = (Frame::from(self.pose_a), Frame::from(self.pose_b));
+        let (touch, mut room_a, mut room_b) = (self.touch(), Corners::new(), Corners::new());
+        let mut best: Option<(f64, T)> = None;
+        for piece_a in 0..self.a.pieces() {
+            let hull_a = self.a.piece(piece_a, frame_a, &mut room_a);
+            for piece_b in 0..self.b.pieces() {
+                let found = test(&hull_a, &self.b.piece(piece_b, frame_b, &mut room_b), touch);
+                match found {
+                    Some((f64::NEG_INFINITY, result)) => return Some(result),
+                    Some((score, _)) if best.as_ref().is_none_or(|(least, _)| score < *least) => best = found,
+                    _ => {}
+                }
+            }
+        }
+        best.map(|(_, result)| result)
+    }
+}
+
+/// A distance from a shape's origin that none of it is beyond.
+#[inline(always)]
+fn reach(shape: &Shape) -> f64 {
+    match shape {
+        Shape::Point => 0.0,
+        Shape::Circle { radius } => (*radius).into(),
+        Shape::Box { size } => 0.5 * size.wide().length(),
+        Shape::Capsule { a, b, radius } => a.wide().length().max(b.wide().length()) + f64::from(*radius),
+        Shape::Polygon(polygon) => polygon.reach(),
+        Shape::Chain(_) => f64::INFINITY,
+    }
 }

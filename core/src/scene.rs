@@ -131,19 +131,39 @@ impl<'a> Scene<'a> {
         touch: f64,
         mut visit: impl FnMut(&Obstacle<'a>, Nearest),
     ) {
-        let mut test = |obstacle: &Obstacle<'a>| {
-            if let Some(near) = obstacle.hull.overlap(hull, touch) {
-                visit(obstacle, near);
-            }
-        };
+        self.visit_tile_overlaps(hull, mask, touch, &mut visit);
+        if self.level.static_grid().piece_count() > 0 {
+            self.visit_statics(&hull.bounds(), mask, |obstacle| {
+                if let Some(near) = obstacle.hull.overlap(hull, touch) {
+                    visit(obstacle, near);
+                }
+            });
+        }
+    }
+
+    /// Visits the tiles on these layers that a hull overlaps.
+    #[inline]
+    pub fn visit_tile_overlaps(
+        &self,
+        hull: &Hull<'_>,
+        mask: u32,
+        touch: f64,
+        mut visit: impl FnMut(&Obstacle<'a>, Nearest),
+    ) {
+        let Some(tiles) = self.tiles else { return };
         if !hull.is_point() {
             let ((min, max), inset) = (hull.extent(), DVec::splat(0.5 * touch));
             let inset = inset.min((max - min) * 0.25);
-            return self.visit_level(hull.at + min + inset, hull.at + max - inset, mask, test);
-        }
-        self.visit_statics(&hull.bounds(), mask, &mut test);
-        // A locator's tile is found by one division, and cells are half-open.
-        if let Some(tiles) = self.tiles {
+            tiles.visit(hull.at + min + inset, hull.at + max - inset, |cell, kind| {
+                let tile = self.tile(tiles, cell, kind);
+                if tiles.kind(kind).layer & mask != 0
+                    && let Some(near) = tile.hull.overlap(hull, touch)
+                {
+                    visit(&tile, near);
+                }
+            });
+        } else {
+            // A locator's tile is found by one division, and cells are half-open.
             let cell = tiles.grid.locate(hull.at);
             let kind = tiles.get(cell);
             if tiles.kind(kind).layer & mask != 0 && tiles.holds(cell, kind, hull.at) {
@@ -166,7 +186,7 @@ impl<'a> Scene<'a> {
     pub fn target(&self, part: Part) -> Target {
         match part {
             Part::Tile { cell, kind } => Target::of_tile(kind, cell),
-            Part::Static { owner, .. } => Target::of_static(StaticId(owner), self.level.statics()[owner as usize].user),
+            Part::Static { owner, .. } => Target::of_static(StaticId(owner), self.level.user(owner)),
             Part::Body { slot } => self.bodies.target(slot),
         }
     }

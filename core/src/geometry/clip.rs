@@ -8,22 +8,30 @@ use crate::math::DVec;
 /// A face is the one that a normal came from if their cosine is at least this.
 const SAME_DIRECTION: f64 = 1.0 - 1e-12;
 
-/// One or two points on the surface of `b`, each with its gap to `a`. `normal` points out of `b`.
-pub(crate) fn contact_points(a: &Hull<'_>, b: &Hull<'_>, normal: DVec) -> ArrayVec<(DVec, f64), 2> {
+/// One or two points on the surface of `b`, each with its gap to `a`.
+pub(crate) type Points = ArrayVec<(DVec, f64), 2>;
+
+/// Where the two touch. `normal` points out of `b`.
+pub(crate) fn contact_points(a: &Hull<'_>, b: &Hull<'_>, normal: DVec) -> Points {
     let (face_a, fit_a) = a.best(|corner| -corner.normal.dot(normal));
     let (face_b, fit_b) = b.best(|corner| corner.normal.dot(normal));
-    let mut points = ArrayVec::new();
     if fit_b >= SAME_DIRECTION && fit_b >= fit_a {
-        let onto_b = |(point, gap): (DVec, f64)| {
-            let (from_start, from_end) = b.margins(face_b, point);
-            (point - normal * gap + normal.perp() * (from_end.min(0.0) - from_start.min(0.0)), gap)
-        };
-        points.extend(clip_to_face(b, face_b, a).map(onto_b));
+        on_face(b, face_b, a)
     } else if fit_a >= SAME_DIRECTION {
-        points.extend(clip_to_face(a, face_a, b));
+        clip_to_face(a, face_a, b)
     } else {
         let corner = b.best(|corner| corner.at.dot(normal)).0;
-        points.push((b.corner(corner) + normal * b.radius, -a.reach(-normal) - b.reach(normal)));
+        [(b.corner(corner) + normal * b.radius, -a.reach(-normal) - b.reach(normal))].into_iter().collect()
+    }
+}
+
+/// Like [`clip_to_face`], with each point brought onto the face.
+#[inline]
+pub(super) fn on_face(reference: &Hull<'_>, face: usize, other: &Hull<'_>) -> Points {
+    let (normal, mut points) = (reference.corners[face].normal, clip_to_face(reference, face, other));
+    for (point, gap) in &mut points {
+        let (from_start, from_end) = reference.margins(face, *point);
+        *point = *point - normal * *gap + normal.perp() * (from_end.min(0.0) - from_start.min(0.0));
     }
     points
 }
@@ -39,7 +47,8 @@ pub(crate) fn contact_point(a: &Hull<'_>, b: &Hull<'_>, normal: DVec, touch: f64
 }
 
 /// The ends of the part of `other`'s surface that lies over a face, each with its height above that face.
-fn clip_to_face(reference: &Hull<'_>, face: usize, other: &Hull<'_>) -> impl Iterator<Item = (DVec, f64)> + use<> {
+#[inline]
+pub(super) fn clip_to_face(reference: &Hull<'_>, face: usize, other: &Hull<'_>) -> Points {
     let normal = reference.corners[face].normal;
     // The incident face is whichever of the two at the deepest corner looks more squarely back.
     let deepest = other.best(|corner| -corner.at.dot(normal)).0;
@@ -54,7 +63,9 @@ fn clip_to_face(reference: &Hull<'_>, face: usize, other: &Hull<'_>) -> impl Ite
         let point = core - normal * other.radius;
         (point, reference.height(face, point))
     };
-    let ends = [clamped(p_along), clamped(q_along)];
-    let count = if ends[0].0 == ends[1].0 { 1 } else { 2 };
-    ends.into_iter().take(count)
+    let mut ends = Points::from([clamped(p_along), clamped(q_along)]);
+    if ends[0].0 == ends[1].0 {
+        ends.pop();
+    }
+    ends
 }

@@ -7,13 +7,15 @@
 mod clip;
 mod gjk;
 mod hull;
+mod penetration;
 mod sum;
 mod sweep;
 mod tolerance;
 
-pub(crate) use clip::{contact_point, contact_points};
+pub(crate) use clip::contact_point;
 pub(crate) use gjk::closest_points;
 pub(crate) use hull::{Corner, Corners, Feature, Hull, Nearest};
+pub(crate) use penetration::penetration;
 pub(crate) use sum::SumCorners;
 pub(crate) use sweep::{Entry, Sweep};
 pub(crate) use tolerance::Tolerance;

@@ -1,6 +1,9 @@
 //! The part of a world that is fixed, and that many worlds can share: a tile grid and statics.
 
+mod bits;
+mod blocks;
 mod kind;
+mod line;
 mod locate;
 mod static_grid;
 mod statics;
@@ -17,6 +20,7 @@ use once_cell::race::OnceBox;
 
 pub use kind::TileKind;
 pub use static_grid::StaticGrid;
+pub(crate) use static_grid::{Beam, Reach, Shortlist};
 pub(crate) use statics::Piece;
 pub use statics::{StaticDef, StaticId};
 pub(crate) use switches::Switches;
@@ -41,6 +45,7 @@ const MAX_CORNERS: usize = 1 << 28;
 pub struct LevelBuilder {
     tiles: Option<TileGrid>,
     statics: Vec<StaticDef>,
+    users: Vec<u64>,
     pieces: Vec<Piece>,
     corners: Vec<Corner>,
 }
@@ -77,6 +82,7 @@ impl LevelBuilder {
             });
             self.corners.extend(hull.corners.iter().map(|corner| Corner { at: hull.at + corner.at, ..*corner }));
         }
+        self.users.push(def.user);
         self.statics.push(def);
         Ok(StaticId(owner))
     }
@@ -88,17 +94,20 @@ impl LevelBuilder {
     }
 
     fn finish(self, grid: StaticGrid) -> Level {
-        let Self { tiles, statics, corners, pieces } = self;
-        let tile_bounds = tiles.as_ref().map_or(Aabb::EMPTY, TileGrid::bounds);
-        let bounds = pieces.iter().fold(tile_bounds, |all, piece| all.union(&piece.bounds));
-        let kinds = tiles.iter().flat_map(TileGrid::kinds).map(|kind| (kind.role, kind.layer));
-        let passable =
-            kinds.chain(pieces.iter().map(|piece| (piece.role, piece.layer))).filter(|(role, _)| *role != Role::Solid);
-        let passable_layers = passable.fold(0, |all, (_, layer)| all | layer);
+        let Self { tiles, statics, users, corners, pieces } = self;
+        let passable = |role: Role, layer: u32| if role == Role::Solid { 0 } else { layer };
+        let mut bounds = tiles.as_ref().map_or(Aabb::EMPTY, TileGrid::bounds);
+        let mut passable_layers =
+            tiles.iter().flat_map(TileGrid::kinds).fold(0, |all, kind| all | passable(kind.role, kind.layer));
+        for piece in grid.pieces() {
+            bounds = bounds.union(&piece.bounds);
+            passable_layers |= passable(piece.role, piece.layer);
+        }
         let tile_grain =
             tiles.as_ref().map_or(f32::INFINITY, |tiles| 4.0 * tiles.cell_size().x.min(tiles.cell_size().y));
         let grain = if pieces.is_empty() { tile_grain } else { tile_grain.min(2.0 * grid.cell_size()) };
-        Level(Arc::new(Shared { tiles, statics, corners, grid, bounds, grain, passable_layers, hash: OnceBox::new() }))
+        let hash = OnceBox::new();
+        Level(Arc::new(Shared { tiles, statics, users, corners, grid, bounds, grain, passable_layers, hash }))
     }
 }
 
@@ -110,6 +119,8 @@ pub struct Level(Arc<Shared>);
 struct Shared {
     tiles: Option<TileGrid>,
     statics: Vec<StaticDef>,
+    /// Each static's user data again. Every result needs it, and here it is more often in the cache.
+    users: Vec<u64>,
     /// Of every piece, in the world's frame.
     corners: Vec<Corner>,
     grid: StaticGrid,
@@ -138,8 +149,14 @@ impl Level {
     pub fn to_builder(&self) -> LevelBuilder {
         let mut pieces = self.0.grid.pieces().to_vec();
         pieces.sort_unstable_by_key(|piece| piece.first_corner);
-        let Shared { tiles, statics, corners, .. } = &*self.0;
-        LevelBuilder { tiles: tiles.clone(), statics: statics.clone(), pieces, corners: corners.clone() }
+        let Shared { tiles, statics, users, corners, .. } = &*self.0;
+        LevelBuilder {
+            tiles: tiles.clone(),
+            statics: statics.clone(),
+            users: users.clone(),
+            pieces,
+            corners: corners.clone(),
+        }
     }
 
     /// The tile grid, if there is one.
@@ -168,9 +185,10 @@ impl Level {
 
     /// The bytes of memory in use.
     pub fn memory(&self) -> usize {
-        let Shared { tiles, statics, corners, grid, .. } = &*self.0;
+        let Shared { tiles, statics, users, corners, grid, .. } = &*self.0;
         tiles.as_ref().map_or(0, TileGrid::memory)
             + statics.iter().map(StaticDef::memory).sum::<usize>()
+            + size_of_val(&users[..])
             + size_of_val(&corners[..])
             + grid.memory()
     }
@@ -217,6 +235,11 @@ impl Level {
     #[inline]
     pub(crate) fn grain(&self) -> f64 {
         self.0.grain.into()
+    }
+
+    #[inline]
+    pub(crate) fn user(&self, owner: u32) -> u64 {
+        self.0.users[owner as usize]
     }
 
     #[inline]

@@ -1,21 +1,30 @@
 //! The uniform grid that finds statics: one contiguous index, built by counting and then filling.
 
-use alloc::vec;
+mod beam;
+mod build;
+mod shortlist;
+
 use alloc::vec::Vec;
 use core::ops::{ControlFlow, Range};
+
+pub(crate) use beam::Beam;
+pub(crate) use shortlist::{Reach, Shortlist};
 
 use super::Piece;
 use crate::codec::{Reader, Sink};
 use crate::error::{Error, Result};
 use crate::math::{Aabb, DVec, Vec2, sqrt};
 
-/// The index may hold this many entries for each piece, and a few thousand more. Cells grow until it does.
-const ENTRIES_PER_PIECE: u64 = 8;
-const SPARE_ENTRIES: u64 = 4096;
 /// How many pieces decide the grid's layout.
 const SAMPLES: usize = 256;
 /// The most columns or rows, so that a cell's number along either axis fits 16 bits.
 const MAX_SIDE: u32 = 1 << 15;
+
+/// An entry is a piece's index, and flags for a cell past the piece's first column or row. They let a search of several
+/// cells report each piece once.
+const PIECE: u32 = LATER_ROW - 1;
+const LATER_COLUMN: u32 = 1 << 31;
+const LATER_ROW: u32 = 1 << 30;
 
 /// The index of a level's statics. Its outermost cells reach to infinity, so a few distant shapes cannot stretch it.
 #[derive(Clone, Debug)]
@@ -46,6 +55,14 @@ struct Span {
     bottom: u16,
 }
 
+impl Span {
+    /// The flags of one of its cells.
+    #[inline]
+    fn flags(&self, column: u16, row: u16) -> u32 {
+        (u32::from(column > self.left) * LATER_COLUMN) | (u32::from(row > self.top) * LATER_ROW)
+    }
+}
+
 impl Layout {
     /// About one piece to a cell over the area where nearly all of them are, with cells no smaller than most pieces.
     fn fit(pieces: &[Piece], coarseness: f32) -> Self {
@@ -69,19 +86,12 @@ impl Layout {
     }
 
     #[inline]
-    fn column(&self, x: f32) -> u16 {
-        (((x - self.origin.x) * self.cells_per_unit) as u16).min(self.columns as u16 - 1)
-    }
-
-    #[inline]
-    fn row(&self, y: f32) -> u16 {
-        (((y - self.origin.y) * self.cells_per_unit) as u16).min(self.rows as u16 - 1)
-    }
-
-    #[inline]
     fn span(&self, area: &Aabb) -> Span {
-        let (left, right) = (self.column(area.min.x), self.column(area.max.x));
-        Span { left, top: self.row(area.min.y), right, bottom: self.row(area.max.y) }
+        let (origin, last) = (self.origin, [self.columns, self.rows].map(|count| (count - 1) as f32));
+        let edges = [area.min.x - origin.x, area.min.y - origin.y, area.max.x - origin.x, area.max.y - origin.y];
+        let [left, top, right, bottom] =
+            core::array::from_fn(|edge| whole(edges[edge] * self.cells_per_unit, last[edge % 2]));
+        Span { left, top, right, bottom }
     }
 
     #[inline]
@@ -89,69 +99,23 @@ impl Layout {
         usize::from(row) * self.columns as usize + usize::from(column)
     }
 
-    /// The cells of a span, as one range for each row.
-    #[inline]
-    fn runs(self, span: Span) -> impl Iterator<Item = Range<usize>> {
-        (span.top..span.bottom + 1).map(move |row| self.cell(span.left, row)..self.cell(span.right, row) + 1)
-    }
-
     fn cell_count(&self) -> usize {
         self.columns as usize * self.rows as usize
     }
 }
 
-/// Turns counts into the running totals that include them.
-fn accumulate(counts: &mut [u32]) {
-    let mut total = 0;
-    for count in counts {
-        total += *count;
-        *count = total;
-    }
+/// Rounds down to a whole number from 0 to `last`. Unlike a cast, this fills the lanes that every processor has.
+#[inline]
+fn whole(value: f32, last: f32) -> u16 {
+    /// Adding this leaves the nearest whole number in the low bits.
+    const WHOLE: f32 = (1 << 23) as f32;
+    let value = if value > 0.0 { value } else { 0.0 };
+    let value = if value < last { value } else { last };
+    let nearest = value + WHOLE;
+    (nearest.to_bits() - u32::from(nearest - WHOLE > value)) as u16
 }
 
 impl StaticGrid {
-    pub(super) fn new(unsorted: &[Piece]) -> Self {
-        let mut coarseness = 1.0;
-        let (layout, spans, entry_count) = loop {
-            let layout = Layout::fit(unsorted, coarseness);
-            let spans: Vec<Span> = unsorted.iter().map(|piece| layout.span(&piece.bounds)).collect();
-            let cells = |span: &Span| u64::from(span.right - span.left + 1) * u64::from(span.bottom - span.top + 1);
-            let entry_count: u64 = spans.iter().map(cells).sum();
-            if entry_count <= ENTRIES_PER_PIECE * unsorted.len() as u64 + SPARE_ENTRIES {
-                break (layout, spans, entry_count as usize);
-            }
-            coarseness *= 2.0;
-        };
-
-        // Both passes count, total the counts, and then fill from the back, which leaves each cell's start behind.
-        let mut starts = vec![0; layout.cell_count() + 1];
-        spans.iter().for_each(|span| starts[layout.cell(span.left, span.top)] += 1);
-        accumulate(&mut starts);
-        let mut order = vec![0u32; unsorted.len()];
-        for (index, span) in spans.iter().enumerate().rev() {
-            let start = &mut starts[layout.cell(span.left, span.top)];
-            *start -= 1;
-            order[*start as usize] = index as u32;
-        }
-        let spans: Vec<Span> = order.iter().map(|&index| spans[index as usize]).collect();
-
-        starts.fill(0);
-        for run in spans.iter().flat_map(|&span| layout.runs(span)) {
-            starts[run].iter_mut().for_each(|count| *count += 1);
-        }
-        accumulate(&mut starts);
-        let mut entries = vec![0; entry_count];
-        for (index, &span) in spans.iter().enumerate().rev() {
-            for run in layout.runs(span) {
-                for start in &mut starts[run] {
-                    *start -= 1;
-                    entries[*start as usize] = index as u32;
-                }
-            }
-        }
-        Self { layout, pieces: order.iter().map(|&index| unsorted[index as usize]).collect(), starts, entries }
-    }
-
     /// The top-left corner of the first cell.
     pub fn origin(&self) -> Vec2 {
         self.layout.origin
@@ -201,15 +165,12 @@ impl StaticGrid {
         let (layout, span) = (&self.layout, self.layout.span(area));
         for row in span.top..span.bottom + 1 {
             for column in span.left..span.right + 1 {
-                let cell = layout.cell(column, row);
-                for &index in self.listed(cell..cell + 1) {
-                    let piece = &self.pieces[index as usize];
-                    // Of the cells that list the piece, only the top-left one within the area reports it.
-                    if piece.bounds.meets(area)
-                        && (column == span.left || column == layout.column(piece.bounds.min.x))
-                        && (row == span.top || row == layout.row(piece.bounds.min.y))
-                    {
-                        visit(index, piece);
+                // Of the cells that list a piece, only the top-left one within the area reports it.
+                let (cell, repeats) = (layout.cell(column, row), span.flags(column, row));
+                for &entry in self.listed(cell..cell + 1) {
+                    let piece = &self.pieces[(entry & PIECE) as usize];
+                    if (entry & repeats == 0) & piece.bounds.meets(area) {
+                        visit(entry & PIECE, piece);
                     }
                 }
             }
@@ -239,8 +200,8 @@ impl StaticGrid {
                     (left, right) =
                         if by.x >= 0.0 { (left.max(seen.right + 1), right) } else { (left, right.min(seen.left)) };
                 }
-                for &index in self.listed(self.layout.cell(left.min(right), row)..self.layout.cell(right, row)) {
-                    wanted = visit(index, &self.pieces[index as usize]);
+                for &entry in self.listed(self.layout.cell(left.min(right), row)..self.layout.cell(right, row)) {
+                    wanted = visit(entry & PIECE, &self.pieces[(entry & PIECE) as usize]);
                 }
             }
             seen = span;
@@ -260,7 +221,7 @@ impl StaticGrid {
         // A piece is known by its first corner, which rises in the order of adding.
         out.list(&self.pieces, |out, piece| out.u32(piece.first_corner));
         out.list(&self.starts, |out, &start| out.u32(start));
-        out.list(&self.entries, |out, &entry| out.u32(entry));
+        out.list(&self.entries, |out, &entry| out.u32(entry & PIECE));
     }
 
     pub(super) fn read(from: &mut Reader<'_>, unsorted: &[Piece]) -> Result<Self> {
@@ -282,6 +243,20 @@ impl StaticGrid {
             && starts.is_sorted()
             && starts.last() == Some(&(entries.len() as u32))
             && entries.iter().all(|&entry| (entry as usize) < pieces.len());
-        if sound { Ok(Self { layout, pieces, starts, entries }) } else { Err(DAMAGED) }
+        if sound { Ok(Self { layout, pieces, starts, entries }.flagged()) } else { Err(DAMAGED) }
+    }
+
+    /// Puts back the entries' flags, which are not stored.
+    fn flagged(mut self) -> Self {
+        let spans: Vec<Span> = self.pieces.iter().map(|piece| self.layout.span(&piece.bounds)).collect();
+        for row in 0..self.layout.rows as u16 {
+            for column in 0..self.layout.columns as u16 {
+                let cell = self.layout.cell(column, row);
+                for entry in &mut self.entries[self.starts[cell] as usize..self.starts[cell + 1] as usize] {
+                    *entry |= spans[*entry as usize].flags(column, row);
+                }
+            }
+        }
+        self
     }
 }

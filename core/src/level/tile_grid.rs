@@ -2,8 +2,10 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::TileKind;
+use super::blocks::{Blocks, LazyBlocks};
 use crate::codec::{Reader, Sink};
 use crate::error::{Error, Result, check_count};
 use crate::geometry::{Corner, Hull};
@@ -21,6 +23,8 @@ pub struct TileGrid {
     columns: u32,
     rows: u32,
     cell_size: Vec2,
+    /// One over the size, if that is exact. Multiplying by it then gives the same bits as dividing, sooner.
+    cells_per_unit: Option<DVec>,
     origin: Vec2,
     /// By number, so the first is the empty kind.
     kinds: Vec<TileKind>,
@@ -29,6 +33,7 @@ pub struct TileGrid {
     shift: u32,
     /// Row after row with no padding, the first cell in the high bits.
     words: Vec<u64>,
+    blocks: LazyBlocks,
 }
 
 /// Where a cell's bits are.
@@ -76,7 +81,11 @@ impl TileGrid {
         kinds.iter().try_for_each(TileKind::check)?;
         let shift = (0..3).find(|&shift| kinds.len() <= 1 << (1 << shift)).unwrap_or(3);
         let corners = kinds.iter().map(|kind| kind.corners(cell_size.wide())).collect();
-        let grid = Self { columns, rows, cell_size, origin, kinds, corners, shift, words: Vec::new() };
+        let is_power_of_two = |side: f32| f64::from(side).to_bits() << 12 == 0;
+        let cells_per_unit = (is_power_of_two(cell_size.x) && is_power_of_two(cell_size.y))
+            .then(|| DVec::new(1.0 / f64::from(cell_size.x), 1.0 / f64::from(cell_size.y)));
+        let (words, blocks) = Default::default();
+        let grid = Self { columns, rows, cell_size, cells_per_unit, origin, kinds, corners, shift, words, blocks };
         grid.bounds().max.check("the tile grid's far corner")?;
         Ok(grid)
     }
@@ -210,8 +219,30 @@ impl TileGrid {
         row as u64 * u64::from(self.columns) + column as u64
     }
 
+    /// The bits of a row's cells from one column to another.
     #[inline]
-    pub(super) fn address_of(&self, index: u64) -> Address {
+    pub(super) fn bits(&self, row: i32, [left, right]: [i32; 2]) -> Range<u64> {
+        self.index_of([left, row]) << self.shift..(self.index_of([right, row]) + 1) << self.shift
+    }
+
+    /// The column of one of a row's bits.
+    #[inline]
+    pub(super) fn column_of(&self, row: i32, bit: u64) -> i32 {
+        ((bit >> self.shift) - self.index_of([0, row])) as i32
+    }
+
+    #[inline]
+    pub(super) fn blocks(&self) -> &Blocks {
+        self.blocks.get(self)
+    }
+
+    #[inline]
+    pub(super) fn cells_per_unit(&self) -> Option<DVec> {
+        self.cells_per_unit
+    }
+
+    #[inline]
+    fn address_of(&self, index: u64) -> Address {
         let (bit, width) = (index << self.shift, self.bits_per_cell());
         Address { word: (bit / 64) as usize, low_bit: 64 - width - (bit % 64) as u32, mask: (1 << width) - 1 }
     }
@@ -230,8 +261,16 @@ impl TileGrid {
     /// A point in units of cells.
     #[inline]
     pub(crate) fn in_cells(&self, point: DVec) -> DVec {
-        let (local, size) = (point - self.origin.wide(), self.cell_size.wide());
-        DVec::new(local.x / size.x, local.y / size.y)
+        self.per_cell(point - self.origin.wide())
+    }
+
+    /// A displacement in units of cells.
+    #[inline]
+    pub(super) fn per_cell(&self, by: DVec) -> DVec {
+        match self.cells_per_unit {
+            Some(scale) => DVec::new(by.x * scale.x, by.y * scale.y),
+            None => DVec::new(by.x / f64::from(self.cell_size.x), by.y / f64::from(self.cell_size.y)),
+        }
     }
 
     #[inline]
@@ -253,7 +292,7 @@ impl TileGrid {
 
     pub(super) fn memory(&self) -> usize {
         let corners: usize = self.corners.iter().map(|corners| size_of_val(&corners[..])).sum();
-        size_of_val(&self.words[..]) + size_of_val(&self.kinds[..]) + corners
+        size_of_val(&self.words[..]) + size_of_val(&self.kinds[..]) + corners + self.blocks.memory()
     }
 
     pub(super) fn write(&self, out: &mut impl Sink) {

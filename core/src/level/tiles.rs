@@ -3,6 +3,7 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use super::blocks::Blocks;
 use super::{TileGrid, TileKind};
 use crate::error::Result;
 use crate::math::DVec;
@@ -14,6 +15,8 @@ const PAGE_WORDS: usize = 64;
 pub(crate) struct TileEdits {
     /// Reaches only as far as the last edited page.
     pages: Vec<Option<Arc<[u64; PAGE_WORDS]>>>,
+    /// Where a tile has ever been put.
+    blocks: Blocks,
 }
 
 impl TileEdits {
@@ -26,11 +29,25 @@ impl TileEdits {
         let original = |word: usize| grid.words().get(page * PAGE_WORDS + word).copied().unwrap_or(0);
         let copy = self.pages[page].get_or_insert_with(|| Arc::new(core::array::from_fn(original)));
         address.set(&mut Arc::make_mut(copy)[address.word % PAGE_WORDS], kind);
+        if kind != TileKind::EMPTY {
+            self.blocks.mark(grid, cell);
+        }
         Ok(())
     }
 
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.pages.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn blocks(&self) -> &Blocks {
+        &self.blocks
+    }
+
     pub fn memory(&self) -> usize {
-        size_of_val(&self.pages[..]) + self.pages.iter().flatten().count() * size_of::<[u64; PAGE_WORDS]>()
+        let copies = self.pages.iter().flatten().count() * size_of::<[u64; PAGE_WORDS]>();
+        size_of_val(&self.pages[..]) + copies + self.blocks.memory()
     }
 }
 
@@ -43,7 +60,7 @@ pub(crate) struct Tiles<'a> {
 
 impl<'a> Tiles<'a> {
     #[inline]
-    fn word(&self, index: usize) -> u64 {
+    pub(super) fn word(&self, index: usize) -> u64 {
         match self.edits.pages.get(index / PAGE_WORDS) {
             Some(Some(page)) => page[index % PAGE_WORDS],
             _ => self.grid.words()[index],
@@ -53,13 +70,6 @@ impl<'a> Tiles<'a> {
     #[inline]
     pub fn get(&self, cell: [i32; 2]) -> u8 {
         self.grid.address(cell).map_or(TileKind::EMPTY, |address| address.get(self.word(address.word)))
-    }
-
-    /// The kind of a cell within the grid, counting row by row.
-    #[inline]
-    pub(super) fn at_index(&self, index: u64) -> u8 {
-        let address = self.grid.address_of(index);
-        address.get(self.word(address.word))
     }
 
     pub fn check_edit(&self, cell: [i32; 2], kind: u8) -> Result<()> {

@@ -1,12 +1,19 @@
 //! Points and lines in the tile grid, where cells are half-open.
+//!
+//! A rough search by rows finds the tiles near a line, and only those are tested exactly.
 
 use core::ops::ControlFlow;
 
+use super::bits::{first_set, last_set};
+use super::blocks::{self, Blocks};
+use super::line::Line;
 use super::{TileKind, Tiles};
-use crate::math::{DVec, floor};
+use crate::math::DVec;
 
 /// Two crossings this close together, as a fraction of the line, are one crossing of a corner.
 const SAME_TIME: f64 = 1e-12;
+/// A line that spans more cells than this looks at blocks first.
+const LONG: f64 = 24.0;
 
 /// A cell that a line comes to.
 #[derive(Clone, Copy, Debug)]
@@ -24,19 +31,27 @@ pub(crate) struct Crossing {
 
 /// A line's progress along one axis, in cells.
 struct Axis {
-    cell: i32,
-    step: i32,
     start: f64,
+    step: i32,
     time_per_cell: f64,
 }
 
 impl Axis {
     #[inline]
-    fn next_time(&self) -> f64 {
-        if self.step == 0 {
-            return f64::INFINITY;
-        }
-        (f64::from(self.cell + i32::from(self.step > 0)) - self.start) * self.time_per_cell
+    fn new(start: f64, by: f64, cell_size: f64) -> Self {
+        Self { start, step: i32::from(by > 0.0) - i32::from(by < 0.0), time_per_cell: cell_size / by }
+    }
+
+    /// When the line comes to a column or row, and when it leaves. It came to the one in which it starts at −∞, and
+    /// comes to those behind it at +∞.
+    #[inline]
+    fn times(&self, cell: i32) -> (f64, f64) {
+        let [low, high] = [cell, cell + 1].map(|edge| f64::from(edge) - self.start);
+        let [a, b] = [low, high].map(|distance| distance * self.time_per_cell);
+        let (enter, leave) = (if a < b { a } else { b }, if a > b { a } else { b });
+        let enter = if enter >= 0.0 { enter } else { f64::INFINITY };
+        let starts_here = (low <= 0.0) & (high > 0.0);
+        (if starts_here { f64::NEG_INFINITY } else { enter }, if self.step == 0 { f64::INFINITY } else { leave })
     }
 }
 
@@ -59,66 +74,94 @@ impl Tiles<'_> {
     #[inline]
     pub fn trace(&self, from: DVec, by: DVec, mut visit: impl FnMut(Crossing) -> ControlFlow<()>) -> ControlFlow<()> {
         let (start, size) = (self.grid.in_cells(from), self.grid.cell_size().wide());
-        let lines = [(start.x, by.x, size.x, self.grid.columns()), (start.y, by.y, size.y, self.grid.rows())];
-        let [mut x, mut y] = lines.map(|(start, by, size, count)| Axis {
-            cell: floor(start).clamp(-1, count.into()) as i32,
-            step: i32::from(by > 0.0) - i32::from(by < 0.0),
-            start,
-            time_per_cell: size / by,
-        });
-        // From outside, skip to just before the line reaches the grid.
-        let outside = |axis: &Axis, count: u32| axis.cell as u32 >= count;
-        let wait = |axis: &Axis, count: u32| if outside(axis, count) { axis.next_time() } else { 0.0 };
-        let arrival = wait(&x, lines[0].3).max(wait(&y, lines[1].3));
-        if arrival > 1.0 {
+        let axes = [Axis::new(start.x, by.x, size.x), Axis::new(start.y, by.y, size.y)];
+        self.visit_near_line(start, self.grid.per_cell(by), |cell| match self.crossing(cell, &axes) {
+            Some(crossing) if crossing.t <= 1.0 => visit(crossing),
+            _ => ControlFlow::Continue(()),
+        })
+    }
+
+    /// Visits the cells that are not empty and that a line may touch, in order. The line is in units of cells.
+    #[inline]
+    fn visit_near_line(
+        &self,
+        start: DVec,
+        by: DVec,
+        mut visit: impl FnMut([i32; 2]) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        if self.grid.words().is_empty() {
             return ControlFlow::Continue(());
         }
-        for (axis, (.., count)) in [(&mut x, lines[0]), (&mut y, lines[1])] {
-            if arrival > 0.0 && axis.step != 0 && axis.next_time() < arrival {
-                let then = floor(axis.start + arrival / axis.time_per_cell) - i64::from(axis.step);
-                let ahead = |cell: i64| cell * i64::from(axis.step);
-                axis.cell =
-                    core::cmp::max_by_key(then.clamp(-1, count.into()), axis.cell.into(), |&cell| ahead(cell)) as i32;
+        let margin = 10.0 * SAME_TIME * (1.0 + start.longest() + by.longest());
+        let line = Line::new(start, by, margin, [self.grid.columns(), self.grid.rows()]);
+        let mut visit_rows = |top, bottom| {
+            for row in line.rows_within(top, bottom) {
+                self.visit_row(row, line.columns(row), by.x < 0.0, &mut visit)?;
             }
+            ControlFlow::Continue(())
+        };
+        if line.extent() <= LONG {
+            return visit_rows(0, i32::MAX);
         }
-        let gone =
-            |axis: &Axis, count: u32| outside(axis, count) && (axis.step == 0 || (axis.cell < 0) == (axis.step < 0));
-
-        let (mut t, mut normal, mut at_corner) = (0.0, DVec::ZERO, false);
-        let (across, down) = (DVec::new((-x.step).into(), 0.0), DVec::new(0.0, (-y.step).into()));
-        let (mut x_time, mut y_time) = (x.next_time(), y.next_time());
-        while !gone(&x, lines[0].3) && !gone(&y, lines[1].3) {
-            let (cell, kind) = ([x.cell, y.cell], self.get([x.cell, y.cell]));
-            if kind != TileKind::EMPTY {
-                visit(Crossing { cell, kind, t, normal, at_corner, opposite: None })?;
-            }
-            t = if x_time < y_time { x_time } else { y_time };
-            if t > 1.0 {
-                break;
-            }
-            let (in_x, in_y) = (x_time <= t + SAME_TIME, y_time <= t + SAME_TIME);
-            (normal, at_corner) = (if in_x { across } else { down }, false);
-            if in_x && in_y {
-                let [beside, below] =
-                    [[x.cell + x.step, y.cell], [x.cell, y.cell + y.step]].map(|cell| (cell, self.get(cell)));
-                if beside.1 != TileKind::EMPTY && below.1 != TileKind::EMPTY {
-                    visit(Crossing { cell: beside.0, kind: beside.1, t, normal, at_corner, opposite: Some(below) })?;
-                }
-                at_corner = beside.1 == TileKind::EMPTY && below.1 == TileKind::EMPTY;
-                // The side that a neighbour covers is a seam.
-                if below.1 != TileKind::EMPTY && beside.1 == TileKind::EMPTY {
-                    normal = down;
-                }
-            }
-            if in_x {
-                x.cell += x.step;
-                x_time = x.next_time();
-            }
-            if in_y {
-                y.cell += y.step;
-                y_time = y.next_time();
+        let (side, scale) = (blocks::SIDE as i32, 1.0 / f64::from(blocks::SIDE));
+        let coarse = Line::new(start * scale, by * scale, margin, Blocks::counts(self.grid));
+        let (original, edited) = (self.grid.blocks(), self.edits.blocks());
+        for band in coarse.rows() {
+            let [first, last] = coarse.columns(band).map(|column| Blocks::bit(self.grid, [column, band]));
+            if first_set(|word| original.word(word) | edited.word(word), first..last + 1).is_some() {
+                visit_rows(band * side, band * side + side - 1)?;
             }
         }
         ControlFlow::Continue(())
+    }
+
+    #[inline]
+    fn visit_row(
+        &self,
+        row: i32,
+        [mut left, mut right]: [i32; 2],
+        leftward: bool,
+        visit: &mut impl FnMut([i32; 2]) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let word = |index| self.word(index);
+        while let Some(first) = first_set(word, self.grid.bits(row, [left, right])) {
+            let last = last_set(word, self.grid.bits(row, [left, right]).end);
+            [left, right] = [first, last].map(|bit| self.grid.column_of(row, bit));
+            visit([if leftward { right } else { left }, row])?;
+            if left == right {
+                break;
+            }
+            (left, right) = if leftward { (left, right - 1) } else { (left + 1, right) };
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// How an endless line comes to a cell that is not empty, if it does.
+    #[inline]
+    fn crossing(&self, cell: [i32; 2], [x, y]: &[Axis; 2]) -> Option<Crossing> {
+        let ([column, row], kind) = (cell, self.get(cell));
+        let ((x_enter, x_leave), (y_enter, y_leave)) = (x.times(column), y.times(row));
+        let (across, down) = (DVec::new((-x.step).into(), 0.0), DVec::new(0.0, (-y.step).into()));
+        let plain = |t, normal| Crossing { cell, kind, t, normal, at_corner: false, opposite: None };
+        let together = |a: f64, b: f64| (a - b).abs() <= SAME_TIME;
+
+        if together(x_enter, y_leave) && y_enter < f64::INFINITY {
+            let opposite = [column - x.step, row + y.step];
+            let squeeze =
+                Crossing { opposite: Some((opposite, self.get(opposite))), ..plain(x_enter.min(y_leave), across) };
+            return (self.get(opposite) != TileKind::EMPTY).then_some(squeeze);
+        }
+        if (x_enter > y_leave) | (y_enter + SAME_TIME >= x_leave) {
+            return None;
+        }
+        if together(x_enter, y_enter) {
+            // The side that a neighbour covers is a seam.
+            let [x_covered, y_covered] =
+                [[column - x.step, row], [column, row - y.step]].map(|cell| self.get(cell) != TileKind::EMPTY);
+            let normal = if x_covered && !y_covered { down } else { across };
+            return Some(Crossing { at_corner: !x_covered && !y_covered, ..plain(x_enter.min(y_enter), normal) });
+        }
+        let (t, normal) = [(y_enter, down), (x_enter, across)][usize::from(x_enter > y_enter)];
+        Some(if t < 0.0 { plain(0.0, DVec::ZERO) } else { plain(t, normal) })
     }
 }

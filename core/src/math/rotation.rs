@@ -20,12 +20,9 @@ impl Rotation {
         }
         let quarters = floor(degrees / 90.0 + 0.5);
         let (cos, sin) = cos_sin((degrees - quarters as f64 * 90.0).to_radians());
-        match quarters & 3 {
-            0 => Self { cos, sin },
-            1 => Self { cos: -sin, sin: cos },
-            2 => Self { cos: -cos, sin: -sin },
-            _ => Self { cos: sin, sin: -cos },
-        }
+        // A lookup, since a branch on the quarter would be guessed wrongly.
+        let (cosines, quarter) = ([cos, -sin, -cos, sin], (quarters & 3) as usize);
+        Self { cos: cosines[quarter], sin: cosines[(quarter + 3) % 4] }
     }
 
     #[inline]

@@ -75,6 +75,11 @@ impl<'a> Query<'a> {
         role != Role::Trigger || self.filter.triggers
     }
 
+    #[inline]
+    fn has_bodies(&self) -> bool {
+        self.past.is_some() || self.scene.bodies.len() > 0
+    }
+
     /// Visits the bodies that the filter lets through and that may meet `area`, in no fixed order.
     #[inline]
     fn visit_bodies(&self, area: &Aabb, mut visit: impl FnMut(&Obstacle<'_>, Target)) {
@@ -108,7 +113,7 @@ impl<'a> Query<'a> {
         mut wanted: f64,
         mut visit: impl FnMut(&Obstacle<'_>, Target) -> f64,
     ) {
-        if self.past.is_none() && self.scene.bodies.len() == 0 {
+        if !self.has_bodies() {
             return;
         }
         let leg = self.scene.bodies.grain().filter(|_| self.past.is_none()).map(|grain| grain + (max - min).longest());

@@ -8,8 +8,8 @@ use super::{CastHit, Query, Want};
 use crate::error::Result;
 use crate::events::Target;
 use crate::geometry::{Feature, Sweep, Tolerance};
-use crate::level::{Crossing, Tiles};
-use crate::math::{Aabb, DVec, Vec2};
+use crate::level::{Beam, Crossing, Piece, Tiles};
+use crate::math::{DVec, Vec2};
 use crate::motion::one_way_blocks;
 use crate::scene::Obstacle;
 use crate::surface::Role;
@@ -20,51 +20,19 @@ impl Query<'_> {
     /// A ray that starts inside something hits it at `t` = 0. It cannot slip along a seam, or between tiles that meet
     /// at a corner. One-way things stop it only from their open side.
     pub fn ray(&self, from: impl Into<Vec2>, to: impl Into<Vec2>) -> Result<Option<CastHit>> {
-        self.one_ray(from.into(), to.into(), Want::First)
+        Ok(Ray::new(self, from.into(), to.into())?.one(Want::First))
     }
 
     /// Whether anything is on the way from one point to another.
     pub fn ray_any(&self, from: impl Into<Vec2>, to: impl Into<Vec2>) -> Result<bool> {
-        Ok(self.one_ray(from.into(), to.into(), Want::Any)?.is_some())
+        Ok(Ray::new(self, from.into(), to.into())?.one(Want::Any).is_some())
     }
 
     /// Everything on the way from one point to another, in order.
     pub fn ray_all(&self, from: impl Into<Vec2>, to: impl Into<Vec2>) -> Result<Vec<CastHit>> {
         let mut hits = Vec::new();
-        self.ray_into(from.into(), to.into(), Want::All, &mut hits)?;
+        Ray::new(self, from.into(), to.into())?.cast_into(Want::All, &mut hits);
         Ok(hits)
-    }
-
-    #[inline]
-    pub(super) fn ray_into(&self, from: Vec2, to: Vec2, want: Want, hits: &mut Vec<CastHit>) -> Result<()> {
-        if want != Want::All {
-            hits.extend(self.one_ray(from, to, want)?);
-            return Ok(());
-        }
-        let (ray, start) = (Ray::new(self, from, to)?, hits.len());
-        let mut keep = |met: Met, b: Target| {
-            hits.push(ray.hit(met, b));
-            1.0
-        };
-        ray.through_tiles(&mut keep);
-        ray.through_statics(1.0, &mut keep);
-        ray.through_bodies(1.0, &mut keep);
-        order_hits(hits, start);
-        Ok(())
-    }
-
-    #[inline]
-    fn one_ray(&self, from: Vec2, to: Vec2, want: Want) -> Result<Option<CastHit>> {
-        let ray = Ray::new(self, from, to)?;
-        let mut first = First { by: ray.by, best: None };
-        ray.through_tiles(|met, b| first.offer(met, b));
-        if want == Want::First || first.best.is_none() {
-            ray.through_statics(first.wanted(), |met, b| first.offer(met, b));
-        }
-        if want == Want::First || first.best.is_none() {
-            ray.through_bodies(first.wanted(), |met, b| first.offer(met, b));
-        }
-        Ok(first.best.map(|(met, b)| ray.hit(met, b)))
     }
 }
 
@@ -96,8 +64,12 @@ impl First {
 
     #[inline]
     fn offer(&mut self, met: Met, b: Target) -> f64 {
-        let rank = |(met, b): &(Met, Target)| (met.t, met.normal != DVec::ZERO, met.normal.dot(self.by), *b);
-        if self.best.as_ref().is_none_or(|best| rank(&(met, b)) < rank(best)) {
+        // The normal comes last so that the order of the search decides nothing.
+        let rank = |(met, b): &(Met, Target)| {
+            (met.normal != DVec::ZERO, met.normal.dot(self.by), *b, met.normal.x, met.normal.y, met.other.is_some())
+        };
+        let beats = |best: &(Met, Target)| met.t < best.0.t || met.t == best.0.t && rank(&(met, b)) < rank(best);
+        if self.best.as_ref().is_none_or(beats) {
             self.best = Some((met, b));
         }
         self.wanted()
@@ -105,16 +77,18 @@ impl First {
 }
 
 /// Each search hands over what it meets, and is told what fraction of the ray is still of interest.
-struct Ray<'q> {
+pub(super) struct Ray<'q> {
     query: &'q Query<'q>,
     from: DVec,
     by: DVec,
     tolerance: Tolerance,
+    /// The pieces of statics that it may meet, if those are known.
+    pieces: Option<&'q [u32]>,
 }
 
 impl<'q> Ray<'q> {
     #[inline]
-    fn new(query: &'q Query<'q>, from: Vec2, to: Vec2) -> Result<Self> {
+    pub fn new(query: &'q Query<'q>, from: Vec2, to: Vec2) -> Result<Self> {
         from.check("a ray's start")?;
         to.check("a ray's end")?;
         Ok(Self {
@@ -122,7 +96,51 @@ impl<'q> Ray<'q> {
             from: from.wide(),
             by: to.wide() - from.wide(),
             tolerance: query.scene.tolerance(from.wide()),
+            pieces: None,
         })
+    }
+
+    #[inline]
+    pub fn among(self, pieces: Option<&'q [u32]>) -> Self {
+        Self { pieces, ..self }
+    }
+
+    #[inline]
+    pub fn beam(&self) -> Beam {
+        Beam::new(self.from, self.by, self.tolerance.touch)
+    }
+
+    #[inline]
+    pub fn cast_into(&self, want: Want, hits: &mut Vec<CastHit>) {
+        if want == Want::All {
+            self.all(hits);
+        } else if let Some(hit) = self.one(want) {
+            hits.push(hit);
+        }
+    }
+
+    fn all(&self, hits: &mut Vec<CastHit>) {
+        let start = hits.len();
+        let mut keep = |met: Met, b: Target| {
+            hits.push(self.hit(met, b));
+            1.0
+        };
+        self.through_tiles(&mut keep);
+        self.through_statics(1.0, &mut keep);
+        self.through_bodies(1.0, &mut keep);
+        order_hits(hits, start);
+    }
+
+    fn one(&self, want: Want) -> Option<CastHit> {
+        let mut first = First { by: self.by, best: None };
+        self.through_tiles(|met, b| first.offer(met, b));
+        if want == Want::First || first.best.is_none() {
+            self.through_statics(first.wanted(), |met, b| first.offer(met, b));
+        }
+        if self.query.has_bodies() && (want == Want::First || first.best.is_none()) {
+            self.through_bodies(first.wanted(), |met, b| first.offer(met, b));
+        }
+        first.best.map(|(met, b)| self.hit(met, b))
     }
 
     #[inline]
@@ -204,27 +222,34 @@ impl<'q> Ray<'q> {
 
     #[inline]
     fn through_statics(&self, mut wanted: f64, mut take: impl FnMut(Met, Target) -> f64) {
-        let (scene, touch) = (&self.query.scene, self.tolerance.touch);
-        if scene.level.static_grid().piece_count() == 0 {
+        let (scene, grid) = (&self.query.scene, self.query.scene.level.static_grid());
+        if grid.piece_count() == 0 {
             return;
         }
-        let whole = wanted.max(f64::MIN_POSITIVE);
-        let sieve = Sieve::new(self.from, self.by, touch);
-        scene.level.static_grid().visit_ray(self.from, self.by * whole, touch, |index, piece| {
-            if sieve.passes(&piece.bounds, wanted)
-                && self.query.meets(piece.role)
-                && scene.sees(piece, self.query.filter.mask)
+        let (beam, whole, mut last_tested) = (self.beam(), wanted.max(f64::MIN_POSITIVE), None);
+        let mut visit = |index: u32, piece: &Piece| {
+            if beam.passes(&piece.bounds, wanted)
+                && last_tested.replace(index) != Some(index)
+                && let Some(met) = self.meet_piece(index, piece).filter(|met| met.t <= wanted)
             {
-                let obstacle = scene.piece(index, piece);
-                let in_a_cut =
-                    || obstacle.hull.seams != 0 && obstacle.hull.holds(self.from, touch) && piece.role != Role::OneWay;
-                let met = if in_a_cut() { Some(Met::INSIDE) } else { self.meet(&obstacle) };
-                if let Some(met) = met.filter(|met| met.t <= wanted) {
-                    wanted = take(met, scene.target(obstacle.part));
-                }
+                wanted = take(met, scene.target(scene.piece(index, piece).part));
             }
             wanted / whole
-        });
+        };
+        match self.pieces {
+            Some(pieces) => pieces.iter().for_each(|&index| _ = visit(index, &grid.pieces()[index as usize])),
+            None => grid.visit_ray(self.from, self.by * whole, self.tolerance.touch, visit),
+        }
+    }
+
+    #[inline]
+    fn meet_piece(&self, index: u32, piece: &Piece) -> Option<Met> {
+        if !self.query.meets(piece.role) || !self.query.scene.sees(piece, self.query.filter.mask) {
+            return None;
+        }
+        let obstacle = self.query.scene.piece(index, piece);
+        let in_a_cut = obstacle.hull.seams != 0 && obstacle.hull.holds(self.from, self.tolerance.touch);
+        if in_a_cut && piece.role != Role::OneWay { Some(Met::INSIDE) } else { self.meet(&obstacle) }
     }
 
     #[inline]
@@ -236,32 +261,5 @@ impl<'q> Ray<'q> {
             }
             wanted
         });
-    }
-}
-
-/// A quick test of a ray against rectangles, which may pass one that it misses but never the reverse.
-struct Sieve {
-    from: DVec,
-    inverse: DVec,
-    margin: f64,
-}
-
-impl Sieve {
-    #[inline]
-    fn new(from: DVec, by: DVec, touch: f64) -> Self {
-        let inverse = |length: f64| if length.abs() > 1e-30 { 1.0 / length } else { 1e30 };
-        // Bounds were rounded to the nearest `f32`, so they may fall short by half a step.
-        Self { from, inverse: DVec::new(inverse(by.x), inverse(by.y)), margin: 2.0 * touch + by.longest() * 1e-6 }
-    }
-
-    #[inline]
-    fn passes(&self, bounds: &Aabb, wanted: f64) -> bool {
-        let times = |corner: DVec| {
-            DVec::new((corner.x - self.from.x) * self.inverse.x, (corner.y - self.from.y) * self.inverse.y)
-        };
-        let (a, b) =
-            (times(bounds.min.wide() - DVec::splat(self.margin)), times(bounds.max.wide() + DVec::splat(self.margin)));
-        let (enter, exit) = (a.min(b).max(DVec::ZERO), a.max(b).min(DVec::splat(wanted)));
-        (enter.x <= exit.x) & (enter.x <= exit.y) & (enter.y <= exit.x) & (enter.y <= exit.y)
     }
 }

@@ -21,29 +21,47 @@ impl Query<'_> {
     /// Whether something at a point blocks from all sides.
     pub fn is_solid(&self, at: impl Into<Vec2>) -> Result<bool> {
         let mut solid = false;
-        self.visit_overlaps(&Shape::Point, at.into().into(), || true, |overlap| solid |= overlap.is_solid())?;
+        let pose = Pose::from(at.into());
+        pose.check()?;
+        self.visit_overlaps(&Shape::Point, pose, None, || true, |overlap| solid |= overlap.is_solid());
         Ok(solid)
     }
 
     /// What a convex shape overlaps, deepest first.
     pub fn overlap(&self, shape: &Shape, pose: impl Into<Pose>, want: Want) -> Result<Vec<Overlap>> {
-        let mut found = Vec::new();
-        self.overlap_into(shape, pose.into(), want, &mut found)?;
+        let (pose, mut found) = (pose.into(), Vec::new());
+        shape.check_convex().and(pose.check())?;
+        self.overlap_into(shape, pose, None, want, &mut found);
         Ok(found)
     }
 
-    pub(super) fn overlap_into(&self, shape: &Shape, pose: Pose, want: Want, found: &mut Vec<Overlap>) -> Result<()> {
+    /// For a shape and a pose that have been checked. `pieces` are those of the statics that it may meet, if known.
+    #[inline]
+    pub(super) fn overlap_into(
+        &self,
+        shape: &Shape,
+        pose: Pose,
+        pieces: Option<&[u32]>,
+        want: Want,
+        found: &mut Vec<Overlap>,
+    ) {
         let (start, any) = (found.len(), core::cell::Cell::new(false));
         let bodies_too = || want != Want::Any || !any.get();
-        self.visit_overlaps(shape, pose, bodies_too, |overlap| {
+        self.visit_overlaps(shape, pose, pieces, bodies_too, |overlap| {
             any.set(true);
             found.push(overlap);
-        })?;
-        keep_best(found, start, |overlap| overlap.b, |overlap| (-overlap.depth, overlap.normal.x, overlap.normal.y));
-        if want != Want::All {
-            found.truncate(start + 1);
+        });
+        if found.len() > start + 1 {
+            keep_best(
+                found,
+                start,
+                |overlap| overlap.b,
+                |overlap| (-overlap.depth, overlap.normal.x, overlap.normal.y),
+            );
+            if want != Want::All {
+                found.truncate(start + 1);
+            }
         }
-        Ok(())
     }
 
     #[inline]
@@ -51,10 +69,10 @@ impl Query<'_> {
         &self,
         shape: &Shape,
         pose: Pose,
+        pieces: Option<&[u32]>,
         bodies_too: impl Fn() -> bool,
         mut visit: impl FnMut(Overlap),
-    ) -> Result<()> {
-        shape.check_convex().and(pose.check())?;
+    ) {
         let mut room = Corners::new();
         let hull = shape.hull(pose.into(), &mut room);
         let touch = self.scene.tolerance(hull.at).touch;
@@ -66,17 +84,28 @@ impl Query<'_> {
                 solid: (role == Role::Solid).into(),
             });
         };
-        self.scene.visit_overlaps(&hull, self.filter.mask, touch, |obstacle, near| {
-            report(self.scene.target(obstacle.part), obstacle.role, near)
-        });
-        if bodies_too() {
+        let (scene, mask) = (&self.scene, self.filter.mask);
+        let mut report_level = |obstacle: &Obstacle<'_>, near| report(scene.target(obstacle.part), obstacle.role, near);
+        if let Some(pieces) = pieces {
+            scene.visit_tile_overlaps(&hull, mask, touch, &mut report_level);
+            for &index in pieces {
+                let piece = &scene.level.static_grid().pieces()[index as usize];
+                if scene.sees(piece, mask)
+                    && let Some(near) = scene.level.hull(piece).overlap(&hull, touch)
+                {
+                    report_level(&scene.piece(index, piece), near);
+                }
+            }
+        } else {
+            scene.visit_overlaps(&hull, mask, touch, report_level);
+        }
+        if self.has_bodies() && bodies_too() {
             self.visit_bodies(&hull.bounds(), |body, target| {
                 if let Some(near) = body.hull.overlap(&hull, touch) {
                     report(target, body.role, near);
                 }
             });
         }
-        Ok(())
     }
 
     /// The nearest thing to a point, if any is within `max_distance`.

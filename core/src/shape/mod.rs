@@ -93,6 +93,7 @@ impl Shape {
     }
 
     /// Refuses what is not one convex piece, as bodies and query shapes must be.
+    #[inline]
     pub(crate) fn check_convex(&self) -> Result<()> {
         match self {
             Self::Chain(_) => Err(Error::BadShape("a chain can only be a static")),
@@ -112,44 +113,48 @@ impl Shape {
     }
 
     /// The only piece of a convex shape.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn hull<'a>(&'a self, frame: Frame, room: &'a mut Corners) -> Hull<'a> {
         self.piece(0, frame, room)
     }
 
     /// One convex piece, with its corners in `room` unless they can be borrowed.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn piece<'a>(&'a self, piece: usize, frame: Frame, room: &'a mut Corners) -> Hull<'a> {
         const CENTRE: &[Corner] = &[Corner { at: DVec::ZERO, normal: DVec::ZERO }];
-        let Frame { at, rotation } = frame;
-        let (mut radius, mut seams) = (0.0, 0);
+        let (corners, radius, seams) = match self {
+            Self::Point => (CENTRE, 0.0, 0),
+            Self::Circle { radius } => (CENTRE, *radius, 0),
+            Self::Polygon(polygon) => match polygon.piece(piece) {
+                (corners, seams) if frame.rotation == Rotation::NONE => (corners, 0.0, seams),
+                (_, seams) => (self.turned_corners(piece, frame.rotation, room), 0.0, seams),
+            },
+            Self::Capsule { radius, .. } => (self.turned_corners(piece, frame.rotation, room), *radius, 0),
+            Self::Box { .. } | Self::Chain(_) => (self.turned_corners(piece, frame.rotation, room), 0.0, 0),
+        };
+        Hull { corners, at: frame.at, radius: radius.into(), seams }
+    }
+
+    #[inline]
+    fn turned_corners<'a>(&self, piece: usize, rotation: Rotation, room: &'a mut Corners) -> &'a [Corner] {
+        let turned = |corner: &Corner| Corner { at: rotation.apply(corner.at), normal: rotation.apply(corner.normal) };
         room.clear();
         match self {
-            Self::Point => return Hull::new(CENTRE, at, 0.0),
-            Self::Circle { radius } => return Hull::new(CENTRE, at, (*radius).into()),
+            Self::Point | Self::Circle { .. } => {}
             Self::Box { size } => room.extend(Corner::of_box(size.wide() * -0.5, size.wide() * 0.5)),
-            Self::Capsule { a, b, radius: r } => {
-                room.extend(Corner::of_segment(a.wide(), b.wide()));
-                radius = (*r).into();
-            }
+            Self::Capsule { a, b, .. } => room.extend(Corner::of_segment(a.wide(), b.wide())),
             Self::Chain(chain) => {
                 room.extend(Corner::of_segment(chain.points()[piece].wide(), chain.points()[piece + 1].wide()));
             }
             Self::Polygon(polygon) => {
-                let corners;
-                (corners, seams) = polygon.piece(piece);
-                if rotation == Rotation::NONE {
-                    return Hull { corners, at, radius, seams };
-                }
-                room.extend(corners.iter().copied());
+                room.extend(polygon.piece(piece).0.iter().map(turned));
+                return room;
             }
         }
         if rotation != Rotation::NONE {
-            for corner in room.iter_mut() {
-                *corner = Corner { at: rotation.apply(corner.at), normal: rotation.apply(corner.normal) };
-            }
+            room.iter_mut().for_each(|corner| *corner = turned(corner));
         }
-        Hull { corners: room, at, radius, seams }
+        room
     }
 
     /// How far a turn of one radian takes the shape's farthest corner. It is zero if turning changes nothing.

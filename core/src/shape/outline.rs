@@ -9,7 +9,7 @@ use crate::codec::{Reader, Sink};
 use crate::error::{Error, Result, check_count};
 use crate::geometry::Corner;
 use crate::limits::{MAX_BODY_POINTS, MAX_STATIC_POINTS};
-use crate::math::Vec2;
+use crate::math::{Vec2, sqrt};
 
 /// A simple polygon, convex or concave. Clones share their points.
 #[derive(Clone, PartialEq)]
@@ -24,6 +24,8 @@ impl fmt::Debug for Polygon {
 #[derive(PartialEq)]
 struct Pieces {
     points: Vec<Vec2>,
+    /// How far the farthest point is from the origin.
+    reach: f64,
     /// The corners of every convex piece, one piece after another.
     corners: Vec<Corner>,
     /// Which of `points` each corner is.
@@ -63,7 +65,13 @@ impl Polygon {
             }
             ends.push((corners.len() as u32, seams));
         }
-        Self(Arc::new(Pieces { points, corners, sources, ends }))
+        let reach = sqrt(points.iter().map(|point| point.wide().dot(point.wide())).fold(0.0, f64::max));
+        Self(Arc::new(Pieces { points, reach, corners, sources, ends }))
+    }
+
+    #[inline]
+    pub(crate) fn reach(&self) -> f64 {
+        self.0.reach
     }
 
     #[inline]
@@ -84,7 +92,7 @@ impl Polygon {
     }
 
     pub(crate) fn memory(&self) -> usize {
-        let Pieces { points, corners, sources, ends } = &*self.0;
+        let Pieces { points, corners, sources, ends, .. } = &*self.0;
         size_of::<Pieces>()
             + size_of_val(&points[..])
             + size_of_val(&corners[..])

@@ -12,6 +12,7 @@ mod moves;
 mod pairs;
 mod queries;
 mod random;
+mod searches;
 mod snapshots;
 mod solids;
 mod stage;
