@@ -1,11 +1,11 @@
 //! Measures Carom beside its peers. `docs/performance.md` describes the scenes and the method.
 
 mod chart;
-mod peers;
 mod race;
 mod report;
 mod scene;
 mod scenes;
+mod worker;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -14,7 +14,6 @@ use anyhow::{Context, Result};
 use lexopt::Arg::{Long, Short, Value};
 use lexopt::ValueExt;
 
-use peers::Peers;
 use scene::Scene;
 
 const USAGE: &str = "\
@@ -51,11 +50,10 @@ fn main() -> Result<ExitCode> {
 
     let chosen =
         if names.is_empty() { scenes::all() } else { names.iter().map(|name| find(name)).collect::<Result<_>>()? };
-    let peers = (!alone).then(Peers::default);
     let mut all_agree = true;
     for scene in chosen {
         let name = scene.name.clone();
-        let outcomes = scene.races.into_iter().map(|race| race.run(peers.as_ref(), rounds));
+        let outcomes = scene.races.into_iter().map(|race| race.run(alone, rounds));
         let outcomes = outcomes.collect::<Result<Vec<_>>>().with_context(|| format!("running {name}"))?;
         all_agree &= outcomes.iter().all(race::Outcome::agree);
         print(&if json { report::json(&name, &outcomes) } else { report::text(&outcomes) })?;

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use workloads::{Entry, Turn};
 
-use crate::peers::{Peers, Worker};
 use crate::scene::{Race, Unit};
+use crate::worker::Worker;
 
 /// A rival this many times slower than the fastest one cannot decide the ratio, and retires after two timed turns.
 const HOPELESS: f64 = 2.0;
@@ -51,42 +51,40 @@ impl Outcome {
     }
 }
 
-enum Rivals {
-    Here(Vec<Entry>),
-    Peers(Worker),
+/// Every contender, with Carom first.
+struct Field {
+    here: Vec<Entry>,
+    worker: Option<Worker>,
 }
 
-impl Rivals {
-    fn standings(&self) -> Vec<Standing> {
-        match self {
-            Self::Here(entries) => entries.iter().map(|entry| Standing::new(&entry.name)).collect(),
-            Self::Peers(worker) => worker.names().map(Standing::new).collect(),
-        }
+impl Field {
+    fn names(&self) -> impl Iterator<Item = &String> {
+        self.here.iter().map(|entry| &entry.name).chain(self.worker.iter().flat_map(|worker| &worker.names))
     }
 
-    fn take_turn(&mut self, rival: usize) -> Result<Turn> {
-        match self {
-            Self::Here(entries) => Ok(entries[rival].take_turn()),
-            Self::Peers(worker) => worker.take_turn(rival),
+    fn take_turn(&mut self, contender: usize) -> Result<Turn> {
+        match (contender.checked_sub(self.here.len()), &mut self.worker) {
+            (Some(entry), Some(worker)) => worker.take_turn(entry),
+            _ => Ok(self.here[contender].take_turn()),
         }
     }
 }
 
 impl Race {
-    /// Runs a warm-up round and then `rounds` timed ones. Without `peers`, Carom runs alone.
-    pub fn run(mut self, peers: Option<&Peers>, rounds: usize) -> Result<Outcome> {
-        let mut field = match peers {
-            None => Rivals::Here(Vec::new()),
-            Some(peers) if self.baselines.is_empty() => Rivals::Peers(peers.start(&self.name)?),
-            Some(_) => Rivals::Here(self.baselines),
-        };
-        let (mut carom, mut rivals) = (Standing::new(&self.carom.name), field.standings());
+    /// Runs a warm-up round and then `rounds` timed ones.
+    pub fn run(self, alone: bool, rounds: usize) -> Result<Outcome> {
+        let program = self.elsewhere.filter(|_| !alone || self.here.is_empty());
+        let mut field =
+            Field { here: self.here, worker: program.map(|program| program.start(&self.name)).transpose()? };
+        let mut rivals: Vec<Standing> = field.names().map(|name| Standing::new(name)).collect();
+        let mut carom = rivals.remove(0);
+        rivals.retain(|_| !alone);
         let mut running: Vec<usize> = (0..rivals.len()).collect();
         for round in 0..=rounds {
-            let ours = self.carom.take_turn();
+            let ours = field.take_turn(0)?;
             carom.turns.push(ours);
             for &index in &running {
-                let (theirs, rival) = (field.take_turn(index)?, &mut rivals[index]);
+                let (theirs, rival) = (field.take_turn(1 + index)?, &mut rivals[index]);
                 rival.turns.push(theirs);
                 if !theirs.checksum.agrees(&ours.checksum, self.tolerance) {
                     rival.disagreement.get_or_insert([theirs, ours]);

@@ -2,6 +2,8 @@
 
 use workloads::{Contender, Entry};
 
+use crate::worker::Program;
+
 /// What a cost is shown in.
 #[derive(Clone, Copy)]
 pub struct Unit {
@@ -21,21 +23,28 @@ impl Unit {
 pub struct Race {
     pub name: String,
     pub unit: Unit,
-    pub carom: Entry,
-    /// Rivals in this process. If there are none, the rivals are those that `peers/` has under the race's name.
-    pub baselines: Vec<Entry>,
+    /// The contenders in this process, and then the program that has the rest. The first of them all is Carom.
+    pub here: Vec<Entry>,
+    pub elsewhere: Option<Program>,
     /// The share by which counts and measured sums may differ.
     pub tolerance: f64,
 }
 
 impl Race {
+    /// A race against the peers that `peers/` has under this name.
     pub fn new(name: &str, unit: Unit, carom: impl Fn() -> Contender + 'static) -> Self {
-        Self { name: name.into(), unit, carom: Entry::new("Carom", carom), baselines: Vec::new(), tolerance: 0.0 }
+        Self { here: vec![Entry::new("Carom", carom)], ..Self::within(Program::Peers, name, unit) }
     }
 
+    /// A race whose contenders are all in another program.
+    pub fn within(program: Program, name: &str, unit: Unit) -> Self {
+        Self { name: name.into(), unit, here: Vec::new(), elsewhere: Some(program), tolerance: 0.0 }
+    }
+
+    /// Adds a rival in this process, in place of the peers.
     pub fn baseline(mut self, name: &str, set_up: impl Fn() -> Contender + 'static) -> Self {
-        self.baselines.push(Entry::new(name, set_up));
-        self
+        self.here.push(Entry::new(name, set_up));
+        Self { elsewhere: None, ..self }
     }
 
     pub fn tolerance(self, tolerance: f64) -> Self {

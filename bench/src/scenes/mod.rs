@@ -8,6 +8,7 @@ mod memory;
 mod movers;
 mod pairs;
 mod rays;
+mod server;
 mod statics;
 mod swarm;
 mod tiles;
@@ -25,6 +26,7 @@ pub fn all() -> Vec<Scene> {
         games::scenes,
         levels::scenes,
         memory::scenes,
+        server::scenes,
     ];
     families.into_iter().flat_map(|family| family()).collect()
 }

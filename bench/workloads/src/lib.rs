@@ -12,8 +12,10 @@ mod random;
 pub mod rays;
 pub mod swarm;
 pub mod tiles;
+mod worker;
 
 pub use contender::{Checksum, Contender, Entry, Meter, Turn};
+pub use worker::serve;
 
 /// A position, a displacement or a pair of half sizes.
 pub type Point = [f32; 2];

@@ -23,7 +23,8 @@ impl Map {
         Self::new(1000, 700)
     }
 
-    pub(crate) fn new(side: usize, slabs: usize) -> Self {
+    /// A map with this many slabs, of 14 tiles on average.
+    pub fn new(side: usize, slabs: usize) -> Self {
         let (mut map, mut random) = (Self { side, solid: vec![false; side * side] }, Random::new(3));
         for wall in [0, side - 1] {
             map.fill([0, wall, side, wall + 1], true);
