@@ -101,6 +101,16 @@
 /// In a `carom_filter`: sees the bodies as they were at `time`. Online, only a backend may, and it waits for the server.
 #define CAROM_FILTER_PAST 4
 
+#if defined(CAROM_NET)
+/// For `carom_world_send`: every backend. Players can reach no one else.
+#define CAROM_TO_BACKENDS 0
+#endif
+
+#if defined(CAROM_NET)
+/// For `carom_world_send`: every other member.
+#define CAROM_TO_EVERYONE 4294967295
+#endif
+
 /// What came of a call. After anything but `CAROM_OK`, `carom_last_error` names the cause, and the call has written
 /// no result and changed nothing.
 enum carom_status
@@ -134,9 +144,9 @@ enum carom_status
     CAROM_PANIC = 11,
     /// An earlier call on this world panicked. All that it can still do is be freed.
     CAROM_POISONED = 12,
-    /// Online: the server cannot be reached or verified, or the session is over.
+    /// Online: the server cannot be reached, or the session is over.
     CAROM_DISCONNECTED = 13,
-    /// Online: the token, the role or the room's rules do not allow this.
+    /// Online: the certificate is not the one trusted, or the token, the role or the room's rules do not allow this.
     CAROM_FORBIDDEN = 14,
     /// Online: the server or a queue is full. Try again later.
     CAROM_BUSY = 15,
@@ -359,6 +369,35 @@ typedef enum carom_notice_kind carom_notice_kind;
 typedef uint32_t carom_notice_kind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
+
+#if defined(CAROM_NET)
+/// What a client may do in its room.
+enum carom_role
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+#if defined(CAROM_NET)
+    /// Adds and moves bodies of its own within the room's rules, and sees what is near them.
+    CAROM_ROLE_PLAYER = 0,
+#endif
+#if defined(CAROM_NET)
+    /// May do anything.
+    CAROM_ROLE_BACKEND = 1,
+#endif
+#if defined(CAROM_NET)
+    /// Only looks.
+    CAROM_ROLE_SPECTATOR = 2,
+#endif
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum carom_role carom_role;
+#else
+typedef uint32_t carom_role;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+#endif
 
 /// Holds results of any length, until the next call that is given it. Keep one for each thread that queries, and its
 /// memory is reused.
@@ -736,7 +775,8 @@ typedef struct carom_phase {
     uint64_t nanoseconds;
 } carom_phase;
 
-/// Something that only an online world has to tell. Fields that do not apply are zero.
+/// News that is not a contact, a hit or a move. Offline there is only `CAROM_NOTICE_ADDED`.
+/// Fields that do not apply are zero.
 typedef struct carom_notice {
     /// A `carom_notice_kind`.
     uint32_t kind;
@@ -745,12 +785,12 @@ typedef struct carom_notice {
     struct carom_body body;
     /// The user data of a body that appeared or was added, or whose adding was refused.
     uint64_t user;
-    /// The server's tick when it happened.
+    /// The tick at which the server got a message.
     uint64_t tick;
     uint32_t member;
     /// Zero.
     uint32_t reserved;
-    /// A zero follows the last byte, so text can be used as it is.
+    /// Never null. A zero follows the last byte, so text can be used as it is.
     struct carom_bytes data;
 } carom_notice;
 
@@ -777,7 +817,7 @@ typedef struct carom_events {
     /// Offline: the work that the step did.
     const struct carom_phase *phases;
     size_t phase_count;
-    /// Online: what else happened, in order.
+    /// What else happened, in order.
     const struct carom_notice *notices;
     size_t notice_count;
     /// Whether the contact limit made new enters wait.
@@ -954,6 +994,56 @@ typedef struct carom_impact {
     struct carom_vec2 normal;
 } carom_impact;
 
+#if defined(CAROM_NET)
+/// Which room to join, and as whom. Start from `carom_default_connect_def()`.
+typedef struct carom_connect_def {
+    uint32_t size;
+    /// A `carom_role`.
+    uint32_t role;
+    /// The server, as "host:port".
+    const char *address;
+    /// The hash of the server's certificate in hex, or several with commas between.
+    const char *cert_sha256;
+    /// Or else the certificate authorities to trust, as PEM text. With neither, those of the system are trusted.
+    const char *ca_pem;
+    /// The default is "main".
+    const char *room;
+    /// A name for people, or null.
+    const char *name;
+    /// A token, if the server wants one.
+    const char *token;
+    /// If this is not null, `room` and `role` are not used: the server makes this world in a private room. Every call
+    /// then waits for the server, and gives the very bytes that it would offline. It suits tests and tools.
+    const struct carom_world_def *private_world;
+    /// How long one attempt at connecting may take. The default is 8,000.
+    uint32_t timeout_ms;
+    /// How long to keep trying after a connection is lost. The default is 30,000.
+    uint32_t reconnect_ms;
+    /// How far in the past others are shown, before an allowance for jitter.
+    uint32_t delay_ms;
+    /// Zero.
+    uint32_t reserved;
+} carom_connect_def;
+#endif
+
+#if defined(CAROM_NET)
+/// A client's place in its room, and its totals so far.
+typedef struct carom_session {
+    /// Who it is there.
+    uint32_t member;
+    float round_trip_ms;
+    /// The time, in ticks, at which others are drawn now. A query of the past that names it sees what the player saw.
+    double view_time;
+    uint64_t moves_sent;
+    uint64_t moves_applied;
+    uint64_t moves_refused;
+    /// Times that a body was not where it had been predicted to be.
+    uint64_t corrections;
+    uint64_t resyncs;
+    uint64_t reconnects;
+} carom_session;
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1080,6 +1170,10 @@ carom_status carom_world_add_many(struct carom_world *world,
                                   size_t count,
                                   struct carom_body *bodies);
 
+/// Adds a body, and gives its handle in a `CAROM_NOTICE_ADDED` of a later step. In a live room this does not wait, so
+/// it suits a bullet.
+CAROM_API carom_status carom_world_add_later(struct carom_world *world, const struct carom_body_def *def);
+
 /// Asks for a swept move, which the next step makes. Several moves of one body are made in turn.
 ///
 /// Online, a player's move is predicted at once, and sent without waiting.
@@ -1150,7 +1244,8 @@ CAROM_API carom_status carom_world_switch_static(struct carom_world *world, uint
 /// Resolves the waiting moves, flies the balls, and reports what happened since the last step.
 ///
 /// In a live room it never waits: it gives all that the server has told since the last call as one step, which may
-/// span no tick or several. Call it every frame, or the server takes this client to be lagging.
+/// span no tick or several. Call it every frame, or the server takes this client to be lagging. Once the session
+/// is over it gives `CAROM_DISCONNECTED`. A backend in a room that is set to be stepped steps it, and waits.
 CAROM_API carom_status carom_world_step(struct carom_world *world, const struct carom_events **events);
 
 /// Where a body is, and what it is up against.
@@ -1283,7 +1378,9 @@ carom_status carom_world_closest_points(const struct carom_world *world,
                                         struct carom_buffer *buffer,
                                         struct carom_closests *found);
 
-/// `carom_world_move` for each index. Each `_many` function does all of its work or none.
+/// `carom_world_move` for each index.
+///
+/// Each `_many` function does all of its work or none, except that a player's moves stop at the first that is refused.
 CAROM_API
 carom_status carom_world_move_many(struct carom_world *world,
                                    const struct carom_body *bodies,
@@ -1444,6 +1541,35 @@ carom_status carom_pair_impact(const struct carom_placed *a,
                                const struct carom_placed *b,
                                bool *meets,
                                struct carom_impact *impact);
+
+#if defined(CAROM_NET)
+/// Joins a room on a server, and gives it as a world for the same functions as one from `carom_world_new`. It waits
+/// until the level and the bodies in sight have arrived, so a game may want to call it on its loading thread.
+///
+/// In a live room, moves, steps, queries and commands never wait, and the world reconnects by itself. A command shows
+/// once the server has run it; if the server refuses it, a later step has a `CAROM_NOTICE_REFUSED`.
+CAROM_API carom_status carom_world_connect(const struct carom_connect_def *def, struct carom_world **world);
+#endif
+
+#if defined(CAROM_NET)
+/// Fills in the defaults, given `sizeof *def`.
+CAROM_API carom_status carom_connect_def_init(struct carom_connect_def *def, size_t size);
+#endif
+
+#if defined(CAROM_NET)
+/// In a live room: how the session is going.
+CAROM_API carom_status carom_world_get_session(const struct carom_world *world, struct carom_session *session);
+#endif
+
+#if defined(CAROM_NET)
+/// In a live room: sends a game message of at most 1,024 bytes to a member, `CAROM_TO_BACKENDS` or `CAROM_TO_EVERYONE`.
+CAROM_API carom_status carom_world_send(struct carom_world *world, uint32_t to, struct carom_bytes data);
+#endif
+
+#if defined(CAROM_NET)
+/// For a backend in a live room: hands a body to a member, who may then move it, or with zero takes it back.
+CAROM_API carom_status carom_world_give(struct carom_world *world, struct carom_body body, uint32_t member);
+#endif
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -32,4 +32,7 @@ mod world;
 
 mod pair;
 
-pub use allocator::Allocator;
+#[cfg(feature = "net")]
+mod net;
+
+pub use carom_ffi_allocator::Allocator;

@@ -38,9 +38,9 @@ pub enum carom_status {
     CAROM_PANIC = 11,
     /// An earlier call on this world panicked. All that it can still do is be freed.
     CAROM_POISONED = 12,
-    /// Online: the server cannot be reached or verified, or the session is over.
+    /// Online: the server cannot be reached, or the session is over.
     CAROM_DISCONNECTED = 13,
-    /// Online: the token, the role or the room's rules do not allow this.
+    /// Online: the certificate is not the one trusted, or the token, the role or the room's rules do not allow this.
     CAROM_FORBIDDEN = 14,
     /// Online: the server or a queue is full. Try again later.
     CAROM_BUSY = 15,

@@ -40,25 +40,39 @@ pub unsafe extern "C" fn carom_world_add_many(
     })
 }
 
+/// Adds a body, and gives its handle in a `CAROM_NOTICE_ADDED` of a later step. In a live room this does not wait, so
+/// it suits a bullet.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_add_later(
+    world: Option<&mut carom_world>,
+    def: *const carom_body_def,
+) -> carom_status {
+    change(world, |carom_world { engine, level, results, .. }| {
+        // SAFETY: the header asks for valid definitions.
+        let new = unsafe { carom_body_def::to_core(def, 1) }?;
+        new.into_iter().try_for_each(|new| engine.add_later(new, level, &mut results.notices))
+    })
+}
+
 /// Adds bodies to a world in this process: all of them, or none.
-pub fn add_here(world: &mut World, bodies: Vec<NewBody<'_>>, level: &carom_level) -> Outcome<Vec<Handle>> {
-    let starts: Vec<_> = bodies.iter().map(|new| (new.start, new.def.pose)).collect();
-    let defs: Vec<_> = bodies.into_iter().map(|new| locate(world, new, level)).collect::<Outcome<_>>()?;
+pub fn add_here(world: &mut World, mut bodies: Vec<NewBody<'_>>, level: &carom_level) -> Outcome<Vec<Handle>> {
+    bodies.iter_mut().try_for_each(|new| locate(world, new, level))?;
+    let (starts, defs): (Vec<_>, Vec<_>) = bodies.into_iter().map(|new| (new.start, new.def)).unzip();
     let added = world.add_many(&defs)?;
-    for (&body, (start, offset)) in added.iter().zip(starts) {
+    for ((&body, start), def) in added.iter().zip(starts).zip(defs) {
         if let Start::Attached(parent) = start {
-            world.attach(body, parent, offset)?;
+            world.attach(body, parent, def.pose)?;
         }
     }
     Ok(added)
 }
 
-/// The definition, with the position that its start asks for.
-pub fn locate(world: &World, NewBody { mut def, start }: NewBody<'_>, level: &carom_level) -> Outcome<BodyDef> {
-    match start {
+/// Gives a new body the position that its start asks for.
+pub fn locate(world: &World, NewBody { def, start }: &mut NewBody<'_>, level: &carom_level) -> Outcome {
+    match *start {
         Start::AtPose => {}
         Start::AtAnchor(anchor) => def.pose.at = world.pose(anchor)?.at,
-        Start::Attached(parent) => check_can_follow(world, &def, parent)?,
+        Start::Attached(parent) => check_can_follow(world, def, parent)?,
         Start::AtMarker(name) => {
             def.pose.at = level.marker(name)?;
             let query = world.query(QueryFilter::default().mask(def.mask))?;
@@ -68,7 +82,7 @@ pub fn locate(world: &World, NewBody { mut def, start }: NewBody<'_>, level: &ca
             }
         }
     }
-    Ok(def)
+    Ok(())
 }
 
 /// Refuses what `attach` would, which is too late once the body has been added.

@@ -18,7 +18,9 @@ macro_rules! arrays {
     };
 }
 
-/// `carom_world_move` for each index. Each `_many` function does all of its work or none.
+/// `carom_world_move` for each index.
+///
+/// Each `_many` function does all of its work or none, except that a player's moves stop at the first that is refused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn carom_world_move_many(
     world: Option<&mut carom_world>,

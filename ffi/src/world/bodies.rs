@@ -56,7 +56,8 @@ pub extern "C" fn carom_world_contains(
     contains: Option<&mut MaybeUninit<bool>>,
 ) -> carom_status {
     look(world, |view| {
-        need("contains", contains)?.write(view.inward(body.core()).is_ok_and(|body| view.world.contains(body)));
+        let is_seen = view.mirror.map(|mirror| mirror.state(body.core()).is_some());
+        need("contains", contains)?.write(is_seen.unwrap_or_else(|| view.world.contains(body.core())));
         Ok(())
     })
 }

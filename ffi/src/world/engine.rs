@@ -7,7 +7,7 @@ use std::any::Any;
 use carom_core::{BodyDef, BodyState, Handle, Pose, Settings, Shape, Snapshot, StaticId, Target, Vec2, World};
 
 use super::commands::carom_move;
-use super::{NewBody, Results};
+use super::{NewBody, Notices, Results, carom_notice_kind};
 use crate::boundary::{Outcome, refuse};
 use crate::level::carom_level;
 
@@ -33,6 +33,14 @@ pub enum Command<'a> {
 
 pub trait Engine: Any + Send + Sync {
     fn add(&mut self, bodies: Vec<NewBody<'_>>, level: &carom_level) -> Outcome<Vec<Handle>>;
+    /// Adds a body without waiting for a server, and tells of it in a notice.
+    fn add_later(&mut self, new: NewBody<'_>, level: &carom_level, notices: &mut Notices) -> Outcome {
+        let user = new.def.user;
+        for body in self.add(vec![new], level)? {
+            notices.of_body(carom_notice_kind::CAROM_NOTICE_ADDED, body, user);
+        }
+        Ok(())
+    }
     fn apply(&mut self, command: Command<'_>) -> Outcome;
     fn step(&mut self, results: &mut Results) -> Outcome;
     fn settings(&self) -> Settings;

@@ -8,6 +8,8 @@ mod add;
 
 mod commands;
 
+mod notice;
+
 mod step;
 
 mod bodies;
@@ -26,7 +28,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use body_def::{NewBody, Start, carom_body_def};
 pub use engine::{Command, Engine, View};
+pub use notice::{Notices, carom_notice_kind};
 pub use step::Results;
+#[cfg(feature = "net")]
+pub use {add::locate, def::carom_world_def, engine::Mirroring, step::carom_events};
 
 use crate::boundary::{Outcome, carom_status, guard, need, refuse};
 use crate::level::carom_level;

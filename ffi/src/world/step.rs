@@ -5,10 +5,10 @@ use std::mem::MaybeUninit;
 
 use carom_core::{BodyState, Contact, Events, Hit, Phase, World};
 
+use super::notice::{Notices, carom_notice};
 use super::{carom_world, change};
 use crate::boundary::{c_string, carom_status, need};
-use crate::buffer::carom_bytes;
-use crate::records::{Twin, carom_body, carom_contact, carom_hit, carom_state};
+use crate::records::{Twin, carom_contact, carom_hit, carom_state};
 
 /// The work of one part of a step.
 #[repr(C)]
@@ -19,56 +19,6 @@ pub struct carom_phase {
     pub count: u64,
     /// How long it took, if the world has a clock.
     pub nanoseconds: u64,
-}
-
-/// What a `carom_notice` tells of. Later releases may add more.
-#[repr(u32)]
-#[cfg_attr(not(feature = "net"), expect(dead_code))]
-pub enum carom_notice_kind {
-    /// `body` came into sight, or its definition or owner changed.
-    CAROM_NOTICE_APPEARED = 1,
-    /// `body` was removed, or went out of sight.
-    CAROM_NOTICE_GONE = 2,
-    /// `carom_world_add_later` made `body`.
-    CAROM_NOTICE_ADDED = 3,
-    /// The server refused a command or a move, with `status`, for the reason in `data`.
-    CAROM_NOTICE_REFUSED = 4,
-    /// `member` sent the game message in `data`.
-    CAROM_NOTICE_MESSAGE = 5,
-    /// For backends: `member`, whose name is in `data`, is in the room.
-    CAROM_NOTICE_MEMBER_PRESENT = 6,
-    /// For backends: `member` lost its connection, and may come back.
-    CAROM_NOTICE_MEMBER_ABSENT = 7,
-    /// For backends: `member` left for good.
-    CAROM_NOTICE_MEMBER_LEFT = 8,
-    /// The connection was lost, for the reason in `data`, and another is being tried.
-    CAROM_NOTICE_RECONNECTING = 9,
-    /// The connection is back, and so are this client's bodies.
-    CAROM_NOTICE_RESUMED = 10,
-    /// The connection is back, but too late: this client is now `member`, and has no bodies.
-    CAROM_NOTICE_REJOINED = 11,
-    /// The server is shutting down.
-    CAROM_NOTICE_DRAINING = 12,
-}
-
-/// Something that only an online world has to tell. Fields that do not apply are zero.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub struct carom_notice {
-    /// A `carom_notice_kind`.
-    pub kind: u32,
-    /// A `carom_status`.
-    pub status: u32,
-    pub body: carom_body,
-    /// The user data of a body that appeared or was added, or whose adding was refused.
-    pub user: u64,
-    /// The server's tick when it happened.
-    pub tick: u64,
-    pub member: u32,
-    /// Zero.
-    pub reserved: u32,
-    /// A zero follows the last byte, so text can be used as it is.
-    pub data: carom_bytes,
 }
 
 /// The results of a step. They are the world's own memory, valid until its next step or its end, also while you change
@@ -96,7 +46,7 @@ pub struct carom_events {
     /// Offline: the work that the step did.
     pub phases: *const carom_phase,
     pub phase_count: usize,
-    /// Online: what else happened, in order.
+    /// What else happened, in order.
     pub notices: *const carom_notice,
     pub notice_count: usize,
     /// Whether the contact limit made new enters wait.
@@ -121,6 +71,7 @@ impl carom_events {
 #[derive(Default)]
 pub struct Results {
     pub lent: carom_events,
+    pub notices: Notices,
     held: Option<Events>,
     phases: Vec<carom_phase>,
     phase_names: Vec<CString>,
@@ -153,7 +104,8 @@ impl Results {
 /// Resolves the waiting moves, flies the balls, and reports what happened since the last step.
 ///
 /// In a live room it never waits: it gives all that the server has told since the last call as one step, which may
-/// span no tick or several. Call it every frame, or the server takes this client to be lagging.
+/// span no tick or several. Call it every frame, or the server takes this client to be lagging. Once the session
+/// is over it gives `CAROM_DISCONNECTED`. A backend in a room that is set to be stepped steps it, and waits.
 #[unsafe(no_mangle)]
 pub extern "C" fn carom_world_step(
     world: Option<&mut carom_world>,
@@ -162,7 +114,9 @@ pub extern "C" fn carom_world_step(
     change(world, |world| {
         let events = need("events", events)?;
         world.engine.step(&mut world.results)?;
-        events.write(&world.results.lent);
+        let Results { lent, notices, .. } = &mut world.results;
+        (lent.notices, lent.notice_count) = notices.lend();
+        events.write(lent);
         Ok(())
     })
 }

@@ -1,6 +1,9 @@
-//! Compiles C and C++ programs against the libraries that cargo has just built, and runs them.
+//! Compiles the programs in `tests/c` against the libraries that cargo has just built, and runs them.
 #![cfg(unix)]
 
 mod header;
+mod linking;
 mod offline;
+mod online;
 mod program;
+mod scene;

@@ -1,12 +1,15 @@
-//! Builds and runs a C or C++ program. `CC`, `CXX` and `CFLAGS` choose the compilers and add flags, such as sanitizers.
+//! Builds and runs a C or C++ program. `SDK_CC` and `SDK_CXX` choose the compilers, and `SDK_FLAGS` adds flags to both.
 
 use std::env;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// What the static library needs of the system.
-const SYSTEM_LIBRARIES: [&str; 3] = ["-lpthread", "-ldl", "-lm"];
+/// What the static library needs of the system, as the manual lists it.
+const SYSTEM_LIBRARIES: &[&str] = match cfg!(target_vendor = "apple") {
+    true => &["-framework", "Security", "-framework", "CoreFoundation"],
+    false => &["-lpthread", "-ldl", "-lm"],
+};
 const WARNINGS: [&str; 6] = ["-Wall", "-Wextra", "-pedantic", "-Wshadow", "-Wconversion", "-Werror"];
 
 /// A path within the repository.
@@ -37,17 +40,21 @@ pub enum Link {
 pub struct Program(tempfile::TempDir);
 
 impl Program {
-    /// Builds sources of one language, given by their paths within the repository.
-    pub fn build(sources: &[&str], link: Link) -> Self {
-        let program = Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
-        let (variable, default, language): (_, _, &[_]) = match sources[0].ends_with(".cpp") {
-            true => ("CXX", "c++", &["-std=c++17", "-fno-exceptions", "-fno-rtti"]),
-            false => ("CC", "cc", &["-std=c99"]),
+    /// Builds one of the programs in `tests/c`.
+    pub fn of_test(name: &str) -> Self {
+        Self::build(&format!("ffi/tests/c/{name}"), Link::Shared, &[])
+    }
+
+    /// Builds a source, given by its path within the repository. `first` comes before Carom's own header and library.
+    pub fn build(source: &str, link: Link, first: &[&OsStr]) -> Self {
+        let program = Self(scratch_folder());
+        let (variable, default, language): (_, _, &[_]) = match source.ends_with(".cpp") {
+            true => ("SDK_CXX", "c++", &["-std=c++17", "-fno-exceptions", "-fno-rtti"]),
+            false => ("SDK_CC", "cc", &["-std=c99"]),
         };
         let mut compiler = Command::new(env::var_os(variable).unwrap_or(default.into()));
-        compiler.args(language).args(WARNINGS).args(env::var("CFLAGS").unwrap_or_default().split_whitespace());
-        compiler.args(cfg!(feature = "net").then_some("-DCAROM_NET")).arg("-I").arg(path("ffi/include"));
-        compiler.args(sources.iter().copied().map(path)).arg("-o").arg(program.0.path().join("program"));
+        compiler.args(language).args(WARNINGS).args(env::var("SDK_FLAGS").unwrap_or_default().split_whitespace());
+        compiler.arg(path(source)).args(first).args(["-DCAROM_NET", "-I"]).arg(path("ffi/include"));
         match link {
             Link::Static => compiler.arg(library_folder().join("libcarom.a")),
             Link::Shared => {
@@ -55,13 +62,23 @@ impl Program {
                 compiler.arg("-L").arg(library_folder()).arg("-lcarom").arg(search)
             }
         };
-        output_of(compiler.args(SYSTEM_LIBRARIES));
+        output_of(compiler.args(SYSTEM_LIBRARIES).arg("-o").arg(program.0.path().join("program")));
         program
     }
 
-    pub fn run(&self, arguments: &[&str]) -> String {
+    pub fn command(&self, arguments: &[String]) -> Command {
         let mut command = Command::new(self.0.path().join("program"));
         // Cargo's search path may lead to a library from another build.
-        output_of(command.args(arguments).current_dir(path("")).env_remove("LD_LIBRARY_PATH"))
+        command.args(arguments).current_dir(path("")).env_remove("LD_LIBRARY_PATH");
+        command
     }
+
+    /// Runs it to a successful end, and gives its output.
+    pub fn run(&self, arguments: &[String]) -> String {
+        output_of(&mut self.command(arguments))
+    }
+}
+
+pub fn scratch_folder() -> tempfile::TempDir {
+    tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap()
 }

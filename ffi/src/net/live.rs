@@ -1,0 +1,289 @@
+//! A live room: one that ticks by itself, and that a game's loop never waits for.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::OnceLock;
+
+use carom_client::wire::{self, Presence, Reply, Request, Spawn, Step};
+use carom_client::{Code, Event, Fault, Pending, Place, Role, Stage, Tick};
+use carom_core::{BodyDef, BodyState, Contact, Error, Handle, Hit, Move, Settings, World};
+
+use super::link::{Link, attachment};
+use super::merge::MergedContacts;
+use super::seen::Seen;
+use super::wire::{status_of, unexpected};
+use crate::boundary::Outcome;
+use crate::level::carom_level;
+use crate::world::carom_notice_kind::*;
+use crate::world::{Command, Engine, NewBody, Notices, Results, Start, View, carom_events, locate};
+
+/// A request that nothing waits for. Its answer may become a notice.
+struct Asked {
+    answer: Pending<Reply>,
+    /// For `carom_world_add_later`: the body's definition, and what a backend has yet to attach it to.
+    adding: Option<(BodyDef, Option<wire::Attachment>)>,
+}
+
+pub struct Live {
+    link: Link,
+    stage: Stage,
+    settings: Settings,
+    is_backend: bool,
+    /// Whether the room ticks only when a backend steps it.
+    is_stepped: bool,
+    tick: u64,
+    has_joined: bool,
+    ended: Option<Fault>,
+    asked: VecDeque<Asked>,
+    fresh: BTreeMap<Handle, BodyDef>,
+    /// The server's world with its history, fetched at a step's first query of the past.
+    past: OnceLock<World>,
+    merged: MergedContacts,
+    has_moved: BTreeSet<Handle>,
+    contacts: [Vec<Contact>; 3],
+    hits: Vec<Hit>,
+    moved: Vec<BodyState>,
+}
+
+impl Live {
+    pub fn new(link: Link, role: Role) -> Outcome<Self> {
+        let (Some(welcome), Some(stage)) = (link.welcome(), link.view(|mirror, _| mirror.stage().clone())) else {
+            return unexpected();
+        };
+        Ok(Self {
+            link,
+            stage,
+            settings: welcome.settings.into(),
+            is_backend: role == Role::Backend,
+            is_stepped: welcome.paused,
+            tick: welcome.tick,
+            has_joined: false,
+            ended: None,
+            asked: VecDeque::new(),
+            fresh: BTreeMap::new(),
+            past: OnceLock::new(),
+            merged: MergedContacts::default(),
+            has_moved: BTreeSet::new(),
+            contacts: Default::default(),
+            hits: Vec::new(),
+            moved: Vec::new(),
+        })
+    }
+
+    pub fn link(&self) -> &Link {
+        &self.link
+    }
+
+    pub fn level(&self) -> carom_level {
+        carom_level::new(self.stage.level().clone(), Some(self.stage.labels().into()))
+    }
+
+    /// Sends a request without waiting.
+    pub fn ask(&mut self, request: Request) -> Outcome {
+        self.check_open()?;
+        self.asked.push_back(Asked { answer: self.link.request(request), adding: None });
+        Ok(())
+    }
+
+    fn check_open(&self) -> Outcome {
+        self.ended.clone().map_or(Ok(()), |fault| Err(Fault { code: Code::Disconnected, ..fault }.into()))
+    }
+
+    /// Backends: works out a body's position, which for a player the server does.
+    fn locate(&self, new: &mut NewBody<'_>, level: &carom_level) -> Outcome {
+        self.lend(false, &mut |view| {
+            match (new.start, view.mirror) {
+                (Start::AtMarker(_), _) => locate(view.world, new, level)?,
+                (Start::AtAnchor(anchor), Some(seen)) => {
+                    new.def.pose.at = seen.describe(anchor).ok_or(Error::StaleHandle(anchor))?.0.pose.at;
+                }
+                _ => {}
+            }
+            Ok(())
+        })
+    }
+
+    /// Players: all of the bodies, or none.
+    fn spawn_all(&self, bodies: &[NewBody<'_>]) -> Outcome<Vec<Handle>> {
+        let mut spawned = Vec::new();
+        for new in bodies {
+            match self.link.spawn(&new.def, place_of(new)).wait() {
+                Ok(body) => spawned.push(body),
+                Err(fault) => {
+                    self.link.command(Command::Remove(&spawned).into());
+                    return Err(fault.into());
+                }
+            }
+        }
+        Ok(spawned)
+    }
+
+    fn take_answers(&mut self, notices: &mut Notices) {
+        while let Some(answer) = self.asked.front_mut().and_then(|asked| asked.answer.try_take()) {
+            let adding = self.asked.pop_front().and_then(|asked| asked.adding);
+            let user = adding.as_ref().map_or(0, |(def, _)| def.user);
+            match (answer, adding) {
+                (Ok(Reply::Spawned(info)), _) => notices.of_body(CAROM_NOTICE_ADDED, info.state.body.into(), user),
+                (Ok(Reply::Added(added)), Some((def, attachment))) if !added.is_empty() => {
+                    if let Some(attachment) = attachment {
+                        let attach = Request::Command(wire::Command::Attach(vec![(added[0], attachment)]));
+                        self.asked.push_back(Asked { answer: self.link.request(attach), adding: None });
+                    }
+                    self.note_added(added[0].into(), def);
+                    notices.of_body(CAROM_NOTICE_ADDED, added[0].into(), user);
+                }
+                (Ok(_), _) => {}
+                (Err(fault), _) => note_refusal(notices, &fault, user),
+            }
+        }
+    }
+
+    fn note_added(&mut self, body: Handle, def: BodyDef) {
+        if self.link.view(|mirror, _| mirror.body(body).is_none()) == Some(true) {
+            self.fresh.insert(body, def);
+        }
+    }
+
+    fn take_event(&mut self, event: Event, notices: &mut Notices) {
+        match event {
+            Event::Tick(tick) => self.take_tick(&tick, notices),
+            // The first join is no news to the caller, who waited for it.
+            Event::Joined { .. } if !self.has_joined => self.has_joined = true,
+            Event::Joined { member, resumed } => {
+                notices.push(if resumed { CAROM_NOTICE_RESUMED } else { CAROM_NOTICE_REJOINED }, &[]).member = member;
+            }
+            Event::Message(message) => {
+                let notice = notices.push(CAROM_NOTICE_MESSAGE, &message.data);
+                (notice.member, notice.tick) = (message.from, message.tick);
+            }
+            Event::Member(news) => {
+                let kind = match news.presence {
+                    Presence::Here => CAROM_NOTICE_MEMBER_PRESENT,
+                    Presence::Absent => CAROM_NOTICE_MEMBER_ABSENT,
+                    _ => CAROM_NOTICE_MEMBER_LEFT,
+                };
+                notices.push(kind, news.name.as_bytes()).member = news.member;
+            }
+            Event::Draining(_) => _ = notices.push(CAROM_NOTICE_DRAINING, &[]),
+            Event::Reconnecting(fault) => _ = notices.push(CAROM_NOTICE_RECONNECTING, fault.to_string().as_bytes()),
+            Event::Closed(fault) => self.ended = Some(fault),
+            _ => {}
+        }
+    }
+
+    fn take_tick(&mut self, tick: &Tick, notices: &mut Notices) {
+        self.tick = tick.tick;
+        self.merged.push(&tick.entered, &tick.exited);
+        self.hits.extend(&tick.hits);
+        self.has_moved.extend(tick.moved.iter().map(|state| state.body));
+        for &body in &tick.appeared {
+            let user = self.link.view(|mirror, _| Some(mirror.body(body)?.def().user)).flatten();
+            notices.of_body(CAROM_NOTICE_APPEARED, body, user.unwrap_or(0));
+        }
+        tick.gone.iter().for_each(|&body| notices.of_body(CAROM_NOTICE_GONE, body, 0));
+        tick.appeared.iter().chain(&tick.gone).for_each(|body| _ = self.fresh.remove(body));
+        // A teleport cancels the moves in flight, as it does offline, and that is no refusal.
+        for refusal in tick.refused.iter().filter(|refusal| refusal.code != Code::Cancelled) {
+            note_refusal(notices, &Fault::new(refusal.code, "the server dropped a move"), 0);
+        }
+    }
+}
+
+fn note_refusal(notices: &mut Notices, fault: &Fault, user: u64) {
+    let notice = notices.push(CAROM_NOTICE_REFUSED, fault.to_string().as_bytes());
+    (notice.status, notice.user) = (status_of(fault.code) as u32, user);
+}
+
+fn place_of(new: &NewBody<'_>) -> Place {
+    match (new.start, attachment(new)) {
+        (_, Some(attachment)) => Place::Attached(attachment),
+        (Start::AtMarker(Some(name)), _) => Place::Marker(name.into()),
+        (Start::AtMarker(None), _) => Place::Any,
+        (Start::AtAnchor(anchor), _) => Place::From(anchor.into()),
+        _ => Place::At(new.def.pose.at.into()),
+    }
+}
+
+impl Engine for Live {
+    fn add(&mut self, mut bodies: Vec<NewBody<'_>>, level: &carom_level) -> Outcome<Vec<Handle>> {
+        if !self.is_backend {
+            return self.spawn_all(&bodies);
+        }
+        bodies.iter_mut().try_for_each(|new| self.locate(new, level))?;
+        let added = self.link.add_located(&bodies)?;
+        added.iter().zip(bodies).for_each(|(&body, new)| self.note_added(body, new.def));
+        Ok(added)
+    }
+
+    fn add_later(&mut self, mut new: NewBody<'_>, level: &carom_level, _: &mut Notices) -> Outcome {
+        self.check_open()?;
+        let request = if self.is_backend {
+            self.locate(&mut new, level)?;
+            Request::Command(wire::Command::Add(vec![(&new.def).into()]))
+        } else {
+            Request::Spawn(Spawn { def: (&new.def).into(), place: place_of(&new) })
+        };
+        let attachment = attachment(&new);
+        self.asked.push_back(Asked { answer: self.link.request(request), adding: Some((new.def, attachment)) });
+        Ok(())
+    }
+
+    fn apply(&mut self, command: Command<'_>) -> Outcome {
+        match command {
+            Command::Move(bodies, moves) if !self.is_backend => {
+                moves.iter().try_for_each(|&motion| Move::from(motion).check())?;
+                for (&body, &motion) in bodies.iter().zip(moves) {
+                    self.link.move_by(body, motion.into())?;
+                    self.has_moved.insert(body);
+                }
+                return Ok(());
+            }
+            Command::Remove(bodies) => bodies.iter().for_each(|body| _ = self.fresh.remove(body)),
+            _ => {}
+        }
+        self.ask(Request::Command(command.into()))
+    }
+
+    fn step(&mut self, results: &mut Results) -> Outcome {
+        self.check_open()?;
+        if self.is_stepped && self.is_backend {
+            self.link.step_room(Step::default())?;
+        }
+        self.past.take();
+        self.hits.clear();
+        self.take_answers(&mut results.notices);
+        while let Some(event) = self.link.poll() {
+            self.take_event(event, &mut results.notices);
+        }
+        self.contacts = self.merged.finish();
+        let has_moved = std::mem::take(&mut self.has_moved).into_iter();
+        let moved =
+            self.link.view(|mirror, _| has_moved.filter_map(|body| Some(mirror.body(body)?.predicted())).collect());
+        self.moved = moved.unwrap_or_default();
+        results.lent =
+            carom_events::lend(self.tick, self.contacts.each_ref().map(Vec::as_slice), &self.hits, &self.moved);
+        Ok(())
+    }
+
+    fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    fn hash(&self) -> Outcome<u64> {
+        self.link.hash()
+    }
+
+    fn save(&self) -> Outcome<Vec<u8>> {
+        self.link.save()
+    }
+
+    fn lend(&self, into_the_past: bool, look: &mut dyn FnMut(View<'_>) -> Outcome) -> Outcome {
+        if into_the_past {
+            return look(View { world: self.link.kept(&self.past, self.stage.level(), self.settings)?, mirror: None });
+        }
+        let looked = self.link.view(|mirror, view_time| {
+            let seen = Seen { mirror, fresh: &self.fresh, view_time, tick: self.tick };
+            look(View { world: mirror.world(), mirror: Some(&seen) })
+        });
+        looked.unwrap_or_else(unexpected)
+    }
+}

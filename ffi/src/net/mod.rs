@@ -1,0 +1,12 @@
+//! Online worlds: the same functions, with a server behind them.
+
+mod connect;
+
+mod session;
+
+mod link;
+mod live;
+mod merge;
+mod private;
+mod seen;
+mod wire;

@@ -1,0 +1,88 @@
+//! What only a client in a live room can do.
+
+use std::any::Any;
+use std::mem::MaybeUninit;
+
+use carom_client::Recipient;
+use carom_client::wire::Request;
+
+use super::live::Live;
+use crate::boundary::{Outcome, array, carom_status, need, refuse};
+use crate::buffer::carom_bytes;
+use crate::records::{Plain, carom_body};
+use crate::world::{carom_world, change, read};
+
+/// For `carom_world_send`: every backend. Players can reach no one else.
+pub const CAROM_TO_BACKENDS: u32 = 0;
+/// For `carom_world_send`: every other member.
+pub const CAROM_TO_EVERYONE: u32 = 0xffff_ffff;
+
+/// A client's place in its room, and its totals so far.
+#[repr(C)]
+pub struct carom_session {
+    /// Who it is there.
+    pub member: u32,
+    pub round_trip_ms: f32,
+    /// The time, in ticks, at which others are drawn now. A query of the past that names it sees what the player saw.
+    pub view_time: f64,
+    pub moves_sent: u64,
+    pub moves_applied: u64,
+    pub moves_refused: u64,
+    /// Times that a body was not where it had been predicted to be.
+    pub corrections: u64,
+    pub resyncs: u64,
+    pub reconnects: u64,
+}
+
+fn live<T>(engine: Option<T>) -> Outcome<T> {
+    engine.map_or_else(|| refuse!(CAROM_BAD_COMMAND, "this world is not a live room on a server"), Ok)
+}
+
+fn ask(world: &mut carom_world, request: Request) -> Outcome {
+    live((&mut *world.engine as &mut dyn Any).downcast_mut::<Live>())?.ask(request)
+}
+
+/// In a live room: how the session is going.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_get_session(
+    world: Option<&carom_world>,
+    session: Option<&mut MaybeUninit<carom_session>>,
+) -> carom_status {
+    read(world, |world| {
+        let client = live((&*world.engine as &dyn Any).downcast_ref::<Live>())?.link();
+        let stats = client.stats();
+        need("session", session)?.write(carom_session {
+            member: client.welcome().map_or(0, |welcome| welcome.member),
+            round_trip_ms: stats.round_trip.as_secs_f32() * 1000.0,
+            view_time: client.view_time(),
+            moves_sent: stats.moves_sent,
+            moves_applied: stats.moves_applied,
+            moves_refused: stats.moves_refused,
+            corrections: stats.corrections,
+            resyncs: stats.resyncs,
+            reconnects: stats.reconnects,
+        });
+        Ok(())
+    })
+}
+
+/// In a live room: sends a game message of at most 1,024 bytes to a member, `CAROM_TO_BACKENDS` or `CAROM_TO_EVERYONE`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_send(world: Option<&mut carom_world>, to: u32, data: carom_bytes) -> carom_status {
+    let to = match to {
+        CAROM_TO_BACKENDS => Recipient::Backends,
+        CAROM_TO_EVERYONE => Recipient::Everyone,
+        member => Recipient::Member(member),
+    };
+    change(world, |world| {
+        // SAFETY: the header asks for valid arrays.
+        let data = unsafe { array("data", data.data, data.size) }?;
+        ask(world, Request::Send { to, data: data.to_vec().into() })
+    })
+}
+
+/// For a backend in a live room: hands a body to a member, who may then move it, or with zero takes it back.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_give(world: Option<&mut carom_world>, body: carom_body, member: u32) -> carom_status {
+    change(world, |world| ask(world, Request::Give { body: body.core().into(), to: member }))
+}
