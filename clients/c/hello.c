@@ -1,8 +1,9 @@
-// A hero walks along a floor into a hazard.    cc hello.c $(pkg-config --cflags --libs carom)
+// A hero walks along a floor into a hazard. Build: cc hello.c $(pkg-config --cflags --libs carom)
 #include <carom.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-#define TRY(call) do { if ((call) != CAROM_OK) return fprintf(stderr, "%s\n", carom_last_error()), 1; } while (0)
+#define TRY(call) ((call) == CAROM_OK ? (void)0 : (fprintf(stderr, "%s\n", carom_last_error()), exit(1)))
 
 int main(void) {
     carom_level *level;
@@ -35,5 +36,4 @@ int main(void) {
 
     carom_world_free(world);
     carom_level_free(level);
-    return 0;
 }
