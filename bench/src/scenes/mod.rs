@@ -2,6 +2,7 @@
 //!
 //! A workload that Carom refuses is a fault in the benchmark, so these files unwrap.
 
+mod c_api;
 mod games;
 mod levels;
 mod memory;
@@ -26,6 +27,7 @@ pub fn all() -> Vec<Scene> {
         games::scenes,
         levels::scenes,
         memory::scenes,
+        c_api::scenes,
         server::scenes,
     ];
     families.into_iter().flat_map(|family| family()).collect()
