@@ -40,5 +40,6 @@ SIZE(drawn_circle, 16) AT(drawn_circle, centre, 0) AT(drawn_circle, radius, 8) A
     const bool are_whole = WHOLE(world_def, max_contacts) && WHOLE(body_def, gravity_scale) && WHOLE(filter, time) &&
                            WHOLE(level_def, base) && WHOLE(kind_def, outline_count) && WHOLE(static_def, reserved) &&
                            WHOLE(load_def, max_bytes);
+    // NOLINTEND(bugprone-sizeof-expression)
     return are_whole ? 0 : 1;
 }
