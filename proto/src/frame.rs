@@ -20,7 +20,7 @@ pub fn framed(message: &impl Serialize) -> Bytes {
 pub fn append(message: &impl Serialize, out: &mut Vec<u8>) {
     let start = out.len();
     out.extend_from_slice(&[0; HEADER]);
-    *out = extend(message, std::mem::take(out));
+    write(message, out);
     // A length that does not fit is past every reader's limit, and is refused there.
     let length = u32::try_from(out.len() - start - HEADER).unwrap_or(u32::MAX);
     out[start..start + HEADER].copy_from_slice(&length.to_le_bytes());
@@ -28,7 +28,9 @@ pub fn append(message: &impl Serialize, out: &mut Vec<u8>) {
 
 /// A message alone, ready for a datagram.
 pub fn encode(message: &impl Serialize) -> Bytes {
-    extend(message, Vec::with_capacity(256)).into()
+    let mut bytes = Vec::with_capacity(256);
+    write(message, &mut bytes);
+    bytes.into()
 }
 
 /// The bytes that a value takes when encoded.
@@ -38,8 +40,31 @@ pub fn size(value: &impl Serialize) -> usize {
 
 const INFALLIBLE: &str = "wire types always encode";
 
-fn extend(message: &impl Serialize, bytes: Vec<u8>) -> Vec<u8> {
-    postcard::to_extend(message, bytes).expect(INFALLIBLE)
+fn write(message: &impl Serialize, out: &mut Vec<u8>) {
+    postcard::serialize_with_flavor(message, Appender(out)).expect(INFALLIBLE);
+}
+
+/// Adds to a vector a slice at a time, where postcard's own way of extending one goes byte by byte.
+struct Appender<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Appender<'_> {
+    type Output = ();
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        self.0.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
 }
 
 /// Reads one message that takes up all of `bytes`.

@@ -15,6 +15,7 @@ use crate::admission::Ticket;
 use crate::directory::Directory;
 use crate::mailbox::{Mailbox, Outgoing, Port};
 use crate::transport::{Link, ended};
+use crate::woken::when_woken;
 use crate::{Measure, Observer, access};
 
 /// How long a goodbye is given to arrive before the connection is closed under it.
@@ -60,10 +61,10 @@ async fn converse(link: &Link, deadline: Instant, directory: &Arc<Directory>) ->
     let listen = async {
         let fault = tokio::select! {
             biased;
-            fault = read_datagrams(link, &mailbox) => fault,
-            Err(fault) = read_stream(link, reader, deadline, &mailbox, directory) => fault,
-            fault = mailbox.goodbye() => fault,
-            never = report(link, &mailbox, &*directory.options().observer) => match never {},
+            fault = when_woken(read_datagrams(link, &mailbox)) => fault,
+            Err(fault) = when_woken(read_stream(link, reader, deadline, &mailbox, directory)) => fault,
+            fault = when_woken(mailbox.goodbye()) => fault,
+            never = when_woken(report(link, &mailbox, &*directory.options().observer)) => match never {},
         };
         mailbox.say_goodbye(fault.clone());
         mailbox.hang_up(fault.code);

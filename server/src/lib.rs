@@ -33,6 +33,7 @@ mod server;
 mod settings;
 mod simulation;
 mod transport;
+mod woken;
 
 pub use access::{Grant, Verifier};
 pub use directory::RoomSummary;

@@ -31,6 +31,8 @@ pub struct RoomSettings {
     pub unit: f32,
     /// How far back a query may look. Zero keeps no history.
     pub rewind_ms: u32,
+    /// Whether contacts have a normal and a depth. A room of very many bodies ticks faster without.
+    pub normals: bool,
     /// The most bodies in the room.
     pub max_bodies: u32,
     /// The most contacts in one tick.
@@ -55,6 +57,7 @@ impl Default for RoomSettings {
             substeps: 4,
             unit: 1.0,
             rewind_ms: 500,
+            normals: true,
             max_bodies: 1 << 20,
             max_contacts: 1 << 20,
             max_members: 1024,
@@ -204,7 +207,7 @@ impl RoomSettings {
     }
 
     pub(crate) fn world(&self) -> WorldSettings {
-        let Self { up, gravity, substeps, unit, max_bodies, max_contacts, .. } = *self;
+        let Self { up, gravity, substeps, unit, normals, max_bodies, max_contacts, .. } = *self;
         // The history counts the tick that has just ended.
         let history = (self.rewind_ms * self.rate).div_ceil(1000) + u32::from(self.rewind_ms > 0);
         let rate = self.rate as f32;
@@ -215,6 +218,7 @@ impl RoomSettings {
             substeps,
             history,
             unit,
+            normals,
             max_bodies,
             max_contacts,
             ..WorldSettings::default()

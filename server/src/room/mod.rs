@@ -35,6 +35,9 @@ use game::Game;
 use member::Member;
 use profile::Profiles;
 
+/// A private room has no ticks, moves or quotas to keep time for, so its beat can be slow.
+const PRIVATE_BEAT: Duration = Duration::from_millis(100);
+
 /// News for a room from outside.
 pub(crate) enum Notice {
     /// A client wants in.
@@ -100,7 +103,7 @@ impl Room {
     }
 
     fn period(&self) -> Duration {
-        Duration::from_secs(1) / self.settings.rate
+        if self.is_private { PRIVATE_BEAT } else { Duration::from_secs(1) / self.settings.rate }
     }
 
     fn observe(&self, measure: Measure) {

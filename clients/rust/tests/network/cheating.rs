@@ -134,8 +134,8 @@ async fn a_player_cannot_see_beyond_its_range() {
     let (backend, mut player) = (bed.backend().await, bed.player(&small_box([1000.0, 0.0]), Weather::CLEAR).await);
     let near = backend.add(&small_box([1100.0, 0.0])).await.unwrap();
     let far = backend.add(&small_box([1106.0, 0.0])).await.unwrap();
-    let everywhere = Some(wire::Area { min: [-1e6; 2], max: [1e6; 2] });
-    let greedy = wire::Watch { area: everywhere, bodies: true, events: wire::Events::Seen, hits: true };
+    let everywhere = wire::Area { min: [-1e6; 2], max: [1e6; 2] };
+    let greedy = wire::Watch { area: Some(everywhere), bodies: true, events: wire::Events::Seen, hits: true };
     player.client.request(Request::Watch(greedy)).await.unwrap();
     player.rest(0.3).await;
     assert_eq!((player.sees(near), player.sees(far), player.heard.enters()), (true, false, 0));
@@ -149,7 +149,7 @@ async fn a_player_cannot_see_beyond_its_range() {
     for query in [Query::States(vec![far.into()]), Query::Bodies(None), Query::Snapshot, Query::Hash, leap] {
         assert_eq!(refusal(ask(client, query)).await, Code::Forbidden);
     }
-    for request in [Request::Stats { since: 0 }, Request::Contacts(everywhere.unwrap()), Request::Collect] {
+    for request in [Request::Stats { since: 0 }, Request::Contacts(everywhere), Request::Collect] {
         assert_eq!(refusal(client.request(request)).await, Code::Forbidden);
     }
 
