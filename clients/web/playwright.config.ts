@@ -12,7 +12,11 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   use: {
     viewport: { width: 1440, height: 900 },
-    launchOptions: { executablePath: process.env.CHROMIUM ?? onPath.find(existsSync) ?? "chromium" },
+    // With no graphics card, an imitation of one is far slower than drawing in software.
+    launchOptions: {
+      args: ["--disable-gpu"],
+      executablePath: process.env.CHROMIUM ?? onPath.find(existsSync) ?? "chromium",
+    },
   },
   projects: ["unit", "browser", "bench"].map((name) => ({ name, testDir: `test/${name}` })),
 });

@@ -88,7 +88,10 @@ export class Inspector {
     showSelection(source.scene, this.stage.selected, this.#owners);
     this.#log.show(source.scene, this.stage.selected);
     setText(byId("tick", "span"), `${count(this.#drawn)} in view · tick ${count(source.scene.tick)}`);
-    setText(byId("hint", "p"), this.hint ?? (source.isCrowded ? "Zoom in to see contacts and events" : HINT));
+    setText(
+      byId("hint", "p"),
+      this.hint ?? (source.isCrowded && this.#drawn > 0 ? "Zoom in to see contacts and events" : HINT),
+    );
     setText(byId("pause", "button"), source.paused ? "Resume" : "Pause");
     byId("pause", "button").disabled = !source.mayControl;
     byId("step", "button").disabled = !source.mayControl || !source.paused;

@@ -9,6 +9,8 @@ const CROWD = 2000;
 export class Live implements Source {
   isCrowded = true;
   #watched = "";
+  /** How many bodies the whole room has. Until that is known, it may be a crowd. */
+  #total = Number.POSITIVE_INFINITY;
 
   constructor(
     readonly client: Client,
@@ -39,16 +41,19 @@ export class Live implements Source {
 
   look(area: Area): void {
     // Two thresholds, so that a number of bodies near one does not switch events on and off.
-    this.isCrowded = this.scene.bodies.size > (this.isCrowded ? 0.9 * CROWD : CROWD);
+    this.isCrowded = (this.scene.bodies.size || this.#total) > (this.isCrowded ? 0.9 * CROWD : CROWD);
     const watch = { area, bodies: true, events: this.isCrowded ? "none" : "seen", hits: !this.isCrowded } as const;
     if (JSON.stringify(watch) === this.#watched) return;
     this.#watched = JSON.stringify(watch);
-    // If this is lost with its connection, the client repeats it on the next.
-    this.client.watch(watch).catch(() => {});
+    this.client.watch(watch).catch(() => {
+      this.#watched = "";
+    });
   }
 
-  stats(since: number): Promise<Stats> {
-    return this.client.stats(since);
+  async stats(since: number): Promise<Stats> {
+    const stats = await this.client.stats(since);
+    this.#total = stats.bodies;
+    return stats;
   }
 
   async contacts(area: Area): Promise<Contact[]> {

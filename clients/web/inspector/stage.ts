@@ -121,11 +121,9 @@ export class Stage {
 
   /** The hits of each body's last tick that had any. */
   #hitsAt(time: number): Hit[] {
-    const shown = this.#hits.filter(({ tick }) => tick < time + 1 && tick > time - HIT_TICKS).reverse();
-    const lastHit = new Map<Handle, number>();
-    return shown.flatMap(({ tick, hits }) =>
-      hits.filter(({ a }) => (lastHit.get(a) ?? lastHit.set(a, tick).get(a)) === tick),
-    );
+    const shown = this.#hits.filter(({ tick }) => tick < time + 1 && tick > time - HIT_TICKS);
+    const lastTick = new Map(shown.flatMap(({ tick, hits }) => hits.map(({ a }) => [a, tick])));
+    return shown.flatMap(({ tick, hits }) => hits.filter(({ a }) => lastTick.get(a) === tick));
   }
 
   #bounds(): Area {

@@ -61,7 +61,7 @@ export class Session {
       this.#onReady = resolve;
       this.#stayConnected().then((error) => {
         this.#close(error);
-        reject(error);
+        reject(this.closed);
       }, reject);
     });
   }

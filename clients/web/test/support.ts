@@ -170,6 +170,7 @@ export function addBalls(backend: JSHandle<Client>, count: number): Promise<void
       }));
       const found = await client.probe(
         places.map((at) => ({ overlap: { shape, pose: { at, angle: 0 }, want: "any" } })),
+        { bodies: false },
       );
       const isFree = found.map((one) => "overlaps" in one && one.overlaps.length === 0);
       const free = places.filter((_, n) => isFree[n]);

@@ -51,7 +51,7 @@ impl Routes {
     fn rooms(&self, visible: &str) -> Response {
         let mut rooms = self.server.rooms();
         rooms.retain(|room| visible == ANY_ROOM || room.name == visible);
-        http::json(&json!({ "rooms": rooms, "tokens": self.keys.is_some() }))
+        http::json(&json!({ "rooms": rooms }))
     }
 
     /// The room that the sender of `request` may look at, which may be every room.

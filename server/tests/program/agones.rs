@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use carom_client::Join;
 use serde_json::{Value, json};
 
 use crate::support::{Running, assert_refused, program, wait_for};
@@ -98,7 +99,7 @@ fn answer(mut stream: &TcpStream, game_server: &Mutex<GameServer>) -> Option<()>
 #[test]
 fn it_waits_for_the_sidecar_then_reports_until_it_is_terminated() {
     let sidecar = Sidecar::new(false, &["rooms", "players"]);
-    let mut server = sidecar.server(&[]);
+    let mut server = sidecar.server(&["--drain-seconds", "3600"]);
     sidecar.wait_until("retries", |it| it.hung_up >= 3);
     sidecar.game_server().started = true;
 
@@ -109,7 +110,13 @@ fn it_waits_for_the_sidecar_then_reports_until_it_is_terminated() {
     );
     assert_eq!(sidecar.game_server().labels["agones.dev/sdk-draining"], "false");
 
+    let player = server.join(Join::player("main").watch(None));
+    sidecar.wait_until("the player to be counted", |it| it.counters.values().all(|&count| count == 1));
     server.signal("TERM");
+    sidecar.wait_until("the label", |it| it.labels["agones.dev/sdk-draining"] == "true");
+    assert_eq!(sidecar.game_server().state, "Ready");
+
+    drop(player);
     server.assert_exits_cleanly();
     assert_eq!(sidecar.game_server().state, "Shutdown");
 }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
+use carom_client::Join;
+use serde_json::{Value, json};
 
-use crate::support::{Folder, Running, mint, program, repository_file};
+use crate::support::{Folder, Running, mint, program, repository_file, wait_for};
 
 /// Asks as a reverse proxy or a page on a rebound name would, which counts as coming from elsewhere.
 fn from_elsewhere(server: &Running, path: &str, token: Option<&str>) -> (u16, String) {
@@ -44,6 +45,22 @@ fn elsewhere_rooms_and_metrics_need_the_right_token() {
         assert!(token.is_none_or(|token| !server.logs().contains(&token)));
     }
     assert_eq!(server.ask("GET /rooms HTTP/1.1\r\nHost: localhost\r\nX-Forwarded-For: 192.0.2.1\r\n").0, 401);
+}
+
+#[test]
+fn rooms_are_listed_to_whom_they_concern_and_counted() {
+    let folder = Folder::new();
+    let keys = folder.keys();
+    let server = Running::start(&mut program(&["--token-keys", &keys, "--log", "debug"]));
+    let token = mint(&keys, "*", "player");
+    let _players = ["one", "two"].map(|room| server.join(Join::player(room).token(&token).watch(None)));
+
+    let expected = ["carom_rooms 2\n", "carom_clients{role=\"player\"} 2\n", "carom_joins_total 2\n", "{phase=\"moves\"}"];
+    wait_for("the counts", || expected.iter().all(|line| server.get("/metrics").1.contains(line)).then_some(()));
+    let listed = from_elsewhere(&server, "/rooms", Some(&mint(&keys, "two", "spectator"))).1;
+    let listed: Value = serde_json::from_str(&listed).unwrap();
+    assert_eq!((&listed["rooms"][0]["name"], &listed["rooms"][1]), (&json!("two"), &Value::Null));
+    assert!(!server.logs().contains(&token));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Signals: draining, stopping and reloading.
 
+use carom_client::Join;
+
 use crate::support::{Folder, Running, program, wait_for};
 
 #[test]
@@ -12,6 +14,17 @@ fn an_empty_server_exits_on_either_signal_and_logs_json() {
         let messages = server.logs().lines().map(message).collect::<String>();
         assert!(messages.contains("listening") && messages.ends_with("\"stopped\""), "{messages}");
     }
+}
+
+#[test]
+fn a_second_signal_cuts_the_drain_short() {
+    let mut server = Running::start(&mut program(&["--drain-seconds", "3600"]));
+    let _player = server.join(Join::player("main").watch(None));
+    server.signal("TERM");
+    wait_for("the drain", || (server.get("/readyz").0 == 503).then_some(()));
+    assert_eq!(server.get("/healthz").0, 200);
+    server.signal("TERM");
+    server.assert_exits_cleanly();
 }
 
 #[test]

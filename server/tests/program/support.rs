@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
+use carom_client::{Client, Join, Options, Trust};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -110,6 +111,12 @@ impl Running {
             http: http.parse().unwrap(),
             cert_sha256: cert_sha256.into(),
         }
+    }
+
+    pub fn join(&self, join: Join) -> Client {
+        let client = Client::start(Options::new(self.quic, Trust::pinned(&self.cert_sha256).unwrap(), join));
+        client.joined().wait().unwrap();
+        client
     }
 
     pub fn stdout(&self) -> String {

@@ -3,13 +3,11 @@
 import type { Body, Pose, Scene, Vec2 } from "../../src/index.js";
 import { touches } from "../camera.js";
 import { reach, trace } from "../shapes.js";
-import { COLOURS } from "./palette.js";
+import { asPixel, COLOURS } from "./palette.js";
 import { paint, type View } from "./view.js";
 
-/** A body that reaches fewer pixels than this is a plain square, which is far cheaper than an outline. */
-const LEAST_OUTLINED = 3;
-/** So are all but the large ones, once this many are in view. */
-const [MOST_OUTLINED, LARGE] = [1500, 24];
+/** With more than this many in view, those that reach fewer pixels than `LARGE` are plain squares. */
+const [MOST_OUTLINED, LARGE] = [600, 16];
 const POINT_PIXELS = 2.5;
 /** How many pixels a click may miss by. */
 const CLICK_REACH = 8;
@@ -20,28 +18,50 @@ function colourOf({ def, owner }: Body): string {
   return owner === 0 ? COLOURS.unowned : COLOURS.player;
 }
 
+interface Sighting {
+  body: Body;
+  pose: Pose;
+  size: number;
+}
+
 /** Draws the bodies as they were at `time`, and says how many were in view. */
 export function drawBodies(view: View, scene: Scene, time: number): number {
-  const { context, area, pixel } = view;
-  const visible: { body: Body; pose: Pose; size: number }[] = [];
+  const visible: Sighting[] = [];
   for (const body of scene.bodies.values()) {
-    const [pose, size] = [body.poseAt(time), reach(body.def.shape) || POINT_PIXELS * pixel];
-    if (touches(area, pose.at, size)) visible.push({ body, pose, size });
+    const pose = body.poseAt(time);
+    const size = reach(body.def.shape) || POINT_PIXELS * view.pixel;
+    if (touches(view.area, pose.at, size)) visible.push({ body, pose, size });
   }
-  const least = pixel * (visible.length > MOST_OUTLINED ? LARGE : LEAST_OUTLINED);
-  let fill = "";
+  const isCrowd = visible.length > MOST_OUTLINED;
+  if (isCrowd)
+    plot(
+      view,
+      visible.filter(({ size }) => size < LARGE * view.pixel),
+    );
   for (const { body, pose, size } of visible) {
-    const colour = colourOf(body);
-    if (size >= least) {
-      paint(view, outline(view, body, pose), colour, body.def.response === "ball" ? 0.9 : 0.45);
-      fill = "";
-      continue;
-    }
-    if (fill !== colour) context.fillStyle = fill = colour;
-    const half = Math.max(0.7 * size, 0.75 * pixel);
-    context.fillRect(pose.at.x - half, pose.at.y - half, 2 * half, 2 * half);
+    if (isCrowd && size < LARGE * view.pixel) continue;
+    paint(view, outline(view, body, pose), colourOf(body), body.def.response === "ball" ? 0.9 : 0.45);
   }
   return visible.length;
+}
+
+let image: ImageData | undefined;
+
+/** Replaces the picture with a square for each body. Setting pixels is far cheaper than a call to the canvas for each. */
+function plot({ context, area, pixel }: View, bodies: Sighting[]): void {
+  const { width, height } = context.canvas;
+  if (image?.width !== width || image.height !== height) image = new ImageData(width, height);
+  const [pixels, scale] = [new Uint32Array(image.data.buffer).fill(0), devicePixelRatio / pixel];
+  for (const { body, pose, size } of bodies) {
+    const side = Math.max(Math.round(1.4 * size * scale), 1);
+    const left = Math.round((pose.at.x - area.min.x) * scale - side / 2);
+    const top = Math.round((pose.at.y - area.min.y) * scale - side / 2);
+    const colour = asPixel(colourOf(body));
+    for (let y = Math.max(top, 0); y < Math.min(top + side, height); y++) {
+      for (let x = Math.max(left, 0); x < Math.min(left + side, width); x++) pixels[y * width + x] = colour;
+    }
+  }
+  context.putImageData(image, 0, 0);
 }
 
 /** Makes one body stand out, at any zoom. */

@@ -51,3 +51,16 @@ export function faded(colour: string, opacity: number): string {
 export function tintOf(blocking: Blocking): number {
   return blocking === "one_way" ? 0.14 : 0.3;
 }
+
+const PIXELS = new Map<string, number>();
+
+/** A colour as one word of an `ImageData`. */
+export function asPixel(colour: string): number {
+  let word = PIXELS.get(colour);
+  if (word === undefined) {
+    const bytes = Uint8Array.from(colour.padEnd(9, "f").match(/\w\w/g) ?? [], (pair) => Number.parseInt(pair, 16));
+    word = new Uint32Array(bytes.buffer)[0] ?? 0;
+    PIXELS.set(colour, word);
+  }
+  return word;
+}

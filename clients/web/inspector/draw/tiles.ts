@@ -1,12 +1,14 @@
-/** The tiles in view. The work follows the size of the screen, never that of the map. */
+/** The tiles in view. The work is bounded, whatever the size of the map. */
 
 import type { Scene, TileKind, Tiles } from "../../src/index.js";
 import { polyline } from "../shapes.js";
-import { faded, materialColour, tintOf } from "./palette.js";
+import { asPixel, faded, materialColour, tintOf } from "./palette.js";
 import { cellsBetween, paint, type View } from "./view.js";
 
 /** Cells of fewer pixels than this are drawn as a picture, without outlines. */
 const LEAST_OUTLINED = 7;
+/** A map within these has one picture, however the view moves. */
+const [MOST_PICTURED_WHOLE, LONGEST_PICTURE] = [2 ** 20, 4096];
 
 export function drawTiles(view: View, scene: Scene, tiles: Tiles): void {
   const { area, pixel } = view;
@@ -24,24 +26,47 @@ function colourOf(kind: TileKind): string {
   return materialColour(kind.material.blocking, kind.name);
 }
 
-/** One pixel of a picture for each cell, or for a sample of them where cells are smaller than the screen's pixels. */
+/** The last picture, which serves again for as long as the same cells are wanted. */
+let kept: { tiles: Tiles; key: string; picture: OffscreenCanvas } | undefined;
+
+/** One pixel of a picture for each cell, or of a huge map for a sample of the cells in view. */
 function drawPicture({ context, pixel }: View, scene: Scene, tiles: Tiles, columns: Range, rows: Range): void {
   const { origin, cellSize } = tiles;
-  const [across, down] = [Math.ceil(pixel / cellSize.x), Math.ceil(pixel / cellSize.y)];
-  const picture = new ImageData(Math.ceil((columns[1] - columns[0]) / across), Math.ceil((rows[1] - rows[0]) / down));
-  const colours = [0, ...tiles.kinds.map((kind) => Number.parseInt(faded(colourOf(kind), 0.5).slice(1), 16))];
-  const pixels = new DataView(picture.data.buffer);
-  for (let y = 0; y < picture.height; y++) {
-    for (let x = 0; x < picture.width; x++) {
-      const kind = scene.tileAt(columns[0] + x * across, rows[0] + y * down);
-      pixels.setUint32(4 * (y * picture.width + x), colours[kind] ?? 0);
+  const sample = ([first, end]: Range, all: number, size: number): Sample => {
+    if (tiles.columns * tiles.rows <= MOST_PICTURED_WHOLE && all <= LONGEST_PICTURE)
+      return { first: 0, step: 1, count: all };
+    const step = Math.ceil(pixel / size);
+    return { first, step, count: Math.ceil((end - first) / step) };
+  };
+  const [x, y] = [sample(columns, tiles.columns, cellSize.x), sample(rows, tiles.rows, cellSize.y)];
+  const key = JSON.stringify([scene.levelVersion, x, y]);
+  if (kept?.tiles !== tiles || kept.key !== key) kept = { tiles, key, picture: makePicture(scene, tiles, x, y) };
+
+  context.imageSmoothingEnabled = cellSize.x * x.step < pixel;
+  const [left, top] = [origin.x + x.first * cellSize.x, origin.y + y.first * cellSize.y];
+  context.drawImage(kept.picture, left, top, x.count * x.step * cellSize.x, y.count * y.step * cellSize.y);
+}
+
+/** Evenly spaced cells along one axis. */
+interface Sample {
+  first: number;
+  step: number;
+  count: number;
+}
+
+function makePicture(scene: Scene, tiles: Tiles, across: Sample, down: Sample): OffscreenCanvas {
+  const image = new ImageData(across.count, down.count);
+  const colours = [0, ...tiles.kinds.map((kind) => asPixel(faded(colourOf(kind), 0.4)))];
+  const pixels = new Uint32Array(image.data.buffer);
+  for (let y = 0; y < down.count; y++) {
+    for (let x = 0; x < across.count; x++) {
+      const kind = scene.tileAt(across.first + x * across.step, down.first + y * down.step);
+      pixels[y * across.count + x] = colours[kind] ?? 0;
     }
   }
-  const canvas = new OffscreenCanvas(picture.width, picture.height);
-  canvas.getContext("2d")?.putImageData(picture, 0, 0);
-  context.imageSmoothingEnabled = false;
-  const [left, top] = [origin.x + columns[0] * cellSize.x, origin.y + rows[0] * cellSize.y];
-  context.drawImage(canvas, left, top, picture.width * across * cellSize.x, picture.height * down * cellSize.y);
+  const picture = new OffscreenCanvas(across.count, down.count);
+  picture.getContext("2d")?.putImageData(image, 0, 0);
+  return picture;
 }
 
 /** Seams between cells of one kind are not surfaces, so they are not drawn. */

@@ -53,8 +53,8 @@ export class Profiler {
     const mean = this.#mean(totalNanos);
     const totals = [
       `${duration(mean / 1000)}, ${((100 * mean) / budget).toFixed(1)}% of budget`,
-      `${count(stats.bodies)} bodies`,
-      `${count(stats.contacts)} contacts`,
+      `${count(stats.bodies)} ${stats.bodies === 1 ? "body" : "bodies"}`,
+      `${count(stats.contacts)} ${stats.contacts === 1 ? "contact" : "contacts"}`,
       size(stats.memoryBytes),
     ];
     setText(byId("totals", "span"), totals.join("  ·  "));

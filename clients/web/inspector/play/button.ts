@@ -70,18 +70,17 @@ export class PlayButton {
     signal.addEventListener("abort", () => player.close());
     const keys = new Keys(signal);
     const game = await (isPinball ? startPinball : startCharacter)(player, keys);
-    if (game.body) this.inspector.stage.closeIn(game.body, LEAST_ZOOM);
+    if (game.body && !signal.aborted) this.inspector.stage.closeIn(game.body, LEAST_ZOOM);
     await this.#run(game, keys, signal);
   }
 
   async #run(game: Game, keys: Keys, signal: AbortSignal): Promise<void> {
-    const nextFrame = (): Promise<number> => new Promise(requestAnimationFrame);
-    for (
-      let [last, now] = [await nextFrame(), await nextFrame()];
-      !signal.aborted;
-      [last, now] = [now, await nextFrame()]
-    ) {
-      game.update(Math.min((now - last) / 1000, LONGEST_FRAME_SECONDS));
+    let last: number | undefined;
+    for (;;) {
+      const now = await new Promise(requestAnimationFrame);
+      if (signal.aborted) return;
+      game.update(Math.min((now - (last ?? now)) / 1000, LONGEST_FRAME_SECONDS));
+      last = now;
       keys.endFrame();
       this.inspector.hint = game.hint;
     }

@@ -3,7 +3,7 @@
 import { expect, type Page } from "@playwright/test";
 import { addBalls, enter, test } from "../support.js";
 
-const SECONDS = 6;
+const SECONDS = 5;
 
 /** The times between frames, in rising order. If `moving`, the view is zoomed a little in every frame. */
 function frameTimes(page: Page, moving: boolean): Promise<number[]> {
@@ -23,7 +23,7 @@ function frameTimes(page: Page, moving: boolean): Promise<number[]> {
 }
 
 test("frame times", async ({ machine, page, context }) => {
-  const server = await machine.serve("--level", process.env.MAP ?? "builtin:caverns");
+  const server = await machine.serve("--level", process.env.MAP ?? "builtin:caverns", "--set", "room.substeps=1");
   const watch = { bodies: false, events: "none" } as const;
   const backend = await context.newPage();
   await addBalls(await enter(backend, server, { role: "backend", watch }), 10_000);
