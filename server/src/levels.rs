@@ -85,6 +85,9 @@ fn stem(path: &Path) -> String {
 pub fn load_stage(path: &Path, rules: Option<&Path>) -> Result<Stage, Error> {
     let load = || Loader::new().rules(rules.map(Rules::from_path).transpose()?).load_path(path);
     let map = load().map_err(|error| Error::Level(error.to_string()))?;
+    for taken in map.report().taken() {
+        tracing::info!(level = ?path, layer = taken.layer, kind = taken.kind, count = taken.count, "taken as collision");
+    }
     for warning in map.report().warnings() {
         tracing::warn!(level = ?path, "{warning}");
     }

@@ -55,7 +55,8 @@ fn rooms_are_listed_to_whom_they_concern_and_counted() {
     let token = mint(&keys, "*", "player");
     let _players = ["one", "two"].map(|room| server.join(Join::player(room).token(&token).watch(None)));
 
-    let expected = ["carom_rooms 2\n", "carom_clients{role=\"player\"} 2\n", "carom_joins_total 2\n", "{phase=\"moves\"}"];
+    let expected =
+        ["carom_rooms 2\n", "carom_clients{role=\"player\"} 2\n", "carom_joins_total 2\n", "{phase=\"moves\"}"];
     wait_for("the counts", || expected.iter().all(|line| server.get("/metrics").1.contains(line)).then_some(()));
     let listed = from_elsewhere(&server, "/rooms", Some(&mint(&keys, "two", "spectator"))).1;
     let listed: Value = serde_json::from_str(&listed).unwrap();

@@ -3,7 +3,7 @@
 import { expect, type Page } from "@playwright/test";
 import { addBalls, enter, test } from "../support.js";
 
-const SECONDS = 5;
+const SECONDS = 4;
 
 /** The times between frames, in rising order. If `moving`, the view is zoomed a little in every frame. */
 function frameTimes(page: Page, moving: boolean): Promise<number[]> {
