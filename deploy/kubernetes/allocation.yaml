@@ -13,7 +13,7 @@ spec:
         rooms:
           minAvailable: 5
         players:
-          minAvailable: 50
+          minAvailable: 30
     # Or else a fresh one.
     - matchLabels:
         agones.dev/fleet: carom

@@ -17,14 +17,14 @@ spec:
         initialDelaySeconds: 30
         periodSeconds: 5
         failureThreshold: 3
-      # The server keeps the counts. The capacities equal its limits below.
+      # The server keeps the counts. Its limit on connections, below, leaves room for backends.
       counters:
         rooms:
           count: 0
           capacity: 50
         players:
           count: 0
-          capacity: 500
+          capacity: 200
       template:
         metadata:
           labels:
@@ -47,7 +47,7 @@ spec:
                 - name: CAROM_LIMITS__MAX_ROOMS
                   value: "50"
                 - name: CAROM_LIMITS__MAX_CONNECTIONS
-                  value: "500"
+                  value: "250"
               ports:
                 - name: http
                   containerPort: 4747
