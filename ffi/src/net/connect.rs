@@ -132,7 +132,7 @@ impl carom_connect_def {
             return Ok(carom_world::new(live, level));
         }
         // SAFETY: and for valid definitions.
-        let (level, settings) = unsafe { carom_world_def::to_core(self.private_world) }?;
+        let (level, settings) = unsafe { carom_world_def::from_c(self.private_world) }?;
         Ok(carom_world::new(Private::new(Link::open(options)?, level.core(), settings)?, level))
     }
 }

@@ -32,7 +32,7 @@ pub unsafe extern "C" fn carom_world_add_many(
 ) -> carom_status {
     change(world, |world| {
         // SAFETY: the header asks for valid arrays and definitions.
-        let (out, new) = unsafe { (array_mut("bodies", bodies, count)?, carom_body_def::to_core(defs, count)?) };
+        let (out, new) = unsafe { (array_mut("bodies", bodies, count)?, carom_body_def::from_c(defs, count)?) };
         for (out, body) in out.iter_mut().zip(world.engine.add(new, &world.level)?) {
             *out = MaybeUninit::new(Twin::of(body));
         }
@@ -49,7 +49,7 @@ pub unsafe extern "C" fn carom_world_add_later(
 ) -> carom_status {
     change(world, |carom_world { engine, level, results, .. }| {
         // SAFETY: the header asks for valid definitions.
-        let new = unsafe { carom_body_def::to_core(def, 1) }?;
+        let new = unsafe { carom_body_def::from_c(def, 1) }?;
         new.into_iter().try_for_each(|new| engine.add_later(new, level, &mut results.notices))
     })
 }

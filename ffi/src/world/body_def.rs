@@ -172,7 +172,7 @@ impl carom_body_def {
     ///
     /// # Safety
     /// `first` is null or points to `count` definitions, whose pointers are null or valid during `'a`.
-    pub unsafe fn to_core<'a>(first: *const Self, count: usize) -> Outcome<Vec<NewBody<'a>>> {
+    pub unsafe fn from_c<'a>(first: *const Self, count: usize) -> Outcome<Vec<NewBody<'a>>> {
         // SAFETY: the caller vouches for them, and for their shapes and markers.
         unsafe {
             let read = |def: &Self| Ok(NewBody { def: def.with_shape(def.shape.to_core()?)?, start: def.start()? });

@@ -78,7 +78,7 @@ impl carom_world_def {
     ///
     /// # Safety
     /// `def` and its level are null or valid.
-    pub unsafe fn to_core(def: *const Self) -> Outcome<(carom_level, Settings)> {
+    pub unsafe fn from_c(def: *const Self) -> Outcome<(carom_level, Settings)> {
         // SAFETY: the caller vouches for it.
         let def = unsafe { Self::read(def) }?;
         // SAFETY: and for its level.
@@ -115,7 +115,7 @@ pub unsafe extern "C" fn carom_world_new(
     guard(|| {
         give_box("world", world, || {
             // SAFETY: the header asks for valid definitions.
-            let (level, settings) = unsafe { carom_world_def::to_core(def) }?;
+            let (level, settings) = unsafe { carom_world_def::from_c(def) }?;
             Ok(carom_world::new(World::new(level.core().clone(), settings)?, level))
         })
     })
