@@ -29,7 +29,8 @@ pub fn draw(lines: &str) -> Result<String> {
     let bottom = TOP + ROW * lines.lines().count() as f64;
     let height = bottom + ROW / 2.0;
     let mut svg = format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {WIDTH} {height}' font-family='sans-serif' font-size='12'>\n"
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {WIDTH} {height}' \
+         font-family='sans-serif' font-size='12'>\n"
     );
     svg += &rectangle([0.0, WIDTH], 0.0, height, "white");
     svg += &label(WIDTH / 2.0, 20.0, "middle", "The best rival's cost over Carom's: right of 1× Carom is ahead");

@@ -1,6 +1,6 @@
 //! Backends that each place every body of a room, step it, and read its enters and exits.
 //!
-//! The rooms are stepped, so the cost of a tick is found however long it takes. At 60 Hz it must be under 16.7 ms a core.
+//! The rooms are stepped, so the cost of a tick is found however long it takes.
 
 use carom_client::Join;
 use carom_client::wire::{Command, Reply, Request, Step, Target};

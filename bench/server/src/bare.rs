@@ -1,4 +1,4 @@
-//! The floor: quinn with Carom's transport settings, which takes a datagram from each client and sends one at each tick.
+//! The floor: quinn with Carom's transport settings, and one datagram each way for each client at each tick.
 
 use std::cell::Cell;
 use std::pin::pin;

@@ -179,7 +179,7 @@ impl World {
         });
     }
 
-    /// One round of Box2D's character mover, from `at` toward `goal`. Gives the displacement, and whether there is ground.
+    /// One round of Box2D's character mover, toward `goal`. Gives the displacement, and whether there is ground.
     #[inline]
     pub fn nudge(&self, capsule: &b2Capsule, at: Point, goal: Point) -> (Point, bool) {
         type Planes = ([b2CollisionPlane; 8], usize);
@@ -192,7 +192,7 @@ impl World {
             }
             true
         }
-        // SAFETY: zero is a valid plane, the callback is the one for this context's type, and the count is within the array.
+        // SAFETY: zero is a valid plane, the callback suits this context, and the count is within the array.
         unsafe {
             let (mut planes, filter): (Planes, _) = (mem::zeroed(), b2DefaultQueryFilter());
             b2World_CollideMover(self.id, vector(at), capsule, filter, Some(gather), ptr::from_mut(&mut planes).cast());
