@@ -44,7 +44,7 @@ pub fn circles() -> Swarm {
     Swarm::new(Plan { spacing: SIDE / 100.0, ..Plan::even("circles", 10_000) })
 }
 
-/// Times `build` on what `prepare` gives. Then, off the clock, `probe` shows that the index finds the circles' contacts.
+/// Times `build` on what `prepare` gives. Then, off the clock, `probe` finds the circles' contacts in the index.
 pub fn drive_build<Input, Index>(
     mut prepare: impl FnMut() -> Input + 'static,
     mut build: impl FnMut(Input) -> Index + 'static,

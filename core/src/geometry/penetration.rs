@@ -38,7 +38,7 @@ fn shallowest_face(own: &Hull<'_>, other: &Hull<'_>, touch: f64) -> Option<(usiz
         for corner in other.corners {
             gaps = gaps.min(DVec::new(corner.at.dot(first.normal), corner.at.dot(second.normal)));
         }
-        gaps = gaps + DVec::new((offset - first.at).dot(first.normal), (offset - second.at).dot(second.normal));
+        gaps += DVec::new((offset - first.at).dot(first.normal), (offset - second.at).dot(second.normal));
         for (face, gap) in faces.into_iter().zip([gaps.x, gaps.y]) {
             best = core::hint::select_unpredictable(gap > best.1, (face, gap), best);
         }

@@ -52,8 +52,8 @@ impl<T> Batch<T> {
         self.refill(|batch| queries.iter().try_for_each(|query| batch.push(|items| answer(query, items))))
     }
 
-    /// Like [`fill`](Self::fill), for queries that `reach` checks and places among the statics. Each answer is given the
-    /// pieces that it may meet, where those have been found for many queries together.
+    /// Like [`fill`](Self::fill), for queries that `reach` checks and places among the statics. Each answer is given
+    /// the pieces that it may meet, where those have been found for many queries together.
     #[inline]
     fn fill_near<Q, R: Reach>(
         &mut self,
