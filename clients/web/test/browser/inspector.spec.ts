@@ -250,6 +250,7 @@ test("the demo has a character among the bots, and pinball in a second room", as
 
   await expect(async () => {
     await page.keyboard.press("Space");
-    await expect(page.locator("#score")).not.toHaveText("0", { timeout: 3000 });
+    // The launch has a random speed, so the gate at the top of the lane is the one thing that it must meet.
+    await expect(page.locator("#events")).toContainText(/exit.* → gate/, { timeout: 3000 });
   }).toPass();
 });
