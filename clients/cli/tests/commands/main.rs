@@ -1,6 +1,7 @@
 //! `carom run`, `bots`, `demo` and `replay`, as real processes against a real server on loopback.
 
 mod bots;
+mod cases;
 mod replay;
 mod run;
 
