@@ -120,11 +120,19 @@ impl Flight {
             crowds.for_each(substep.balls.len(), |members, pairs| substep.run(members, pairs));
         }
         ends.clear();
-        ends.extend(balls.iter().map(|ball| {
+        ends.extend(balls.iter_mut().map(|ball| {
             let log = Log { knots: unused_knots, hits: None, flags: Flags::default() };
             let mut mover = Mover::new(scene, ball.slot, scene.bodies.pose(ball.slot), log);
             mover.angle = ball.degrees;
             mover.settle_after_push(ball.at + ball.sunk_by, ball.sunk_by != DVec::ZERO);
+            // One solid, or another ball, may have left it in a second solid.
+            if ball
+                .sweeper(scene, &mut Corners::new())
+                .among(Solids::MovingOnly(solids, 1.0))
+                .is_in_a_solid(mover.pose.at.wide())
+            {
+                ball.flags.set(Flags::CRUSHED, true);
+            }
             mover.pose
         }));
         balls.len()

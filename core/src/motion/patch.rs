@@ -101,6 +101,8 @@ struct Stop {
 struct Slider<'a> {
     patch: &'a Patch,
     half: [f64; 2],
+    /// Its move ends at the first wall.
+    stops: bool,
     tolerance: Tolerance,
 }
 
@@ -141,12 +143,14 @@ impl Slider<'_> {
                 (line, distance / speed.abs())
             }
         });
-        if x.1 < left && (x.1 - y.1).abs() < NOISE && velocity[0].abs() == velocity[1].abs() {
-            return None;
-        }
+
         let faster = usize::from(velocity[1].abs() >= velocity[0].abs());
         while x.1.min(y.1) < left {
             let (t, next) = (x.1.min(y.1), [x, y]);
+            // In a corner, a body that stops hits only one of the two walls.
+            if self.stops && (x.1 - y.1).abs() * velocity[faster].abs() <= 2.0 * self.tolerance.touch {
+                return None;
+            }
             let here = [at[0] + velocity[0] * t, at[1] + velocity[1] * t];
             for axis in [faster, 1 - faster].into_iter().filter(|&axis| next[axis].1 == t) {
                 let cells = self.before(axis, next[axis].0, here[1 - axis], [seam; 2]);
@@ -201,7 +205,7 @@ impl Mover<'_, '_> {
             return None;
         }
         let half = [extent.max.x.into(), extent.max.y.into()];
-        let slider = Slider { patch: &patch, half, tolerance };
+        let slider = Slider { patch: &patch, half, stops: body.response == Response::Stop, tolerance };
         if patch.solid != 0 {
             let upright = scene.bodies.has(body.slot, Marks::BOX) && scene.up.x * scene.up.y == 0.0;
             if !upright || !body.is_blocked() || half[0].min(half[1]) < 2.0 * tolerance.ground {
@@ -234,7 +238,7 @@ impl Mover<'_, '_> {
         while let Some(mut stop) = slider.next_stop(at, velocity, 1.0 - t)? {
             (at, t) = (stop.at, t + stop.t);
             (stop.t, away) = (t, away + along(stop.axis, -velocity[stop.axis]));
-            for axis in (0..2).filter(|&axis| axis == stop.axis || body.response == Response::Stop) {
+            for axis in (0..2).filter(|&axis| axis == stop.axis || slider.stops) {
                 exact -= along(axis, core::mem::take(&mut velocity[axis]) * (1.0 - t));
             }
             stops.push(stop);

@@ -56,7 +56,7 @@ impl Sweeper<'_> {
                 depth += float_step(exact.longest()) * (tries / 2) as f64 * 0.25;
                 (normal + last_normal).unit().filter(|way| way.dot(normal) > 0.01).unwrap_or(normal)
             };
-            at = (at.wide() + way * (depth / way.dot(normal))).limited().narrow_toward(way);
+            at = (at.wide() + way * (depth / way.dot(normal))).without_noise().limited().narrow_toward(way);
             // A small shape could be pushed right through a thin wall.
             let crosses = || self.cast(exact, at.wide() - exact).is_some_and(|block| block.grade != Grade::Graze);
             if (at.wide() - exact).longest() > 2.0 * self.tolerance.ground || (self.is_small() && crosses()) {
@@ -108,6 +108,9 @@ impl Sweeper<'_> {
 
     /// Whether the shape is deeper in a solid body than a seam is high.
     pub(super) fn is_in_a_solid(&self, at: DVec) -> bool {
+        if !self.scene.bodies.has_solids() {
+            return false;
+        }
         let found = self.deepest(at, self.tolerance.seam, |other, _| {
             other.role == Role::Solid && matches!(other.part, Part::Body { .. })
         });

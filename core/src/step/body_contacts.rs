@@ -22,51 +22,63 @@ pub(super) fn update(
 ) {
     let bodies = scene.bodies;
     let (bounds, marks) = (bodies.bounds(), &bodies.marks[..bodies.bounds().len()]);
-    let exit =
-        |ledger: &mut Ledger<'_>, pair: Pair| ledger.exit(bodies.target(pair.slots().0), bodies.target(pair.slots().1));
-    let (least_depth, report) = (scene.tolerance(DVec::ZERO).seam as f32, ledger.report);
+    let least_depth = scene.tolerance(DVec::ZERO).seam as f32;
     for &pair in near {
         while let Some((&ended, rest)) = old.split_first().filter(|&(&first, _)| first < pair) {
-            exit(ledger, ended);
+            exit(scene, ended, ledger);
             old = rest;
         }
         let was_in_contact = old.first() == Some(&pair);
         old = &old[usize::from(was_in_contact)..];
 
-        let (a, b) = pair.slots();
-        let (marks_a, marks_b) = (marks[a as usize], marks[b as usize]);
-        let either = marks_a | marks_b;
-        let sure =
-            marks_a.only(marks_b).any(Marks::BOX) & overlap_well(&bounds[a as usize], &bounds[b as usize], least_depth);
-        // Most pairs are as they were, and need no look at the bodies themselves.
-        let in_contact =
-            if was_in_contact & !report.stays & (!either.any(Marks::CHANGED) | sure & !either.any(Marks::REFILTERED)) {
-                true
-            } else if !was_in_contact && !either.any(Marks::CHANGED) {
-                false
-            } else {
-                let sweep = !was_in_contact && either.any(Marks::SWEPT);
-                let meeting = if either.any(Marks::GONE) || !bodies.interact(a, b) {
-                    None
-                } else if sure && !sweep && !report.normals {
-                    Some(Meeting { normal: DVec::ZERO, depth: Some(0.0), time: 0.0 })
-                } else {
-                    meet(scene, sweep.then_some(paths), a, b)
-                };
-                match meeting {
-                    Some(meeting) => ledger.met(bodies.target(a), bodies.target(b), was_in_contact, meeting),
-                    None if was_in_contact => {
-                        exit(ledger, pair);
-                        false
-                    }
-                    None => false,
-                }
-            };
+        // Most pairs are as they were, which their marks and bounds can show without a look at the bodies.
+        let (a, b) = (pair.slots().0 as usize, pair.slots().1 as usize);
+        let (either, both) = (marks[a] | marks[b], marks[a].only(marks[b]));
+        let surely_overlap = both.any(Marks::BOX) & overlap_well(&bounds[a], &bounds[b], least_depth);
+        let surely_stay = was_in_contact & surely_overlap & !either.any(Marks::REFILTERED);
+        let is_as_it_was = !either.any(Marks::CHANGED) | surely_stay;
+        let in_contact = if is_as_it_was & !(was_in_contact & ledger.report.stays) {
+            was_in_contact
+        } else {
+            look_closer(scene, paths, Candidate { pair, either, was_in_contact, surely_overlap }, ledger)
+        };
         if in_contact {
             next.push(pair);
         }
     }
-    old.iter().for_each(|&ended| exit(ledger, ended));
+    old.iter().for_each(|&ended| exit(scene, ended, ledger));
+}
+
+struct Candidate {
+    pair: Pair,
+    /// The marks of both bodies together.
+    either: Marks,
+    was_in_contact: bool,
+    surely_overlap: bool,
+}
+
+/// Records what became of a pair, and says whether it is in contact now.
+#[inline]
+fn look_closer(scene: &Scene<'_>, paths: &Paths, candidate: Candidate, ledger: &mut Ledger<'_>) -> bool {
+    let Candidate { pair, either, was_in_contact, surely_overlap } = candidate;
+    let ((a, b), sweep) = (pair.slots(), !was_in_contact && either.any(Marks::SWEPT));
+    let meeting = if either.any(Marks::GONE) || !scene.bodies.interact(a, b) {
+        None
+    } else if surely_overlap && !sweep && !ledger.report.normals {
+        Some(Meeting { normal: DVec::ZERO, depth: Some(0.0), time: 0.0 })
+    } else {
+        meet(scene, sweep.then_some(paths), a, b)
+    };
+    if meeting.is_none() && was_in_contact {
+        exit(scene, pair, ledger);
+    }
+    meeting.is_some_and(|meeting| ledger.met(scene.bodies.target(a), scene.bodies.target(b), was_in_contact, meeting))
+}
+
+#[inline]
+fn exit(scene: &Scene<'_>, pair: Pair, ledger: &mut Ledger<'_>) {
+    let (a, b) = pair.slots();
+    ledger.exit(scene.bodies.target(a), scene.bodies.target(b));
 }
 
 /// Whether two rectangles overlap by so much that no rounding or tolerance can matter.

@@ -270,8 +270,9 @@ impl Substep<'_> {
             let near = obstacle.hull.separation(&sweeper.hull);
             let rests_on_it = || near.gap > -0.1 * sweeper.hull.radius && near.normal.dot(obstacle.open) > 0.5;
             if near.gap < -sweeper.tolerance.touch && (obstacle.role == Role::Solid || rests_on_it()) {
-                let freed = self.travel(index, time, |travel| travel.shove(near.normal, -near.gap));
-                self.balls[index].flags.set(Flags::CRUSHED, !freed);
+                if !self.travel(index, time, |travel| travel.shove(near.normal, -near.gap)) {
+                    self.balls[index].flags.set(Flags::CRUSHED, true);
+                }
             }
         }
     }
