@@ -12,7 +12,7 @@ use crate::body::{Bodies, Marks};
 use crate::broad::Pair;
 use crate::events::Hit;
 use crate::geometry::{Corners, Tolerance, contact_point};
-use crate::math::{DVec, Pose, wrap_degrees};
+use crate::math::{DVec, Pose};
 use crate::profile::bytes;
 
 /// A bullet's meeting with a target. They sort by time, as the bits of a number that is not negative.
@@ -57,7 +57,7 @@ impl Bullets {
         self.fired.binary_search_by_key(&slot, |fired| fired.slot).ok()
     }
 
-    /// Stops each bullet at its first target among `pairs`, and mends `hits` to match.
+    /// Stops each bullet at its first target among `pairs`, and mends `hits` to match. `round` gives the pose for a knot.
     pub fn stop(
         &mut self,
         bodies: &mut Bodies,
@@ -65,6 +65,7 @@ impl Bullets {
         pairs: &[Pair],
         unit: f64,
         hits: &mut Vec<TimedHit>,
+        round: impl Fn(&Bodies, u32, Knot) -> Pose,
     ) {
         if self.fired.is_empty() {
             return;
@@ -81,7 +82,10 @@ impl Bullets {
             }
         }
         while let Some(Reverse(meeting)) = self.meetings.pop() {
-            self.consider(meeting, bodies, paths, unit);
+            if let Some(end) = self.consider(meeting, bodies, paths, unit) {
+                let pose = round(bodies, meeting.bullet, end);
+                cut_short(bodies, paths, meeting.bullet, end, pose);
+            }
         }
         hits.retain(|hit| {
             let stopped_at = self.rank(hit.hit.a.slot).and_then(|rank| self.fired[rank].stopped_at);
@@ -91,13 +95,15 @@ impl Bullets {
         self.fired.clear();
     }
 
-    fn consider(&mut self, meeting: Meeting, bodies: &mut Bodies, paths: &mut Paths, unit: f64) {
+    /// Gives the knot at which the bullet ends, if this meeting still stops it.
+    fn consider(&mut self, meeting: Meeting, bodies: &Bodies, paths: &Paths, unit: f64) -> Option<Knot> {
         let Meeting { bullet, target, time_bits } = meeting;
-        let Some(rank) = self.rank(bullet).filter(|&rank| self.fired[rank].stopped_at.is_none()) else { return };
+        let rank = self.rank(bullet).filter(|&rank| self.fired[rank].stopped_at.is_none())?;
         // The target may itself have been stopped since, and be met later or never.
-        let Some((time, normal)) = meet(bodies, paths, unit, bullet, target) else { return };
+        let (time, normal) = meet(bodies, paths, unit, bullet, target)?;
         if time > f64::from_bits(time_bits) + 1e-9 {
-            return self.meetings.push(Reverse(Meeting { time_bits: time.to_bits(), ..meeting }));
+            self.meetings.push(Reverse(Meeting { time_bits: time.to_bits(), ..meeting }));
+            return None;
         }
         let end = paths.of(bullet).at(time);
         let (mut own_room, mut other_room) = (Corners::new(), Corners::new());
@@ -117,7 +123,7 @@ impl Bullets {
         };
         self.hits.push(TimedHit { time, hit });
         self.fired[rank].stopped_at = Some(time);
-        cut_short(bodies, paths, bullet, end);
+        Some(end)
     }
 
     pub fn memory(&self) -> usize {
@@ -125,11 +131,11 @@ impl Bullets {
     }
 }
 
-fn cut_short(bodies: &mut Bodies, paths: &mut Paths, bullet: u32, end: Knot) {
+fn cut_short(bodies: &mut Bodies, paths: &mut Paths, bullet: u32, end: Knot, pose: Pose) {
     let kept = paths.of(bullet).0.partition_point(|knot| knot.time <= end.time);
-    let back = paths.of(bullet).0[kept.saturating_sub(1)].at - end.at;
+
     paths.repeat(bullet, kept);
     paths.knots.push(end);
-    paths.finish(bodies, bullet, Pose::new(end.at.narrow_toward(back), wrap_degrees(end.angle)));
+    paths.finish(bodies, bullet, pose);
     bodies.marks[bullet as usize].set(Marks::WALL | Marks::CEILING, false);
 }

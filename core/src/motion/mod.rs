@@ -15,7 +15,7 @@ mod walk;
 pub(crate) use ball::Flight;
 pub(crate) use block::{Block, Grade, one_way_blocks};
 pub(crate) use bullet::Bullets;
-pub(crate) use mover::{Mover, is_grounded, is_inside_a_solid};
+pub(crate) use mover::{Mover, is_grounded, is_inside_a_solid, rounded};
 pub(crate) use patch::Known;
 pub(crate) use path::{Knot, Paths, first_overlap};
 pub(crate) use sweeper::Sweeper;

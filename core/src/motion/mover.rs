@@ -198,3 +198,10 @@ pub(crate) fn is_inside_a_solid(scene: &Scene<'_>, slot: u32) -> bool {
     let (body, pose, mut room) = (scene.bodies.get(slot), scene.bodies.pose(slot), Corners::new());
     Sweeper::new(scene, &body.shape, pose.into(), body.filter, &mut room).is_in_a_solid(pose.at.wide())
 }
+
+/// The pose of a body at a knot of its own path, rounded to outside what blocks it where that can be done.
+pub(crate) fn rounded(scene: &Scene<'_>, slot: u32, knot: Knot) -> Pose {
+    let (body, angle, mut room) = (scene.bodies.get(slot), wrap_degrees(knot.angle), Corners::new());
+    let sweeper = Sweeper::new(scene, &body.shape, Frame::new(knot.at, angle.into()), body.filter, &mut room);
+    Pose::new(sweeper.round(knot.at).unwrap_or(knot.at.narrow()), angle)
+}

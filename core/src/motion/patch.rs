@@ -248,6 +248,10 @@ impl Mover<'_, '_> {
         let (upright, down) = (usize::from(up.y != 0.0), -(up.x + up.y));
         let gap = slider.ground(local(end.wide()), upright, down)?;
         if body.response == Response::Walk && by.dot(up) <= 0.0 {
+            // A walker that lands takes up its pace again, in case the wall that it slid down has ended.
+            if matches!(&stops[..], [wall, ground] if wall.axis != upright && wall.t < ground.t) {
+                return None;
+            }
             let could_step = f64::from(body.step_up) + 2.0 * slider.tolerance.ground >= slider.patch.cell[upright];
             let could_snap = body.snap > 0.0 && gap.is_none_or(|gap| gap > slider.tolerance.touch);
             if (could_step && stops.iter().any(|stop| stop.axis != upright))

@@ -13,7 +13,7 @@ use crate::body::{Bodies, Marks, Queued, Response};
 use crate::broad::PairFinder;
 use crate::events::{BodyState, Flags, Records};
 use crate::math::{Aabb, Pose, Vec2};
-use crate::motion::{Bullets, Flight, Knot, Log, Mover, Paths, TimedHit, is_grounded, is_inside_a_solid};
+use crate::motion::{Bullets, Flight, Knot, Log, Mover, Paths, TimedHit, is_grounded, is_inside_a_solid, rounded};
 use crate::profile::{Clock, Phase, Stopwatch, bytes};
 use crate::scene::Scene;
 use crate::state::{Fixed, State};
@@ -197,7 +197,8 @@ impl Step<'_> {
         let Scratch { finder, paths, hits, bullets, contacts: scratch, .. } = &mut *self.scratch;
         let State { bodies, edits, switches, contacts, .. } = &mut *self.state;
         let settings = &self.fixed.settings;
-        bullets.stop(bodies, paths, finder.pairs(), settings.unit.into(), hits);
+        let round = |bodies: &Bodies, slot, knot| rounded(&self.fixed.scene(bodies, edits, switches), slot, knot);
+        bullets.stop(bodies, paths, finder.pairs(), settings.unit.into(), hits, round);
         if !paths.knots.is_empty() {
             bodies.tighten_bounds();
         }

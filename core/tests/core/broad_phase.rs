@@ -46,7 +46,7 @@ fn run(seed: u64, simd: SimdLevel) -> Vec<(Vec<Contact>, Vec<Contact>)> {
             *velocity = if rng.u8(..40) == 0 { *velocity * between(&mut rng, -1.5, 0.0) } else { *velocity };
             *at += quarters(*velocity * speed);
         }
-        if step % 7 == 0 {
+        if step.is_multiple_of(7) {
             let index = rng.usize(..COUNT);
             world.remove(bodies[index].0).unwrap();
             bodies[index] = spawn(&mut world, &mut rng);

@@ -269,10 +269,9 @@ impl Substep<'_> {
             let sweeper = self.balls[index].sweeper(scene, &mut own_room);
             let near = obstacle.hull.separation(&sweeper.hull);
             let rests_on_it = || near.gap > -0.1 * sweeper.hull.radius && near.normal.dot(obstacle.open) > 0.5;
-            if near.gap < -sweeper.tolerance.touch && (obstacle.role == Role::Solid || rests_on_it()) {
-                if !self.travel(index, time, |travel| travel.shove(near.normal, -near.gap)) {
-                    self.balls[index].flags.set(Flags::CRUSHED, true);
-                }
+            let is_inside = near.gap < -sweeper.tolerance.touch && (obstacle.role == Role::Solid || rests_on_it());
+            if is_inside && !self.travel(index, time, |travel| travel.shove(near.normal, -near.gap)) {
+                self.balls[index].flags.set(Flags::CRUSHED, true);
             }
         }
     }
