@@ -102,7 +102,7 @@ impl Flight {
         (simd, scratch): (SimdLevel, &mut RowsScratch),
         hits: Option<&mut Vec<TimedHit>>,
     ) -> usize {
-        self.take_off(scene, settings.gravity.wide());
+        self.take_off(scene, solids, settings.gravity.wide());
         let Self { balls, ends, trails, touches, crowds, near, unused_knots } = self;
         if balls.is_empty() {
             return 0;
@@ -138,7 +138,7 @@ impl Flight {
         balls.len()
     }
 
-    fn take_off(&mut self, scene: &Scene<'_>, gravity: DVec) {
+    fn take_off(&mut self, scene: &Scene<'_>, solids: &Paths, gravity: DVec) {
         self.balls.clear();
         self.trails.0.clear();
         for slot in Marks::BALL.slots(&scene.bodies.marks) {
@@ -160,6 +160,7 @@ impl Flight {
             };
             let mut room = Corners::new();
             let sweeper = ball.sweeper(scene, &mut room);
+            ball.flags.set(Flags::CRUSHED, sweeper.among(Solids::MovingOnly(solids, 0.0)).is_in_a_solid(start));
             if sweeper.is_sunk(start) {
                 let Some(surface) = sweeper.surface(start, ball.velocity) else { continue };
                 (ball.at, ball.sunk_by) = (surface, start - surface);

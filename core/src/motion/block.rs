@@ -61,10 +61,12 @@ pub(crate) fn one_way_blocks(
     normal: DVec,
     tolerance: Tolerance,
 ) -> bool {
-    // On a slope, being outside and meeting it from the open side is as near as a body comes to being wholly there.
-    let is_level = obstacle.hull.best(|corner| corner.normal.dot(obstacle.open)).1 > 1.0 - 1e-9;
-    normal.dot(obstacle.open) > FACING
-        && (!is_level || from.dot(obstacle.open) >= region.reach(obstacle.open) - tolerance.seam)
+    let has_face = |normal: DVec| obstacle.hull.best(|corner| corner.normal.dot(normal)).1 > 1.0 - 1e-9;
+    let wholly_above = from.dot(obstacle.open) >= region.reach(obstacle.open) - tolerance.seam;
+    // On a slope, or on a corner that it has landed on, a body cannot be wholly above. Being outside must do.
+    let on_a_slope = || !has_face(obstacle.open) || has_face(normal);
+    let on_a_corner = || normal.dot(obstacle.open) > 0.7 && region.nearest(from).gap <= tolerance.ground;
+    normal.dot(obstacle.open) > FACING && (wholly_above || on_a_slope() || on_a_corner())
 }
 
 impl Sweeper<'_> {

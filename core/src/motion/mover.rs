@@ -4,8 +4,8 @@ use super::path::slices;
 use super::sweeper::Solids;
 use super::travel::{Schedule, Travel};
 use super::walk::is_ground;
-use super::{Knot, Known, Log, Sweeper};
-use crate::body::{Body, Move};
+use super::{Block, Knot, Known, Log, Sweeper};
+use crate::body::{Body, Move, Response};
 use crate::geometry::Corners;
 use crate::math::{DVec, Frame, Pose, floor, wrap_degrees};
 use crate::scene::{Part, Scene};
@@ -83,8 +83,14 @@ impl<'a, 'log> Mover<'a, 'log> {
             if turn != 0.0 {
                 // The turn takes no time, so that the path has no pose that was not checked.
                 self.knot(schedule.of_step.0, at);
-                at = self.turn(at, turn * share);
+                let blocker;
+                (at, blocker) = self.turn(at, turn * share);
                 self.knot(schedule.of_step.0, at);
+                if let Some(block) = blocker.filter(|_| self.body.response == Response::Stop) {
+                    let sweeper = self.sweeper(at, self.angle, &mut room);
+                    Travel::new(&sweeper, self.body, &mut self.log, schedule, at, self.angle).report(&block);
+                    break;
+                }
             }
             let mut sweeper = self.sweeper(at, self.angle, &mut room);
             sweeper.dropping_from = dropping_from;
@@ -150,26 +156,32 @@ impl<'a, 'log> Mover<'a, 'log> {
         rounded.is_some()
     }
 
-    /// Turns as far as there is room, shouldering the body away from what it leans on. Gives its new place.
-    fn turn(&mut self, mut at: DVec, degrees: f64) -> DVec {
+    /// Turns as far as there is room, shouldering the body away from what it leans on unless it is one that stops.
+    /// Gives its new place, and what ended the turn early.
+    fn turn(&mut self, mut at: DVec, degrees: f64) -> (DVec, Option<Block>) {
         let (swing, thickness) = (self.body.shape.swing().to_radians(), self.body.shape.thickness());
         let (mut left, mut daring, mut room) = (degrees, 0.25 * thickness, Corners::new());
         let crushed = self.sweeper(at, self.angle, &mut room).is_in_a_solid(at);
+        let mut blocker = None;
         for _ in 0..MAX_TWISTS {
             let arc = left.abs() * swing;
             let before = self.sweeper(at, self.angle, &mut room);
             let (clearance, seam) = (before.clearance(at, arc), before.tolerance.seam);
             // No corner goes so far past a surface that the nearest way out would be the other side.
             let part = if arc <= clearance + daring { left } else { left * (clearance + daring) / arc };
-            match self.sweeper(at, self.angle + part, &mut room).push_clear(at, daring + seam, crushed) {
+            let after = self.sweeper(at, self.angle + part, &mut room);
+            match after
+                .push_clear(at, daring + seam, crushed)
+                .filter(|&clear| clear == at || self.body.response != Response::Stop)
+            {
                 Some(clear) => (at, self.angle, left) = (clear, self.angle + part, left - part),
-                None => daring *= 0.5,
+                None => (daring, blocker) = (daring * 0.5, after.overlap_as_block(at)),
             }
             if left == 0.0 || daring < 0.25 * seam.min(thickness * 0.1) {
                 break;
             }
         }
-        at
+        (at, blocker.filter(|_| left != 0.0))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The paths that bodies really took in a step, in time.
 //!
-//! Moves take from time 0 to time 1. Being carried or pushed comes before them, from −1 to 0.
+//! A step takes from time 0 to time 1. Being carried or pushed is worked out first, from −1 to 0, and then laid over
+//! the body's own moves.
 
 use alloc::vec::Vec;
 
@@ -148,6 +149,23 @@ impl Paths {
         let start = self.spans[slot as usize].start as usize;
         self.knots.extend_from_within(start..start + count);
         &mut self.knots[self.finished..]
+    }
+
+    /// Starts a new path on which a body is `pushed` and makes its `own` moves at once, as a rider does.
+    pub fn overlay(&mut self, pushed: Path<'_>, own: Path<'_>) {
+        let (mut pushes, mut moves) = (pushed.0.iter().peekable(), own.0.iter().peekable());
+        let still_to_come = |push: &Knot| own.0[0].at - push.at;
+        loop {
+            let next_move = moves.peek().map_or(f64::INFINITY, |knot| knot.time);
+            let (knot, push) = match pushes.next_if(|push| push.time + 1.0 < next_move) {
+                Some(&push) => (own.at(push.time + 1.0), push),
+                None => match moves.next() {
+                    Some(&knot) => (knot, pushed.at(knot.time - 1.0)),
+                    None => return,
+                },
+            };
+            self.knots.push(Knot { at: knot.at - still_to_come(&push), ..knot });
+        }
     }
 
     /// Gives the new knots to a body, puts it at `end`, and takes along whatever is attached to it.

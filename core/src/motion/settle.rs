@@ -1,7 +1,7 @@
 //! Getting a shape out of what blocks it: by a rounding error, by a turn, or from deep inside.
 
 use super::sweeper::Solids;
-use super::{Grade, Sweeper};
+use super::{Block, Grade, Sweeper};
 use crate::geometry::{Hull, Nearest, SumCorners};
 use crate::math::{DVec, NOISE, Vec2, float_step};
 use crate::scene::Part;
@@ -91,6 +91,21 @@ impl Sweeper<'_> {
             }
         }
         None
+    }
+
+    /// The deepest overlap at `at`, as a surface that blocks at once.
+    pub(super) fn overlap_as_block(&self, at: DVec) -> Option<Block> {
+        let (Nearest { normal, .. }, part) = self.deepest(at, 0.0, |_, _| true)?;
+        Some(Block {
+            part,
+            grade: Grade::Square,
+            t: 0.0,
+            normal,
+            lift: 0.0,
+            run: (0.0, 0.0),
+            rim: None,
+            starts_inside: false,
+        })
     }
 
     /// The distance to the nearest thing that blocks, if that is within `margin`. Zero if they overlap.

@@ -11,13 +11,19 @@ const UPRIGHT: f64 = 0.02;
 /// Whether a body can stand on a surface.
 #[inline]
 pub(super) fn is_ground(sweeper: &Sweeper<'_>, body: &Body, block: &Block) -> bool {
+    is_ground_within(sweeper, body, block, body.step_up.max(body.snap))
+}
+
+/// Like [`is_ground`], where a step's edge counts if it is at most `step` above a round walker's feet.
+#[inline]
+fn is_ground_within(sweeper: &Sweeper<'_>, body: &Body, block: &Block, step: f32) -> bool {
     let upness = block.normal.dot(sweeper.scene.up);
     // A round walker on the edge of a low step leans on it steeply, but it is the step's top that it stands on.
     let on_a_step = || {
         body.response == Response::Walk
             && upness > UPRIGHT
             && block.rim.is_some_and(|top| top >= body.flatness())
-            && sweeper.hull.radius * (1.0 - upness) <= f64::from(body.step_up) + sweeper.tolerance.touch
+            && sweeper.hull.radius * (1.0 - upness) <= f64::from(step) + sweeper.tolerance.touch
     };
     block.grade != Grade::Graze && (upness >= body.flatness() || on_a_step())
 }
@@ -50,7 +56,7 @@ impl Travel<'_, '_> {
             };
             let (normal, upness) = (block.normal, block.normal.dot(up));
             share = 1.0;
-            if self.is_ground(&block) {
+            if is_ground_within(self.sweeper, self.body, &block, self.body.step_up) {
                 self.report(&block);
                 let along = sideways / normal.perp().dot(right);
                 (velocity, landed, self.against) = (normal.perp() * along, true, Some(normal));

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::contacts::{Ledger, Meeting};
-use crate::body::{Body, Marks};
+use crate::body::{Bodies, Body, Marks};
 use crate::broad::Pair;
 use crate::geometry::Corners;
 use crate::math::{Aabb, DVec};
@@ -98,11 +98,13 @@ fn meet(scene: &Scene<'_>, paths: Option<&Paths>, a: u32, b: u32) -> Option<Meet
     let touch = scene.tolerance(DVec::new(hull_a.at.longest(), hull_b.at.longest())).touch;
     let now = hull_b.overlap(&hull_a, touch);
     let (body_a, body_b) = (bodies.get(a), bodies.get(b));
-    let on_the_way = paths.filter(|_| !kept_apart(body_a, body_b) && !kept_apart(body_b, body_a)).and_then(|paths| {
-        let (mut still_a, mut still_b) = (None, None);
-        let (path_a, path_b) = (paths.of_any(bodies, a, &mut still_a), paths.of_any(bodies, b, &mut still_b));
-        first_overlap((&body_a.shape, path_a), (&body_b.shape, path_b), touch)
-    });
+    let on_the_way = paths
+        .filter(|_| !kept_apart(bodies, body_a, body_b) && !kept_apart(bodies, body_b, body_a))
+        .and_then(|paths| {
+            let (mut still_a, mut still_b) = (None, None);
+            let (path_a, path_b) = (paths.of_any(bodies, a, &mut still_a), paths.of_any(bodies, b, &mut still_b));
+            first_overlap((&body_a.shape, path_a), (&body_b.shape, path_b), touch)
+        });
     let time = on_the_way.map_or(if paths.is_some() { 1.0 } else { 0.0 }, |(time, _)| time);
     match now {
         Some(now) => Some(Meeting { normal: now.normal, depth: Some(-now.gap), time }),
@@ -111,7 +113,9 @@ fn meet(scene: &Scene<'_>, paths: Option<&Paths>, a: u32, b: u32) -> Option<Meet
 }
 
 /// Whether one body blocks the other. They did not move at the same time, so their paths cannot be compared.
-fn kept_apart(blocker: &Body, blocked: &Body) -> bool {
+fn kept_apart(bodies: &Bodies, blocker: &Body, blocked: &Body) -> bool {
     let bounce = blocker.extra().ball.hits_balls && blocked.extra().ball.hits_balls;
-    bounce || (blocker.role() != Role::Trigger && blocked.is_blocked())
+    let blocks =
+        blocker.role() == Role::Solid || (blocker.role() == Role::OneWay && bodies.has(blocker.slot, Marks::SWEPT));
+    bounce || (blocks && blocked.is_blocked())
 }

@@ -13,7 +13,9 @@ use crate::body::{Bodies, Marks, Queued, Response};
 use crate::broad::PairFinder;
 use crate::events::{BodyState, Flags, Records};
 use crate::math::{Aabb, Pose, Vec2};
-use crate::motion::{Bullets, Flight, Knot, Log, Mover, Paths, TimedHit, is_grounded, is_inside_a_solid, rounded};
+use crate::motion::{
+    Bullets, Flight, Knot, Log, Mover, Path, Paths, TimedHit, is_grounded, is_inside_a_solid, rounded,
+};
 use crate::profile::{Clock, Phase, Stopwatch, bytes};
 use crate::scene::Scene;
 use crate::state::{Fixed, State};
@@ -161,12 +163,20 @@ impl Step<'_> {
         if !(near_a_solid && mover.yield_to_solids(paths, near)) && moves.is_empty() {
             return false;
         }
+        let (pushes, is_bullet) = (mover.log.knots.len(), body.stop_at != 0 && !moves.is_empty());
         mover.run(moves.iter().map(|queued| queued.motion));
-        if body.stop_at != 0 && !moves.is_empty() {
+        if is_bullet {
             bullets.fire(slot, moves.len());
         }
         let (end, flags, known) = (mover.pose, mover.log.flags, mover.known);
-        paths.knots.extend_from_slice(trail);
+        // A bullet may be stopped anywhere on its path, so that must be the one that was checked against the walls.
+        if pushes == 0 || is_bullet {
+            paths.knots.extend_from_slice(trail);
+        } else {
+            let (pushed, own) = trail.split_at(pushes);
+            let still = [Knot::new(0.0, end)];
+            paths.overlay(Path(pushed), Path(if own.is_empty() { &still } else { own }));
+        }
         paths.finish(&mut self.state.bodies, slot, end);
         paths.note(slot, known);
         self.state.bodies.mark(slot, Marks(flags.0 as u16));

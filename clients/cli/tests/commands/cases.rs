@@ -1,4 +1,4 @@
-//! The scripts in `tests/cases`, each of which stands for a fault that users have reported against other engines.
+//! The scripts in `tests/cases`, each of which stands for a kind of fault.
 //!
 //! A line may be an `about` note or a `repeat` block. A command may have `expect`: fields that its answer must have,
 //! with lists in any order and numbers to `within`. `{"min", "max"}` is a range, `"$name"` a value that must repeat, and

@@ -63,6 +63,10 @@ impl Substep<'_> {
     /// Lists the moving solids that a ball can reach in this substep.
     fn find_solids(&mut self, ball: usize) {
         let ball = &self.balls[ball];
+        // A crushed ball stays where it is. The nearest way out could be through the solid.
+        if ball.flags.crushed() {
+            return self.near.clear();
+        }
         let reach =
             DVec::splat(2.0 * ball.radius + ball.velocity.length() * self.seconds * (self.span.1 - self.span.0));
         moving_solids(
