@@ -255,6 +255,11 @@ impl Substep<'_> {
     /// The safe way on for a ball that is jammed: it keeps only the velocity that it can use.
     fn slide(&mut self, index: usize, from: f64, to: f64) {
         if from < to {
+            // Sliding does not see moving solids, so a ball that one has jammed waits to be pushed.
+            self.find_solids(index);
+            if !self.near.is_empty() {
+                self.balls[index].velocity = DVec::ZERO;
+            }
             let (Flying { at, velocity, .. }, seconds) = (self.balls[index].clone(), (to - from) * self.seconds);
             self.travel(index, to, |travel| travel.slide(velocity * seconds, false));
             if seconds > 1e-9 {
