@@ -24,6 +24,14 @@ pub(crate) enum Grade {
     Graze,
 }
 
+/// A sharp corner that a round body meets.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rim {
+    pub at: DVec,
+    /// The most that `normal · up` is on the faces there.
+    pub top: f64,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Block {
     pub part: Part,
@@ -34,8 +42,7 @@ pub(crate) struct Block {
     pub lift: f64,
     /// How far the surface runs straight, backward and forward along `normal.perp()`.
     pub run: (f64, f64),
-    /// Where a round body meets a sharp corner: the most that `normal · up` is on the faces there.
-    pub rim: Option<f64>,
+    pub rim: Option<Rim>,
     pub starts_inside: bool,
 }
 
@@ -108,7 +115,8 @@ impl Sweeper<'_> {
                 let faces = [region.previous(corner), corner];
                 let [before, after] = faces.map(|face| region.corners[face].normal.dot(self.scene.up));
                 block.run = (region.radius * 0.25, region.radius * 0.25);
-                block.rim = (obstacle.hull.radius == 0.0).then_some(before.max(after));
+                let at = obstacle.hull.corner(obstacle.hull.best(|corner| corner.at.dot(normal)).0);
+                block.rim = (obstacle.hull.radius == 0.0).then_some(Rim { at, top: before.max(after) });
                 faces
             }
         };

@@ -3,7 +3,9 @@
 use super::travel::{MAX_LEGS, Travel};
 use super::{Block, Grade, Sweeper};
 use crate::body::{Body, Response};
-use crate::math::DVec;
+use crate::geometry::Corners;
+use crate::math::{DVec, Frame};
+use crate::shape::Shape;
 
 /// A normal with less of `up` in it than this, either way, belongs to an upright wall.
 const UPRIGHT: f64 = 0.02;
@@ -22,10 +24,23 @@ fn is_ground_within(sweeper: &Sweeper<'_>, body: &Body, block: &Block, step: f32
     let on_a_step = || {
         body.response == Response::Walk
             && upness > UPRIGHT
-            && block.rim.is_some_and(|top| top >= body.flatness())
-            && sweeper.hull.radius * (1.0 - upness) <= f64::from(step) + sweeper.tolerance.touch
+            && block.rim.is_some_and(|rim| {
+                let is_low = sweeper.hull.radius * (1.0 - upness) <= f64::from(step) + sweeper.tolerance.touch;
+                rim.top >= body.flatness() && (is_low || is_a_stair(sweeper, body, rim.at, block.normal))
+            })
     };
     block.grade != Grade::Graze && (upness >= body.flatness() || on_a_step())
+}
+
+/// Whether there is a tread within `step_up` below an edge. On stairs a round walker's feet hang below the tread that
+/// it stands on, so the next edge is higher above them than it is above that tread.
+fn is_a_stair(sweeper: &Sweeper<'_>, body: &Body, edge: DVec, normal: DVec) -> bool {
+    let (up, seam, mut room) = (sweeper.scene.up, sweeper.tolerance.seam, Corners::new());
+    let Some(outward) = normal.along(up).unit().filter(|_| body.step_up > 0.0) else { return false };
+    let from = edge + outward * (2.0 * seam);
+    let probe = Sweeper::new(sweeper.scene, &Shape::Point, Frame::new(from, 0.0), body.filter, &mut room);
+    let tread = probe.among(sweeper.solids).cast(from, up * -(f64::from(body.step_up) + seam));
+    tread.is_some_and(|tread| tread.normal.dot(up) >= body.flatness())
 }
 
 impl Travel<'_, '_> {
