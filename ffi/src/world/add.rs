@@ -78,7 +78,7 @@ pub fn locate(world: &World, NewBody { def, start }: &mut NewBody<'_>, level: &c
             let query = world.query(QueryFilter::default().mask(def.mask))?;
             if query.overlap(&def.shape, def.pose, Want::All)?.iter().any(Overlap::is_solid) {
                 let height = def.shape.bounds(def.pose).max.y - def.pose.at.y;
-                def.pose.at = def.pose.at + world.settings().up * height;
+                def.pose.at += world.settings().up * height;
             }
         }
     }
