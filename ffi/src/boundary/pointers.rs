@@ -65,7 +65,10 @@ pub unsafe fn array_mut<'a, T>(name: &str, items: *mut T, count: usize) -> Outco
 pub unsafe fn optional_text<'a>(name: &str, string: *const c_char) -> Outcome<Option<&'a str>> {
     // SAFETY: it is not null, and the caller vouches for the rest.
     let string = (!string.is_null()).then(|| unsafe { CStr::from_ptr(string) });
-    string.map(CStr::to_str).transpose().or_else(|_| refuse!(CAROM_BAD_ARGUMENT, "`{name}` is not UTF-8"))
+    let Ok(text) = string.map(CStr::to_str).transpose() else {
+        return refuse!(CAROM_BAD_ARGUMENT, "`{name}` is not UTF-8");
+    };
+    Ok(text)
 }
 
 /// A string from C.

@@ -93,13 +93,16 @@ impl carom_connect_def {
     unsafe fn trust(&self) -> Outcome<Trust> {
         // SAFETY: the header asks for valid strings.
         let given = unsafe { (optional_text("cert_sha256", self.cert_sha256)?, optional_text("ca_pem", self.ca_pem)?) };
-        match given {
+        let trust = match given {
             (Some(hashes), None) => Trust::pinned(hashes),
             (None, Some(pem)) => Trust::authorities(pem.as_bytes()),
             (None, None) => Trust::system(),
             (Some(_), Some(_)) => return refuse!(CAROM_BAD_ARGUMENT, "give `cert_sha256` or `ca_pem`, not both"),
+        };
+        match trust {
+            Ok(trust) => Ok(trust),
+            Err(fault) => refuse!(CAROM_BAD_ARGUMENT, "{}", fault.message),
         }
-        .or_else(|fault| refuse!(CAROM_BAD_ARGUMENT, "{}", fault.message))
     }
 
     unsafe fn options(&self) -> Outcome<Options> {
