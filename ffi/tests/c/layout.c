@@ -29,14 +29,14 @@ SIZE(distance, 20) AT(distance, distance, 0) AT(distance, on_a, 4) AT(distance, 
 SIZE(impact, 20) AT(impact, t, 0) AT(impact, point, 4) AT(impact, normal, 12)
 SIZE(drawn_line, 20) AT(drawn_line, from, 0) AT(drawn_line, to, 8) AT(drawn_line, style, 16)
 SIZE(drawn_circle, 16) AT(drawn_circle, centre, 0) AT(drawn_circle, radius, 8) AT(drawn_circle, style, 12)
-// clang-format on
 
 // A definition must be as long as the library's, with no padding at its end for a later field to hide in.
 #define WHOLE(name, last)                                                                                              \
     (carom_default_##name().size == offsetof(carom_##name, last) + sizeof carom_default_##name().last &&               \
      carom_default_##name().size == sizeof(carom_##name))
 
-                                                                                            int main(void) {
+int main(void) {
+    // NOLINTBEGIN(bugprone-sizeof-expression)
     const bool are_whole = WHOLE(world_def, max_contacts) && WHOLE(body_def, gravity_scale) && WHOLE(filter, time) &&
                            WHOLE(level_def, base) && WHOLE(kind_def, outline_count) && WHOLE(static_def, reserved) &&
                            WHOLE(load_def, max_bytes);
