@@ -3,6 +3,7 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use crate::buffer::bytes;
 use crate::math::{Pose, Vec2};
 use crate::profile::Profile;
 use crate::{Handle, StaticId};
@@ -209,13 +210,22 @@ pub(crate) struct Records {
 }
 
 impl Records {
-    pub fn restart(&mut self, tick: u64) {
+    /// Empties the arrays for a step that may have this many `stays`.
+    pub fn restart(&mut self, tick: u64, stays: usize) {
+        // A burst of enters becomes stays, which can take over its memory.
+        if self.stayed.capacity() < stays.min(self.entered.capacity()) {
+            core::mem::swap(&mut self.stayed, &mut self.entered);
+        }
         self.entered.clear();
         self.stayed.clear();
         self.exited.clear();
         self.hits.clear();
         self.moved.clear();
         (self.tick, self.saturated, self.profile) = (tick, false, Profile::default());
+    }
+
+    pub fn memory(&self) -> usize {
+        bytes(&self.entered) + bytes(&self.stayed) + bytes(&self.exited) + bytes(&self.hits) + bytes(&self.moved)
     }
 }
 
@@ -261,8 +271,6 @@ impl Events {
     }
 
     pub(crate) fn memory(&self) -> usize {
-        use crate::profile::bytes;
-        let Records { entered, stayed, exited, hits, moved, .. } = &*self.0;
-        bytes(entered) + bytes(stayed) + bytes(exited) + bytes(hits) + bytes(moved)
+        self.0.memory()
     }
 }

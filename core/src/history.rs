@@ -6,10 +6,10 @@ use alloc::vec::Vec;
 
 use crate::Handle;
 use crate::body::{Bodies, Marks};
+use crate::buffer::bytes;
 use crate::codec::{Reader, Sink};
 use crate::error::{Error, Result};
 use crate::math::{Aabb, DVec, Frame, Pose, Vec2, floor};
-use crate::profile::bytes;
 use crate::shape::Shape;
 use crate::surface::Role;
 
@@ -27,9 +27,9 @@ pub(crate) struct Traits {
 impl Traits {
     #[inline]
     pub fn of(bodies: &Bodies, slot: u32) -> Self {
-        let body = bodies.get(slot);
-        let (layer, group, open_side) = (body.filter.layer, body.filter.group, body.extra().open_side);
-        Self { handle: bodies.handle(slot), user: body.user, layer, group, role: body.role(), open_side }
+        let (body, tag) = (bodies.get(slot), bodies.tag(slot));
+        let (layer, group, open_side) = (tag.filter.layer, tag.filter.group, body.extra().open_side);
+        Self { handle: tag.handle(slot), user: tag.user, layer, group, role: body.role(), open_side }
     }
 }
 

@@ -29,7 +29,9 @@ extern crate std;
 
 mod body;
 mod broad;
+mod buffer;
 mod codec;
+mod crew;
 mod error;
 mod events;
 mod geometry;

@@ -1,7 +1,5 @@
 //! Where a step's work and a world's memory go.
 
-use alloc::vec::Vec;
-
 /// A part of a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -12,7 +10,7 @@ pub enum Phase {
     Moves,
     /// Flying balls. Counts the balls.
     Balls,
-    /// Finding bodies whose bounds meet. Counts those pairs.
+    /// Finding bodies whose bounds meet. Counts those pairs, less those in which both have long been still.
     Pairs,
     /// Stopping bullets, and working out enters, stays and exits. Counts the contacts that remain.
     Contacts,
@@ -104,9 +102,4 @@ impl Memory {
     pub fn total(&self) -> usize {
         self.level + self.bodies + self.contacts + self.history + self.scratch
     }
-}
-
-/// The bytes that a vector holds, used or not.
-pub(crate) fn bytes<T>(vector: &Vec<T>) -> usize {
-    vector.capacity() * size_of::<T>()
 }

@@ -70,7 +70,7 @@ impl State {
 
         let mut moves = self.moves.clone();
         moves.sort();
-        out.list(&moves.by_body().flatten().collect::<Vec<_>>(), |out, queued| {
+        out.list(&moves.by_body(0..u32::MAX).flatten().collect::<Vec<_>>(), |out, queued| {
             out.u32(queued.slot);
             out.vec2(queued.motion.by);
             out.f32(queued.motion.turn);

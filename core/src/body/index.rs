@@ -7,16 +7,17 @@ use core::sync::atomic::{AtomicU32, Ordering};
 use once_cell::race::OnceBox;
 
 use super::Marks;
+use crate::broad::lanes::{LANES, meet, meeting, ones};
 use crate::broad::{Rows, RowsScratch};
+use crate::buffer::bytes;
 use crate::math::{Aabb, Vec2};
-use crate::profile::bytes;
 
 /// Up to this many bodies, looking at each is quicker than any index.
 const FEW: usize = 16;
 /// Building the index costs about this many scans of all the bodies.
 const SCANS_PER_BUILD: u32 = 16;
 /// The margin that bodies are filed with, as a share of the average body.
-const MARGIN: f32 = 0.25;
+const MARGIN: f32 = 0.5;
 
 /// The bodies' bounds with a margin, so that a body that moves a little need not be filed again.
 #[derive(Debug)]
@@ -38,12 +39,54 @@ impl Filed {
     }
 }
 
+/// The bounds of the slots that have left their place in the rows, in blocks that are tested at once.
+#[derive(Debug, Default)]
+struct Strays {
+    slots: Vec<u32>,
+    /// The bits of the left, upper, right and lower edges.
+    blocks: Vec<[[u32; LANES]; 4]>,
+}
+
+impl Strays {
+    fn add(&mut self, slot: u32, bounds: &Aabb) {
+        if self.slots.len().is_multiple_of(LANES) {
+            self.blocks.push(edges(&Aabb::EMPTY).map(|edge| [edge; LANES]));
+        }
+        self.slots.push(slot);
+        self.write(self.slots.len() - 1, bounds);
+    }
+
+    fn update(&mut self, slot: u32, bounds: &Aabb) {
+        if let Some(place) = self.slots.iter().rposition(|&stray| stray == slot) {
+            self.write(place, bounds);
+        }
+    }
+
+    fn write(&mut self, place: usize, bounds: &Aabb) {
+        for (lanes, edge) in self.blocks[place / LANES].iter_mut().zip(edges(bounds)) {
+            lanes[place % LANES] = edge;
+        }
+    }
+
+    #[inline]
+    fn visit(&self, area: &Aabb, mut visit: impl FnMut(u32)) {
+        for ([left, upper, right, lower], slots) in self.blocks.iter().zip(self.slots.chunks(LANES)) {
+            ones(meeting([left, upper, right, lower], area))
+                .filter_map(|lane| slots.get(lane))
+                .for_each(|&slot| visit(slot));
+        }
+    }
+}
+
+fn edges(area: &Aabb) -> [u32; 4] {
+    [area.min.x, area.min.y, area.max.x, area.max.y].map(f32::to_bits)
+}
+
 /// An index that only queries pay for: they build it once they have scanned enough to wish that they had it.
 #[derive(Debug, Default)]
 pub(super) struct QueryIndex {
     filed: OnceBox<Filed>,
-    /// The slots that have left their place in it.
-    misfiled: Vec<u32>,
+    strays: Strays,
     scans: AtomicU32,
 }
 
@@ -51,24 +94,27 @@ impl QueryIndex {
     /// Notes a slot's new bounds.
     #[inline]
     pub fn touch(&mut self, slot: u32, bounds: &Aabb, marks: &mut [Marks]) {
-        let has_left = |filed: &Filed| filed.fat.get(slot as usize).is_none_or(|fat| !fat.holds(bounds));
-        if self.filed.get().is_some_and(has_left) && !marks[slot as usize].any(Marks::MISFILED) {
-            self.misfile(slot, marks);
+        let Some(filed) = self.filed.get() else { return };
+        if marks[slot as usize].any(Marks::MISFILED) {
+            self.strays.update(slot, bounds);
+        } else if filed.fat.get(slot as usize).is_none_or(|fat| !fat.holds(bounds)) {
+            self.misfile(slot, bounds, marks);
         }
     }
 
     #[cold]
-    fn misfile(&mut self, slot: u32, marks: &mut [Marks]) {
+    fn misfile(&mut self, slot: u32, bounds: &Aabb, marks: &mut [Marks]) {
         marks[slot as usize].set(Marks::MISFILED, true);
-        self.misfiled.push(slot);
+        self.strays.add(slot, bounds);
         // The square root balances scanning this list against building again.
-        if self.misfiled.len() > 4 * marks.len().isqrt() {
+        if self.strays.slots.len() > 4 * marks.len().isqrt() {
             self.forget(marks);
         }
     }
 
     pub fn forget(&mut self, marks: &mut [Marks]) {
-        self.misfiled.drain(..).for_each(|slot| marks[slot as usize].set(Marks::MISFILED, false));
+        self.strays.slots.drain(..).for_each(|slot| marks[slot as usize].set(Marks::MISFILED, false));
+        self.strays.blocks.clear();
         self.filed = OnceBox::new();
     }
 
@@ -84,7 +130,7 @@ impl QueryIndex {
     /// Visits each slot whose bounds meet `area`, once, in no fixed order.
     pub fn visit(&self, bounds: &[Aabb], marks: &[Marks], area: &Aabb, mut visit: impl FnMut(u32)) {
         let slots = 0..bounds.len() as u32;
-        let meets = |&slot: &u32| bounds[slot as usize].meets(area);
+        let meets = |&slot: &u32| meet(&bounds[slot as usize], area);
         let is_built = self.filed.get().is_some();
         if !is_built && (bounds.len() <= FEW || self.scans.fetch_add(1, Ordering::Relaxed) < SCANS_PER_BUILD) {
             return slots.filter(meets).for_each(visit);
@@ -94,11 +140,18 @@ impl QueryIndex {
                 visit(slot);
             }
         });
-        self.misfiled.iter().copied().filter(meets).for_each(visit);
+        self.strays.visit(area, |slot| {
+            // A body that moved has shrunk since, from its path to its place.
+            if meets(&slot) {
+                visit(slot);
+            }
+        });
     }
 
     pub fn memory(&self) -> usize {
-        self.filed.get().map_or(0, |filed| filed.rows.memory() + bytes(&filed.fat)) + bytes(&self.misfiled)
+        self.filed.get().map_or(0, |filed| filed.rows.memory() + bytes(&filed.fat))
+            + bytes(&self.strays.slots)
+            + bytes(&self.strays.blocks)
     }
 }
 

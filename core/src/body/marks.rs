@@ -1,8 +1,14 @@
 //! Sixteen bits for each slot. Scanning them finds the few bodies that need work without touching the many.
 
-use core::ops::BitOr;
+use core::ops::{BitOr, Range};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u16x32};
 
 use crate::events::Flags;
+
+/// How many slots are scanned at once.
+const RUN: usize = 32;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Marks(pub u16);
@@ -59,23 +65,35 @@ impl Marks {
         self.0 = if on { self.0 | marks.0 } else { self.0 & !marks.0 };
     }
 
-    /// The first slot from `start` on that has any of these marks.
-    #[inline]
-    pub fn find(self, all: &[Self], start: u32) -> Option<u32> {
-        const RUN: usize = 32;
-        let mut slot = start as usize;
-        while !all.get(slot)?.any(self) {
-            let skip = all[slot..].first_chunk::<RUN>().filter(|_| slot.is_multiple_of(RUN));
-            let unmarked = skip.is_some_and(|run| !run.iter().fold(Self::NONE, |sum, &marks| sum | marks).any(self));
-            slot += if unmarked { RUN } else { 1 };
-        }
-        Some(slot as u32)
-    }
-
     /// Every slot that has any of these marks, in order.
     #[inline]
     pub fn slots(self, all: &[Self]) -> impl Iterator<Item = u32> + Clone {
-        core::iter::successors(self.find(all, 0), move |&slot| self.find(all, slot + 1))
+        self.slots_within(all, 0..all.len())
+    }
+
+    /// Those of the [`slots`](Self::slots) that are in a range.
+    #[inline]
+    pub fn slots_within(self, all: &[Self], range: Range<usize>) -> impl Iterator<Item = u32> + Clone {
+        let (mut runs, mut next, mut found) = (all[range.clone()].chunks(RUN), range.start as u32, 0u32);
+        core::iter::from_fn(move || {
+            while found == 0 {
+                (found, next) = (self.among(runs.next()?), next + RUN as u32);
+            }
+            let place = found.trailing_zeros();
+            found &= found - 1;
+            Some(next - RUN as u32 + place)
+        })
+    }
+
+    /// One bit for each of a run of slots that has any of these marks.
+    #[inline]
+    fn among(self, run: &[Self]) -> u32 {
+        let Ok(run) = <&[Self; RUN]>::try_from(run) else {
+            return run.iter().rfold(0, |bits, marks| bits << 1 | u32::from(marks.any(self)));
+        };
+        dispatch!(Level::baseline(), simd => {
+            !(u16x32::from_fn(simd, |place| run[place].0) & self.0).simd_eq(0).to_bitmask() as u32
+        })
     }
 }
 

@@ -10,5 +10,5 @@ mod store;
 pub use def::{Ball, BodyDef, Move, Response};
 pub(crate) use marks::Marks;
 pub(crate) use queue::{MoveQueue, Queued};
-pub(crate) use record::{Attachment, Body, Filter};
+pub(crate) use record::{Attachment, Body, Filter, Tag};
 pub(crate) use store::Bodies;

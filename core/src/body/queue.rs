@@ -1,10 +1,11 @@
 //! The moves that wait for the next step.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::Move;
+use crate::buffer::bytes;
 use crate::error::{Result, check_count};
-use crate::profile::bytes;
 
 /// Bounds the memory of a caller that never steps.
 const MAX_WAITING: usize = 1 << 24;
@@ -41,10 +42,20 @@ impl MoveQueue {
         self.0.sort_unstable_by_key(|queued| (queued.slot, queued.order));
     }
 
-    /// The moves of each body in turn. The queue must be sorted.
-    pub fn by_body(&self) -> impl Iterator<Item = &[Queued]> {
-        let bodies = self.0.chunk_by(|a, b| a.slot == b.slot);
+    /// The moves of each body with one of these slots, in turn. The queue must be sorted.
+    #[inline]
+    pub fn by_body(&self, slots: Range<u32>) -> impl Iterator<Item = &[Queued]> {
+        let [start, end] = [slots.start, slots.end].map(|slot| self.0.partition_point(|queued| queued.slot < slot));
+        let bodies = self.0[start..end].chunk_by(|a, b| a.slot == b.slot);
         bodies.filter_map(|moves| moves.rsplit(|queued| queued.cancels).next().filter(|kept| !kept.is_empty()))
+    }
+
+    pub fn slot_at(&self, index: usize) -> Option<u32> {
+        self.0.get(index).map(|queued| queued.slot)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
     }
 
     pub fn is_empty(&self) -> bool {

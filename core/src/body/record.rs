@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 
 use super::{Ball, BodyDef, Response};
+use crate::Handle;
 use crate::codec::{Reader, Sink};
 use crate::error::Result;
 use crate::math::{Pose, Rotation, Vec2};
@@ -10,7 +11,7 @@ use crate::shape::Shape;
 use crate::surface::{Role, Surface};
 
 /// Decides what a body interacts with.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Filter {
     pub layer: u32,
     pub mask: u32,
@@ -20,13 +21,32 @@ pub(crate) struct Filter {
 impl Filter {
     #[inline]
     pub fn meets(&self, other: &Self) -> bool {
-        (self.mask & other.layer != 0) & (other.mask & self.layer != 0) & (self.group == 0 || self.group != other.group)
+        (self.mask & other.layer != 0)
+            & (other.mask & self.layer != 0)
+            & ((self.group == 0) | (self.group != other.group))
     }
 
     /// The layers of the level that it meets. Tiles and statics have every mask bit, so any layer of its own will do.
     #[inline]
     pub fn level_mask(&self) -> u32 {
         if self.layer == 0 { 0 } else { self.mask }
+    }
+}
+
+/// All that a contact needs of a body. Contacts come in no order in space, so this is kept small and apart.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub(crate) struct Tag {
+    /// Of the body that has the slot, or had it last.
+    pub generation: u32,
+    pub filter: Filter,
+    pub user: u64,
+}
+
+impl Tag {
+    #[inline]
+    pub fn handle(&self, slot: u32) -> Handle {
+        Handle { slot, generation: self.generation }
     }
 }
 
@@ -40,6 +60,12 @@ pub(crate) struct Attachment {
 /// What most bodies do without.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Extra {
+    max_slope: f32,
+    /// The least that `normal · up` can be on ground.
+    flatness: f32,
+    pub snap: f32,
+    pub step_up: f32,
+    pub stop_at: u32,
     pub one_way: bool,
     pub open_side: Option<Vec2>,
     pub surface: Surface,
@@ -47,7 +73,15 @@ pub(crate) struct Extra {
     pub attachment: Option<Attachment>,
 }
 
+/// Makes the slope limit inclusive for a slope whose points were rounded.
+const SLOPE_SLACK: f64 = 1e-5;
+
 static NO_EXTRA: Extra = Extra {
+    max_slope: 45.0,
+    flatness: (core::f64::consts::FRAC_1_SQRT_2 - SLOPE_SLACK) as f32,
+    snap: 0.0,
+    step_up: 0.0,
+    stop_at: 0,
     one_way: false,
     open_side: None,
     surface: Surface { bounce: None, friction: None, kick: 0.0 },
@@ -60,51 +94,35 @@ pub(crate) struct Body {
     pub slot: u32,
     pub shape: Shape,
     pub angle: f32,
-    pub user: u64,
-    pub filter: Filter,
     pub response: Response,
-    max_slope: f32,
-    /// The least that `normal · up` can be on ground.
-    flatness: f32,
-    pub snap: f32,
-    pub step_up: f32,
-    pub stop_at: u32,
     extra: Option<Box<Extra>>,
 }
 
 impl Body {
     /// Keeps of a checked definition what applies to its response.
     pub fn new(slot: u32, def: &BodyDef) -> Self {
-        let BodyDef {
-            user, layer, mask, group, response, max_slope, snap, step_up, one_way, open_side, surface, ..
-        } = *def;
-        let extra = match response {
-            Response::Ball => Some(Extra { ball: def.ball, ..NO_EXTRA.clone() }),
-            Response::Solid => Some(Extra { one_way, open_side, surface, ..NO_EXTRA.clone() }),
-            _ => None,
-        };
-        Self {
-            slot,
-            shape: def.shape.clone(),
-            angle: def.pose.angle + 0.0,
-            user,
-            filter: Filter { layer, mask, group },
-            response,
-            max_slope,
-            // The slack makes the limit inclusive for a slope whose points were rounded.
-            flatness: (Rotation::from_degrees(max_slope.into()).cos() - 1e-5).max(1e-3) as f32,
-            snap,
-            step_up,
-            stop_at: if response == Response::Stop { def.stop_at } else { 0 },
-            extra: extra.map(Box::new),
+        let BodyDef { response, max_slope, snap, step_up, .. } = *def;
+        let mut extra = Extra { max_slope, snap, step_up, ..NO_EXTRA.clone() };
+        if max_slope != NO_EXTRA.max_slope {
+            extra.flatness = (Rotation::from_degrees(max_slope.into()).cos() - SLOPE_SLACK).max(1e-3) as f32;
         }
+        match response {
+            Response::Stop => extra.stop_at = def.stop_at,
+            Response::Ball => extra.ball = def.ball,
+            Response::Solid => {
+                (extra.one_way, extra.open_side, extra.surface) = (def.one_way, def.open_side, def.surface)
+            }
+            _ => {}
+        }
+        // A ball's changes at every step, and a step must not allocate.
+        let extra = (response == Response::Ball || extra != NO_EXTRA).then(|| Box::new(extra));
+        Self { slot, shape: def.shape.clone(), angle: def.pose.angle + 0.0, response, extra }
     }
 
-    pub fn definition(&self, at: Vec2) -> BodyDef {
-        let Self { user, filter: Filter { layer, mask, group }, response, max_slope, snap, step_up, stop_at, .. } =
-            *self;
-        let Extra { one_way, open_side, surface, ball, .. } = *self.extra();
-        let (shape, pose) = (self.shape.clone(), Pose::new(at, self.angle));
+    pub fn definition(&self, at: Vec2, tag: &Tag) -> BodyDef {
+        let Tag { user, filter: Filter { layer, mask, group }, .. } = *tag;
+        let Extra { max_slope, snap, step_up, stop_at, one_way, open_side, surface, ball, .. } = *self.extra();
+        let (shape, pose, response) = (self.shape.clone(), Pose::new(at, self.angle), self.response);
         BodyDef {
             shape,
             pose,
@@ -135,7 +153,7 @@ impl Body {
 
     #[inline]
     pub fn flatness(&self) -> f64 {
-        self.flatness.into()
+        self.extra().flatness.into()
     }
 
     /// What it is to other bodies' moves.
@@ -158,18 +176,19 @@ impl Body {
         self.extra.as_ref().map_or(0, |_| size_of::<Extra>())
     }
 
-    pub fn write(&self, at: Vec2, out: &mut impl Sink) {
+    pub fn write(&self, at: Vec2, tag: &Tag, out: &mut impl Sink) {
+        let Extra { max_slope, snap, step_up, stop_at, one_way, open_side, surface, ball, attachment, .. } =
+            *self.extra();
         out.shape(&self.shape);
         out.pose(Pose::new(at, self.angle));
-        out.u64(self.user);
-        for word in [self.filter.layer, self.filter.mask, self.filter.group, self.stop_at] {
+        out.u64(tag.user);
+        for word in [tag.filter.layer, tag.filter.mask, tag.filter.group, stop_at] {
             out.u32(word);
         }
-        for number in [self.max_slope, self.snap, self.step_up] {
+        for number in [max_slope, snap, step_up] {
             out.f32(number);
         }
         out.u8(self.response as u8);
-        let Extra { one_way, open_side, surface, ball, attachment } = *self.extra();
         if self.response == Response::Solid {
             out.u8(one_way.into());
             out.option(open_side, Sink::vec2);

@@ -6,50 +6,41 @@ mod family;
 use alloc::vec::Vec;
 
 use super::index::{QueryIndex, SolidIndex};
-use super::{Body, BodyDef, Marks, Response};
+use super::{Body, BodyDef, Filter, Marks, Response, Tag};
 use crate::Handle;
-use crate::broad::RowsScratch;
+use crate::broad::{Pair, RowsScratch};
+use crate::buffer::bytes;
 use crate::error::{Error, Result};
 use crate::events::Target;
 use crate::geometry::{Corners, Hull};
 use crate::limits::MAX_COORDINATE;
 use crate::math::{Aabb, DVec, Frame, Pose, Vec2};
-use crate::profile::bytes;
 use crate::shape::Shape;
 
 const VACANT: u32 = u32::MAX;
 
-#[derive(Clone, Copy, Debug)]
-struct Slot {
-    /// Of the body that has the slot, or had it last.
-    generation: u32,
-    /// Into the dense arrays.
-    index: u32,
-}
-
-/// All that placing a body reads and writes of the dense data.
-#[derive(Clone, Copy, Debug)]
-struct Spot {
-    at: Vec2,
-    /// The bounds relative to `at`.
-    extent: Aabb,
-}
-
+/// Each job of a step streams through a few narrow arrays, since a large world is bound by the speed of memory.
 #[derive(Debug, Default)]
 pub(crate) struct Bodies {
     // By slot. Contacts and the broad phase know bodies by slot, which removing another body does not change.
-    slots: Vec<Slot>,
+    /// The generation of the body in the slot, and zero if there is none.
+    occupants: Vec<u32>,
+    /// Into the records.
+    indices: Vec<u32>,
+    tags: Vec<Tag>,
+    positions: Vec<Vec2>,
+    /// The bounds relative to the position.
+    extents: Vec<Aabb>,
     /// During a step, a moving body's bounds cover its whole path.
     bounds: Vec<Aabb>,
     pub marks: Vec<Marks>,
 
-    // Dense.
-    spots: Vec<Spot>,
+    /// Dense.
     records: Vec<Body>,
 
     free: Vec<u32>,
-    /// The slot and user data of each body that is [`Marks::GONE`].
-    departed: Vec<(u32, u64)>,
+    /// The slots that are [`Marks::GONE`].
+    departed: Vec<u32>,
     /// The slots of each parent and child, sorted.
     links: Vec<(u32, u32)>,
     for_queries: QueryIndex,
@@ -65,30 +56,55 @@ impl Bodies {
     /// The slot of a living body.
     #[inline]
     pub fn slot(&self, handle: Handle) -> Result<u32> {
-        match self.slots.get(handle.slot as usize) {
-            Some(slot) if slot.generation == handle.generation && slot.index != VACANT => Ok(handle.slot),
-            _ => Err(Error::StaleHandle(handle)),
-        }
+        if self.holds(handle) { Ok(handle.slot) } else { Err(Error::StaleHandle(handle)) }
+    }
+
+    #[inline]
+    fn holds(&self, handle: Handle) -> bool {
+        (handle.generation != 0) & (self.occupants.get(handle.slot as usize) == Some(&handle.generation))
     }
 
     #[inline]
     pub fn is_alive(&self, slot: u32) -> bool {
-        self.slots.get(slot as usize).is_some_and(|slot| slot.index != VACANT)
+        self.occupants.get(slot as usize).is_some_and(|&generation| generation != 0)
     }
 
     /// The slots of the living bodies, in order.
     pub fn living(&self) -> impl Iterator<Item = u32> {
-        (0..self.slots.len() as u32).filter(|&slot| self.is_alive(slot))
+        (0..self.marks.len() as u32).filter(|&slot| self.is_alive(slot))
+    }
+
+    /// Of a body that is alive or, during a step, has just gone.
+    #[inline]
+    pub fn tag(&self, slot: u32) -> &Tag {
+        &self.tags[slot as usize]
+    }
+
+    #[inline]
+    pub fn tag_mut(&mut self, slot: u32) -> &mut Tag {
+        &mut self.tags[slot as usize]
+    }
+
+    /// Brings the tags of these pairs into the cache. With nothing between them, the loads wait for memory together.
+    #[inline]
+    pub fn fetch_tags(&self, pairs: impl Iterator<Item = Pair>) {
+        let ends = |slot: u32| self.tag(slot).user ^ u64::from(self.tag(slot).generation);
+        core::hint::black_box(pairs.map(Pair::slots).fold(0, |all, (a, b)| all ^ ends(a) ^ ends(b)));
+    }
+
+    #[inline]
+    pub fn filter(&self, slot: u32) -> Filter {
+        self.tag(slot).filter
     }
 
     #[inline]
     pub fn handle(&self, slot: u32) -> Handle {
-        Handle { slot, generation: self.slots[slot as usize].generation }
+        self.tag(slot).handle(slot)
     }
 
     #[inline]
     fn index(&self, slot: u32) -> usize {
-        self.slots[slot as usize].index as usize
+        self.indices[slot as usize] as usize
     }
 
     #[inline]
@@ -105,7 +121,7 @@ impl Bodies {
 
     #[inline]
     pub fn at(&self, slot: u32) -> Vec2 {
-        self.spots[self.index(slot)].at
+        self.positions[slot as usize]
     }
 
     #[inline]
@@ -120,7 +136,7 @@ impl Bodies {
 
     #[inline]
     pub fn extent(&self, slot: u32) -> Aabb {
-        self.spots[self.index(slot)].extent
+        self.extents[slot as usize]
     }
 
     #[inline]
@@ -138,52 +154,70 @@ impl Bodies {
         self.marks[slot as usize].set(marks, true);
     }
 
-    /// A body that is alive or, during a step, has just gone.
     #[inline]
     pub fn target(&self, slot: u32) -> Target {
-        let user = match self.records.get(self.index(slot)) {
-            Some(body) => body.user,
-            None => self.departed[self.departed.partition_point(|&(other, _)| other < slot)].1,
-        };
-        Target::of_body(self.handle(slot), user)
+        Target::of_body(self.handle(slot), self.tag(slot).user)
+    }
+
+    #[inline]
+    pub fn filters_meet(&self, a: u32, b: u32) -> bool {
+        self.filter(a).meets(&self.filter(b))
     }
 
     /// Whether two bodies' filters and families let them meet.
     #[inline]
     pub fn interact(&self, a: u32, b: u32) -> bool {
-        self.get(a).filter.meets(&self.get(b).filter) && (self.links.is_empty() || self.root(a) != self.root(b))
+        self.filters_meet(a, b) && (self.links.is_empty() || self.root(a) != self.root(b))
     }
 
     /// Adds a body whose definition has been checked.
     pub fn insert(&mut self, def: &BodyDef) -> Handle {
+        self.reserve(1);
         let slot = self.free.pop().unwrap_or_else(|| self.new_slot(0));
-        self.slots[slot as usize].generation += 1;
+        self.tag_mut(slot).generation += 1;
         self.occupy(slot, def);
         self.mark(slot, Marks::NEW);
         self.handle(slot)
     }
 
-    /// Makes room for exactly this many more, where growing one by one could take twice the memory.
+    /// Makes room for this many more. Arrays grow by an eighth, since doubling them could waste half the memory.
     pub fn reserve(&mut self, more: usize) {
         let slots = more.saturating_sub(self.free.len());
-        self.slots.reserve(slots);
-        self.bounds.reserve(slots);
-        self.marks.reserve(slots);
-        self.spots.reserve(more);
-        self.records.reserve(more);
+        if self.marks.len() + slots > self.marks.capacity() {
+            self.reserve_slots(slots.max(self.marks.len() / 8 + 4));
+        }
+        if self.len() + more > self.records.capacity() {
+            self.records.reserve_exact(more.max(self.len() / 8 + 4));
+        }
+    }
+
+    fn reserve_slots(&mut self, more: usize) {
+        self.occupants.reserve_exact(more);
+        self.indices.reserve_exact(more);
+        self.tags.reserve_exact(more);
+        self.positions.reserve_exact(more);
+        self.extents.reserve_exact(more);
+        self.bounds.reserve_exact(more);
+        self.marks.reserve_exact(more);
     }
 
     fn new_slot(&mut self, generation: u32) -> u32 {
-        self.slots.push(Slot { generation, index: VACANT });
+        self.occupants.push(0);
+        self.indices.push(VACANT);
+        self.tags.push(Tag { generation, ..Tag::default() });
+        self.positions.push(Vec2::ZERO);
+        self.extents.push(Aabb::EMPTY);
         self.bounds.push(Aabb::EMPTY);
         self.marks.push(Marks::NONE);
-        self.slots.len() as u32 - 1
+        self.marks.len() as u32 - 1
     }
 
     fn occupy(&mut self, slot: u32, def: &BodyDef) {
-        self.slots[slot as usize].index = self.records.len() as u32;
+        let (tag, &BodyDef { layer, mask, group, user, .. }) = (&mut self.tags[slot as usize], def);
+        (tag.filter, tag.user) = (Filter { layer, mask, group }, user);
+        self.occupants[slot as usize] = tag.generation;
+        self.indices[slot as usize] = self.records.len() as u32;
         self.records.push(Body::new(slot, def));
-        self.spots.push(Spot { at: def.pose.at, extent: Aabb::EMPTY });
         match def.response {
             Response::Ball => self.mark(slot, Marks::BALL),
             Response::Solid => {
@@ -203,12 +237,11 @@ impl Bodies {
         if marks.any(Marks::SOLID) {
             self.solids.remove(slot);
         }
-        self.spots.swap_remove(index);
-        let user = self.records.swap_remove(index).user;
+        self.records.swap_remove(index);
         if let Some(swapped) = self.records.get(index) {
-            self.slots[swapped.slot as usize].index = index as u32;
+            self.indices[swapped.slot as usize] = index as u32;
         }
-        self.slots[slot as usize].index = VACANT;
+        (self.occupants[slot as usize], self.indices[slot as usize]) = (0, VACANT);
         self.marks[slot as usize] = marks.only(Marks::MISFILED);
         self.set_bounds(slot, Aabb::EMPTY);
         // A body that no step has seen has no contacts to end.
@@ -216,13 +249,13 @@ impl Bodies {
             self.release(slot);
         } else {
             self.mark(slot, Marks::GONE);
-            self.departed.push((slot, user));
+            self.departed.push(slot);
         }
     }
 
     /// A slot whose generations have run out is never used again, so that no handle can come back to life.
     fn release(&mut self, slot: u32) {
-        if self.slots[slot as usize].generation < u32::MAX {
+        if self.tag(slot).generation < u32::MAX {
             self.free.push(slot);
         }
     }
@@ -239,11 +272,8 @@ impl Bodies {
 
     #[inline]
     pub fn set_at(&mut self, slot: u32, at: Vec2) {
-        let index = self.index(slot);
-        let spot = &mut self.spots[index];
-        spot.at = at;
-        let bounds = spot.extent.shifted(at);
-        self.set_bounds(slot, bounds);
+        self.positions[slot as usize] = at;
+        self.set_bounds(slot, self.extent(slot).shifted(at));
     }
 
     /// Teleports many bodies, if all are alive, in range, and none can have others to take along. Says whether it did.
@@ -252,19 +282,20 @@ impl Bodies {
         if self.has_families()
             || handles.len() < self.len() / 16
             || !positions.iter().fold(true, |all, at| all & in_range(at))
-            || !handles.iter().all(|&handle| self.slot(handle).is_ok())
+            || !handles.iter().all(|&handle| self.holds(handle))
         {
             return false;
         }
         self.for_queries.forget(&mut self.marks);
         self.for_queries.forget_scans();
         self.solids.touch();
-        let count = self.slots.len();
-        let (slots, bounds, marks) = (&self.slots[..], &mut self.bounds[..count], &mut self.marks[..count]);
+        // Slices of one length share one bounds check.
+        let count = self.marks.len();
+        let (own, extents) = (&mut self.positions[..count], &self.extents[..count]);
+        let (bounds, marks) = (&mut self.bounds[..count], &mut self.marks[..count]);
         for (handle, &at) in handles.iter().zip(positions) {
             let slot = handle.slot as usize;
-            let spot = &mut self.spots[slots[slot].index as usize];
-            (spot.at, bounds[slot]) = (at, spot.extent.shifted(at));
+            (own[slot], bounds[slot]) = (at, extents[slot].shifted(at));
             marks[slot].set(Marks::CHANGED | Marks::PLACED, true);
         }
         true
@@ -272,11 +303,26 @@ impl Bodies {
 
     #[inline]
     pub fn set_pose(&mut self, slot: u32, pose: Pose) {
-        if self.get(slot).angle != pose.angle {
-            self.get_mut(slot).angle = pose.angle + 0.0;
+        self.set_angle(slot, pose.angle);
+        self.set_at(slot, pose.at);
+    }
+
+    /// Puts a body at the end of a path, with bounds that cover all of it. `bounds` gives those, from its shape and extent.
+    #[inline]
+    pub fn sweep_to(&mut self, slot: u32, end: Pose, bounds: impl FnOnce(&Shape, Aabb) -> Aabb) {
+        self.set_angle(slot, end.angle);
+        self.positions[slot as usize] = end.at;
+        let extent = self.extent(slot);
+        self.set_bounds(slot, bounds(&self.get(slot).shape, extent).union(&extent.shifted(end.at)));
+        self.mark(slot, Marks::SWEPT | Marks::MOVED);
+    }
+
+    #[inline]
+    fn set_angle(&mut self, slot: u32, angle: f32) {
+        if self.get(slot).angle != angle {
+            self.get_mut(slot).angle = angle + 0.0;
             self.measure(slot);
         }
-        self.set_at(slot, pose.at);
     }
 
     pub fn set_shape(&mut self, slot: u32, shape: Shape) {
@@ -287,10 +333,10 @@ impl Bodies {
 
     /// Works out the extent of a body's shape at its angle.
     fn measure(&mut self, slot: u32) {
-        let index = self.index(slot);
-        let Body { shape, angle, .. } = &self.records[index];
+        let Body { shape, angle, .. } = &self.records[self.index(slot)];
         let (min, max) = shape.hull(Frame::new(DVec::ZERO, (*angle).into()), &mut Corners::new()).extent();
-        self.spots[index].extent = Aabb::new(min.narrow_toward(DVec::splat(-1.0)), max.narrow_toward(DVec::splat(1.0)));
+        self.extents[slot as usize] =
+            Aabb::new(min.narrow_toward(DVec::splat(-1.0)), max.narrow_toward(DVec::splat(1.0)));
         self.marks[slot as usize].set(Marks::BOX, matches!(shape, Shape::Box { .. }) && *angle == 0.0);
     }
 
@@ -330,8 +376,7 @@ impl Bodies {
     /// Shrinks the bounds of the bodies that moved, from their whole paths to where they ended.
     pub fn tighten_bounds(&mut self) {
         for slot in Marks::SWEPT.slots(&self.marks) {
-            let spot = &self.spots[self.slots[slot as usize].index as usize];
-            self.bounds[slot as usize] = spot.extent.shifted(spot.at);
+            self.bounds[slot as usize] = self.extents[slot as usize].shifted(self.positions[slot as usize]);
         }
     }
 
@@ -341,7 +386,7 @@ impl Bodies {
     }
 
     pub fn end_step(&mut self) {
-        while let Some((slot, _)) = self.departed.pop() {
+        while let Some(slot) = self.departed.pop() {
             self.release(slot);
         }
         self.marks.iter_mut().for_each(|marks| marks.set(Marks::OF_ONE_STEP, false));
@@ -349,9 +394,9 @@ impl Bodies {
     }
 
     pub fn memory(&self) -> usize {
-        let by_slot = bytes(&self.slots) + bytes(&self.bounds) + bytes(&self.marks);
-        let dense =
-            bytes(&self.spots) + bytes(&self.records) + self.records.iter().map(Body::extra_memory).sum::<usize>();
+        let places = bytes(&self.positions) + bytes(&self.extents) + bytes(&self.bounds);
+        let by_slot = bytes(&self.occupants) + bytes(&self.indices) + bytes(&self.tags) + places + bytes(&self.marks);
+        let dense = bytes(&self.records) + self.records.iter().map(Body::extra_memory).sum::<usize>();
         by_slot + dense + bytes(&self.free) + bytes(&self.departed) + bytes(&self.links)
     }
 

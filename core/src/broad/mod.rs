@@ -1,11 +1,17 @@
 //! The broad phase: which bodies' bounds meet.
 
+mod fat;
 mod finder;
-mod radix;
+pub(crate) mod lanes;
+mod pair;
+mod rest;
+mod row;
 mod rows;
+mod search;
 mod simd;
 mod sweep;
 
-pub(crate) use finder::{Pair, PairFinder};
+pub(crate) use finder::PairFinder;
+pub(crate) use pair::Pair;
 pub(crate) use rows::{Rows, RowsScratch};
 pub use simd::SimdLevel;

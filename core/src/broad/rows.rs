@@ -1,131 +1,157 @@
-//! Rectangles filed in horizontal rows, each row sorted from left to right.
+//! Rectangles filed in horizontal rows.
 //!
 //! Unlike a grid, rows cost nothing for empty space and do not mind crowds or mixed sizes.
 
 use alloc::vec::Vec;
-use core::ops::Range;
 
-use super::radix::Radix;
-use crate::math::{Aabb, Vec2};
-use crate::profile::bytes;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x4, u32x4};
 
-/// How many entries the sweep tests at once. The arrays are padded by as many.
-pub(super) const LANES: usize = 8;
-/// Set in the id of each copy of a rectangle below its first row.
-pub(super) const COPY: u32 = 1 << 31;
+use super::lanes::{LANES, edges, whole};
+use super::row::{COPY, Row, RowSorter, words_for};
+use crate::buffer::{bytes, set_len};
+use crate::crew::Crew;
+use crate::math::Aabb;
+
 /// A row's height, in average rectangles. Lower rows hold more copies, and higher ones more strangers.
-const ROW_HEIGHT: f32 = 4.0;
+const ROW_HEIGHT: f32 = 5.0;
+/// Rows are made high enough to hold this many on average, since each has a cost of its own.
+const LEAST_IN_ROW: f32 = 6.0;
+
+/// Where a row is.
+#[derive(Clone, Copy, Debug, Default)]
+struct Shelf {
+    start: u32,
+    len: u32,
+    disorder: f32,
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Rows {
     top: f32,
+    bottom: f32,
     rows_per_unit: f32,
-    /// Rows are sorted only roughly: no entry starts further left than this of one before it.
-    pub(super) disorder: f32,
-    /// Where each row ends in the arrays below.
-    ends: Vec<u32>,
-    pub(super) left: Vec<f32>,
-    pub(super) right: Vec<f32>,
-    pub(super) upper: Vec<f32>,
-    pub(super) lower: Vec<f32>,
-    pub(super) ids: Vec<u32>,
-    /// The furthest right of this entry and those before it in its row. It never falls, so it can be searched.
-    reach: Vec<f32>,
+    shelves: Vec<Shelf>,
+    words: Vec<u32>,
 }
 
 /// Memory that building uses and can keep for the next time.
 #[derive(Debug, Default)]
 pub(crate) struct RowsScratch {
-    keys: Vec<u64>,
-    pub(super) radix: Radix,
+    /// For each row: first how many rectangles start in it and how many have ended above it, and then where its next
+    /// rectangle and its next id go.
+    cursors: Vec<[u32; 2]>,
+    sorters: Vec<RowSorter>,
 }
 
 impl RowsScratch {
     pub fn memory(&self) -> usize {
-        bytes(&self.keys) + self.radix.memory()
+        bytes(&self.cursors) + self.sorters.iter().map(RowSorter::memory).sum::<usize>()
     }
-}
-
-/// Sets a buffer's length. It grows by an eighth more than it must, so that a wavering length soon stops allocating.
-pub(super) fn set_len<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) {
-    if len > buffer.capacity() {
-        buffer.reserve_exact(len + len / 8 + 64 - buffer.len());
-    }
-    buffer.resize(len, T::default());
 }
 
 impl Rows {
-    /// Files `bounds[id]` for each id, in rising order. Empty rectangles are left out.
-    pub fn build(&mut self, bounds: &[Aabb], ids: impl Iterator<Item = u32>, scratch: &mut RowsScratch) {
-        let RowsScratch { keys, radix } = scratch;
-        let (mut all, mut sizes) = (Aabb::EMPTY, Vec2::ZERO);
-        keys.clear();
-        keys.extend(ids.filter(|&id| !bounds[id as usize].is_empty()).map(|id| {
-            all = all.union(&bounds[id as usize]);
-            sizes += bounds[id as usize].size();
-            u64::from(id)
-        }));
-        self.ends.clear();
-        if keys.is_empty() {
-            return;
-        }
-        let (count, span) = (keys.len() as f32, all.size());
-        let column_width = (sizes.x / count * 0.25).max(span.x / (count * 64.0).min(4e6)).max(1e-9);
-        let row_height = (sizes.y / count * ROW_HEIGHT).max(span.y / count).max(1e-9);
-        (self.top, self.rows_per_unit) = (all.min.y, 1.0 / row_height);
-        self.disorder = column_width * 1.01 + all.min.wide().longest().max(all.max.wide().longest()) as f32 * 1e-6;
-
-        // Each row's count is kept as its difference from the row above, so that a tall rectangle costs no more.
-        let row_count = self.row(all.max.y) + 1;
-        set_len(&mut self.ends, row_count + 1);
-        let columns_per_unit = 1.0 / column_width;
-        let column = |x: f32| ((x - all.min.x) * columns_per_unit) as u32;
-        for key in keys.iter_mut() {
-            let area = &bounds[*key as usize];
-            *key |= u64::from(column(area.min.x)) << 32;
-            let (first, last) = (self.row(area.min.y), self.row(area.max.y));
-            self.ends[first] = self.ends[first].wrapping_add(1);
-            self.ends[last + 1] = self.ends[last + 1].wrapping_sub(1);
-        }
-        radix.sort(keys, 32..64 - column(all.max.x).leading_zeros());
-        self.ends.pop();
-        let (mut in_row, mut total) = (0u32, 0);
-        for end in &mut self.ends {
-            in_row = in_row.wrapping_add(core::mem::replace(end, total));
-            total += in_row;
-        }
-        self.fill(bounds, keys, total as usize);
+    /// Files `bounds[id]` for each id. Empty rectangles are left out.
+    pub fn build(&mut self, bounds: &[Aabb], ids: impl Iterator<Item = u32> + Clone, scratch: &mut RowsScratch) {
+        self.build_with(Crew::ALONE, bounds, ids, scratch);
     }
 
-    /// Files the sorted keys. Each row's entry in `ends` starts as its start.
-    fn fill(&mut self, bounds: &[Aabb], keys: &[u64], total: usize) {
-        set_len(&mut self.ids, total + LANES);
-        for &key in keys {
-            let area = &bounds[key as u32 as usize];
-            let mut id = key as u32;
-            let rows = self.row(area.min.y)..self.row(area.max.y) + 1;
-            for end in &mut self.ends[rows] {
-                self.ids[*end as usize] = id;
-                (*end, id) = (*end + 1, id | COPY);
+    pub fn build_with(
+        &mut self,
+        crew: Crew,
+        bounds: &[Aabb],
+        ids: impl Iterator<Item = u32> + Clone,
+        RowsScratch { cursors, sorters }: &mut RowsScratch,
+    ) {
+        self.shelves.clear();
+        let items = ids.map(|id| (&bounds[id as usize], id));
+        dispatch!(Level::baseline(), simd => {
+            let rows = self.choose_rows(simd, items.clone());
+            let items = items.filter(|(area, _)| !area.is_empty());
+            self.make_room(simd, items.clone(), rows, cursors);
+            self.deal(simd, items, cursors);
+        });
+        self.sort(crew, sorters);
+    }
+
+    /// Gives their number.
+    #[inline(always)]
+    fn choose_rows<'a, S: Simd>(&mut self, simd: S, items: impl Iterator<Item = (&'a Aabb, u32)>) -> usize {
+        let zero = f32x4::splat(simd, 0.0);
+        let (mut least, mut most, mut sizes, mut count) = (zero + f32::INFINITY, zero - f32::INFINITY, zero, 0u32);
+        for edges in items.map(|(area, _)| edges(simd, area)) {
+            (least, most, count) = (least.min(edges), most.max(edges), count + 1);
+            sizes += (edges.rotate_elements_left::<2>() - edges).max(zero);
+        }
+        let (top, bottom) = (least[1], most[3]);
+        if top > bottom {
+            return 0;
+        }
+        let height = ((sizes[1] * ROW_HEIGHT).max((bottom - top) * LEAST_IN_ROW) / count as f32).max(1e-9);
+        (self.top, self.bottom, self.rows_per_unit) = (top, bottom, 1.0 / height);
+        self.row_finder(simd)(most).1 + 1
+    }
+
+    #[inline(always)]
+    fn make_room<'a, S: Simd>(
+        &mut self,
+        simd: S,
+        items: impl Iterator<Item = (&'a Aabb, u32)>,
+        rows: usize,
+        cursors: &mut Vec<[u32; 2]>,
+    ) {
+        cursors.clear();
+        set_len(cursors, rows + 1);
+        // Counting only where a rectangle starts and ends makes a tall one cost no more.
+        let (rows_of, cursors) = (self.row_finder(simd), &mut cursors[..]);
+        for (first, last) in items.map(|(area, _)| rows_of(edges(simd, area))) {
+            cursors[last + 1][1] += 1;
+            cursors[first][0] += 1;
+        }
+        set_len(&mut self.shelves, rows);
+        let (mut len, mut start) = (0, 0);
+        for (shelf, cursor) in self.shelves.iter_mut().zip(cursors) {
+            len = len + cursor[0] - cursor[1];
+            (shelf.start, shelf.len, *cursor) = (start, len, [start, start + 4 * len]);
+            start += words_for(len as usize) as u32;
+        }
+        set_len(&mut self.words, start as usize + LANES);
+    }
+
+    #[inline(always)]
+    fn deal<'a, S: Simd>(&mut self, simd: S, items: impl Iterator<Item = (&'a Aabb, u32)>, cursors: &mut [[u32; 2]]) {
+        let (rows_of, words) = (self.row_finder(simd), &mut self.words[..]);
+        for (area, mut id) in items {
+            let edges = edges(simd, area);
+            let (mut row, last) = rows_of(edges);
+            loop {
+                let [next_area, next_id] = cursors[row];
+                cursors[row] = [next_area + 4, next_id + 1];
+                edges.bitcast::<u32x4<S>>().store_slice(&mut words[next_area as usize..next_area as usize + 4]);
+                words[next_id as usize] = id;
+                if row >= last {
+                    break;
+                }
+                (row, id) = (row + 1, id | COPY);
             }
         }
-        for edges in [&mut self.left, &mut self.right, &mut self.upper, &mut self.lower, &mut self.reach] {
-            set_len(edges, total + LANES);
-        }
-        let (ids, reach) = (&self.ids[..total], &mut self.reach[..total]);
-        let (left, right) = (&mut self.left[..total], &mut self.right[..total]);
-        let (upper, lower) = (&mut self.upper[..total], &mut self.lower[..total]);
-        let mut start = 0;
-        for &end in &self.ends {
-            let mut furthest = f32::NEG_INFINITY;
-            for entry in start..(end as usize).min(total) {
-                let Aabb { min, max } = bounds[(ids[entry] & !COPY) as usize];
-                furthest = if max.x > furthest { max.x } else { furthest };
-                (left[entry], right[entry], upper[entry], lower[entry], reach[entry]) =
-                    (min.x, max.x, min.y, max.y, furthest);
-            }
-            start = end as usize;
-        }
+    }
+
+    fn sort(&mut self, crew: Crew, sorters: &mut Vec<RowSorter>) {
+        let runs = crew.runs(self.shelves.len());
+        sorters.resize_with(sorters.len().max(runs.len()), RowSorter::default);
+        let (mut shelves, mut words) = (&mut self.shelves[..], &mut self.words[..]);
+        let parts = runs.zip(sorters).filter_map(move |(run, sorter)| {
+            let own = shelves.split_off_mut(..run.len())?;
+            let (first, last) = (*own.first()?, *own.last()?);
+            let size = (last.start - first.start) as usize + words_for(last.len as usize);
+            Some((own, words.split_off_mut(..size)?, first.start, sorter))
+        });
+        crew.each(parts, &|(shelves, words, offset, sorter): (&mut [Shelf], &mut [u32], u32, &mut RowSorter)| {
+            dispatch!(Level::baseline(), simd => for shelf in shelves {
+                shelf.disorder = sorter.sort(simd, &mut words[(shelf.start - offset) as usize..], shelf.len as usize);
+            });
+        });
     }
 
     #[inline]
@@ -133,39 +159,54 @@ impl Rows {
         1.0 / self.rows_per_unit
     }
 
-    #[inline]
-    fn row(&self, y: f32) -> usize {
-        ((y - self.top) * self.rows_per_unit) as u32 as usize
+    /// Gives the first and last rows of a rectangle that is within the rows.
+    #[inline(always)]
+    fn row_finder<S: Simd>(&self, simd: S) -> impl Fn(f32x4<S>) -> (usize, usize) + use<S> {
+        let (top, rows_per_unit) = (f32x4::splat(simd, self.top), self.rows_per_unit);
+        move |edges| {
+            let rows = whole((edges - top) * rows_per_unit);
+            (rows[1] as usize, rows[3] as usize)
+        }
     }
 
     #[inline]
-    fn entries(&self, row: usize) -> Range<usize> {
-        row.checked_sub(1).map_or(0, |above| self.ends[above] as usize)..self.ends[row] as usize
+    pub(super) fn len(&self) -> usize {
+        self.shelves.len()
     }
 
-    pub(super) fn rows(&self) -> impl Iterator<Item = Range<usize>> {
-        (0..self.ends.len()).map(|row| self.entries(row))
+    #[inline]
+    pub(super) fn row(&self, index: usize) -> Row<'_> {
+        let Shelf { start, len, disorder } = self.shelves[index];
+        Row { len: len as usize, disorder, words: &self.words[start as usize..] }
+    }
+
+    /// Each rectangle once, with its id. Neighbours come together, which makes searching for each in turn quicker.
+    pub(super) fn entries(&self) -> impl Iterator<Item = (Aabb, u32)> {
+        let rows = (0..self.len()).map(|index| self.row(index));
+        rows.flat_map(|row| (0..row.len).map(move |index| row.get(index))).filter(|(_, id)| id & COPY == 0)
     }
 
     /// Visits the id of each rectangle that meets `area`, once.
     #[inline]
     pub fn visit(&self, area: &Aabb, mut visit: impl FnMut(u32)) {
-        let first = self.row(area.min.y);
-        for row in first..(self.row(area.max.y) + 1).min(self.ends.len()) {
-            let entries = self.entries(row);
-            let start = entries.start + self.reach[entries.clone()].partition_point(|&reach| reach < area.min.x);
+        if area.max.y < self.top || area.min.y > self.bottom || self.shelves.is_empty() {
+            return;
+        }
+        let (first, last) = dispatch!(Level::baseline(), simd => {
+            self.row_finder(simd)(edges(simd, area).max(self.top).min(self.bottom))
+        });
+        for index in first..last + 1 {
             // A copy was reported from the row above, unless the area starts in this one.
-            let seen = if row == first { 0 } else { COPY };
-            for entry in (start..entries.end).take_while(|&entry| self.left[entry] <= area.max.x + self.disorder) {
-                let bounds = Aabb::new([self.left[entry], self.upper[entry]], [self.right[entry], self.lower[entry]]);
-                if bounds.meets(area) & (self.ids[entry] & seen == 0) {
-                    visit(self.ids[entry] & !COPY);
+            let seen = if index == first { 0 } else { COPY };
+            self.row(index).visit(area, |id| {
+                if id & seen == 0 {
+                    visit(id & !COPY);
                 }
-            }
+            });
         }
     }
 
     pub fn memory(&self) -> usize {
-        bytes(&self.ends) + bytes(&self.ids) + 5 * bytes(&self.left)
+        bytes(&self.shelves) + bytes(&self.words)
     }
 }

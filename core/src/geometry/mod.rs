@@ -4,6 +4,7 @@
 //! one point against [`Hull::grown_by`], their Minkowski difference. Its faces are exactly the axes that the
 //! separating axis test tries, so overlap and time of impact have closed forms, and agree with each other.
 
+mod boxes;
 mod clip;
 mod gjk;
 mod hull;
@@ -12,6 +13,7 @@ mod sum;
 mod sweep;
 mod tolerance;
 
+pub(crate) use boxes::box_overlap;
 pub(crate) use clip::contact_point;
 pub(crate) use gjk::closest_points;
 pub(crate) use hull::{Corner, Corners, Feature, Hull, Nearest};

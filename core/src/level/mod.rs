@@ -11,6 +11,7 @@ mod switches;
 mod tile_grid;
 mod tiles;
 mod trace;
+mod window;
 
 use alloc::boxed::Box;
 use alloc::sync::Arc;
@@ -27,6 +28,7 @@ pub(crate) use switches::Switches;
 pub use tile_grid::TileGrid;
 pub(crate) use tiles::{TileEdits, Tiles};
 pub(crate) use trace::Crossing;
+pub(crate) use window::WINDOW_SIDE;
 
 use crate::codec::{Reader, Sink, hash_of};
 use crate::error::{Result, check_count};

@@ -1,6 +1,6 @@
 use alloc::vec::Vec;
 
-use crate::profile::bytes;
+use crate::buffer::bytes;
 
 /// Which of a level's statics one world has switched off: a bit each, as far as the last that ever was.
 #[derive(Clone, Debug, Default)]

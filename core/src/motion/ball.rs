@@ -19,11 +19,11 @@ use super::{Knot, Log, Mover, Paths, Sweeper, TimedHit};
 use crate::Settings;
 use crate::body::{Bodies, Marks};
 use crate::broad::{RowsScratch, SimdLevel};
+use crate::buffer::bytes;
 use crate::events::{Flags, Target};
 use crate::geometry::Corners;
 use crate::limits::MAX_COORDINATE;
 use crate::math::{DVec, Frame, Pose};
-use crate::profile::bytes;
 use crate::scene::Scene;
 use crate::shape::Shape;
 
@@ -51,7 +51,8 @@ struct Flying {
 impl Flying {
     fn sweeper<'a>(&self, scene: &'a Scene<'a>, room: &'a mut Corners) -> Sweeper<'a> {
         let body = scene.bodies.get(self.slot);
-        Sweeper::new(scene, &body.shape, Frame::new(self.at, 0.0), body.filter, room).among(Solids::Still)
+        Sweeper::new(scene, &body.shape, Frame::new(self.at, 0.0), scene.bodies.filter(self.slot), room)
+            .among(Solids::Still)
     }
 
     /// Stops a slow ball that has come down between two surfaces. Taking gravity a substep at a time, it would

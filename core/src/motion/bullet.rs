@@ -10,10 +10,10 @@ use core::cmp::Reverse;
 use super::{Knot, Paths, TimedHit, first_overlap};
 use crate::body::{Bodies, Marks};
 use crate::broad::Pair;
+use crate::buffer::bytes;
 use crate::events::Hit;
 use crate::geometry::{Corners, Tolerance, contact_point};
 use crate::math::{DVec, Pose};
-use crate::profile::bytes;
 
 /// A bullet's meeting with a target. They sort by time, as the bits of a number that is not negative.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,8 +49,8 @@ fn meet(bodies: &Bodies, paths: &Paths, unit: f64, bullet: u32, target: u32) -> 
 
 impl Bullets {
     /// Notes that a bullet has made this many moves. Slots must come in order.
-    pub fn fire(&mut self, slot: u32, moves: usize) {
-        self.fired.push(Fired { slot, moves: moves as u32, stopped_at: None });
+    pub fn fire(&mut self, slot: u32, moves: u32) {
+        self.fired.push(Fired { slot, moves, stopped_at: None });
     }
 
     fn rank(&self, slot: u32) -> Option<usize> {
@@ -73,7 +73,7 @@ impl Bullets {
         for (bullet, target) in pairs.iter().map(|pair| pair.slots()).flat_map(|(a, b)| [(a, b), (b, a)]) {
             let aimed = bodies.has(bullet, Marks::ASKED) && bodies.is_alive(target) && self.rank(bullet).is_some();
             if aimed
-                && bodies.get(bullet).stop_at & bodies.get(target).filter.layer != 0
+                && bodies.get(bullet).extra().stop_at & bodies.filter(target).layer != 0
                 && !bodies.has(target, Marks::SOLID)
                 && bodies.interact(bullet, target)
                 && let Some((time, _)) = meet(bodies, paths, unit, bullet, target)
@@ -114,7 +114,7 @@ impl Bullets {
         let moves_done = time * f64::from(self.fired[rank].moves);
         let hit = Hit {
             a: bodies.handle(bullet),
-            a_user: bodies.get(bullet).user,
+            a_user: bodies.tag(bullet).user,
             b: bodies.target(target),
             point: point.narrow(),
             normal: normal.narrow(),

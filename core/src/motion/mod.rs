@@ -17,6 +17,6 @@ pub(crate) use block::{Block, Grade, one_way_blocks};
 pub(crate) use bullet::Bullets;
 pub(crate) use mover::{Mover, is_grounded, is_inside_a_solid, rounded};
 pub(crate) use patch::Known;
-pub(crate) use path::{Knot, Path, Paths, first_overlap};
+pub(crate) use path::{Knot, Path, Paths, first_overlap, overlay};
 pub(crate) use sweeper::Sweeper;
 pub(crate) use travel::{Log, TimedHit};

@@ -5,7 +5,7 @@ use super::sweeper::Solids;
 use super::travel::{Schedule, Travel};
 use super::walk::is_ground;
 use super::{Block, Knot, Known, Log, Sweeper};
-use crate::body::{Body, Move, Response};
+use crate::body::{Body, Filter, Move, Response};
 use crate::geometry::Corners;
 use crate::math::{DVec, Frame, Pose, floor, wrap_degrees};
 use crate::scene::{Part, Scene};
@@ -17,6 +17,7 @@ const MAX_TWISTS: usize = 32;
 pub(crate) struct Mover<'a, 'log> {
     pub(super) scene: &'a Scene<'a>,
     pub(super) body: &'a Body,
+    pub(super) filter: Filter,
     pub log: Log<'log>,
     pub pose: Pose,
     pub known: Known,
@@ -25,10 +26,12 @@ pub(crate) struct Mover<'a, 'log> {
 }
 
 impl<'a, 'log> Mover<'a, 'log> {
+    #[inline]
     pub fn new(scene: &'a Scene<'a>, slot: u32, pose: Pose, log: Log<'log>) -> Self {
         Self {
             scene,
             body: scene.bodies.get(slot),
+            filter: scene.bodies.filter(slot),
             log,
             pose,
             known: Known { grounded: None, clear: true },
@@ -41,14 +44,16 @@ impl<'a, 'log> Mover<'a, 'log> {
     where
         'a: 'b,
     {
-        Sweeper::new(self.scene, &self.body.shape, Frame::new(at, angle), self.body.filter, room)
+        Sweeper::new(self.scene, &self.body.shape, Frame::new(at, angle), self.filter, room)
     }
 
+    #[inline]
     pub(super) fn knot(&mut self, time: f64, at: DVec) {
         self.log.knots.push(Knot { time, at, angle: self.angle });
     }
 
     /// Makes the moves in turn, each in an equal part of the step.
+    #[inline]
     pub fn run(&mut self, moves: impl ExactSizeIterator<Item = Move>) {
         let length = 1.0 / moves.len() as f64;
         for (rank, motion) in moves.enumerate() {
@@ -56,16 +61,19 @@ impl<'a, 'log> Mover<'a, 'log> {
         }
     }
 
+    #[inline]
     fn make(&mut self, motion: Move, start_time: f64, length: f64) {
-        let (start, start_angle, turn) = (self.pose.at.wide(), self.angle, f64::from(motion.turn));
         // The edge of the world shortens a move.
-        let by = (start + motion.by.wide()).limited() - start;
-        if turn == 0.0
-            && let Some(known) = self.short_cut(by, start_time, length)
-        {
-            self.known = Known { clear: known.clear && self.known.clear, ..known };
-            return;
+        let by = (self.pose.at.wide() + motion.by.wide()).limited() - self.pose.at.wide();
+        match (motion.turn == 0.0).then(|| self.short_cut(by, start_time, length)).flatten() {
+            Some(known) => self.known = Known { clear: known.clear && self.known.clear, ..known },
+            None => self.sweep(motion, by, start_time, length),
         }
+    }
+
+    #[inline(never)]
+    fn sweep(&mut self, motion: Move, by: DVec, start_time: f64, length: f64) {
+        let (start, start_angle, turn) = (self.pose.at.wide(), self.angle, f64::from(motion.turn));
         self.known = Known::default();
         let count = slices(&self.body.shape, 0.0, turn);
         let share = 1.0 / f64::from(count);
@@ -191,7 +199,7 @@ pub(crate) fn is_grounded(scene: &Scene<'_>, body: &Body, pose: Pose) -> bool {
         return false;
     }
     let (mut at, mut room) = (pose.at.wide(), Corners::new());
-    let sweeper = Sweeper::new(scene, &body.shape, pose.into(), body.filter, &mut room);
+    let sweeper = Sweeper::new(scene, &body.shape, pose.into(), scene.bodies.filter(body.slot), &mut room);
     let ground = |at: DVec| sweeper.ground(at, body.flatness(), |block| is_ground(&sweeper, body, block));
     if sweeper.is_sunk(at) {
         let near = at + scene.up * sweeper.tolerance.ground;
@@ -208,12 +216,14 @@ pub(crate) fn is_grounded(scene: &Scene<'_>, body: &Body, pose: Pose) -> bool {
 /// Whether a body is well inside a solid body.
 pub(crate) fn is_inside_a_solid(scene: &Scene<'_>, slot: u32) -> bool {
     let (body, pose, mut room) = (scene.bodies.get(slot), scene.bodies.pose(slot), Corners::new());
-    Sweeper::new(scene, &body.shape, pose.into(), body.filter, &mut room).is_in_a_solid(pose.at.wide())
+    Sweeper::new(scene, &body.shape, pose.into(), scene.bodies.filter(body.slot), &mut room)
+        .is_in_a_solid(pose.at.wide())
 }
 
 /// The pose of a body at a knot of its own path, rounded to outside what blocks it where that can be done.
 pub(crate) fn rounded(scene: &Scene<'_>, slot: u32, knot: Knot) -> Pose {
     let (body, angle, mut room) = (scene.bodies.get(slot), wrap_degrees(knot.angle), Corners::new());
-    let sweeper = Sweeper::new(scene, &body.shape, Frame::new(knot.at, angle.into()), body.filter, &mut room);
+    let sweeper =
+        Sweeper::new(scene, &body.shape, Frame::new(knot.at, angle.into()), scene.bodies.filter(body.slot), &mut room);
     Pose::new(sweeper.round(knot.at).unwrap_or(knot.at.narrow()), angle)
 }

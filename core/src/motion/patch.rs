@@ -10,12 +10,10 @@ use super::{Mover, TimedHit};
 use crate::body::{Marks, Response};
 use crate::events::{Hit, Target};
 use crate::geometry::Tolerance;
+use crate::level::WINDOW_SIDE as SIDE;
 use crate::math::{Aabb, DVec, NOISE, Vec2};
 use crate::scene::Scene;
 use crate::surface::Role;
-
-/// A patch is at most this many cells each way.
-const SIDE: i32 = 8;
 
 /// What a move by the short cut has learnt, which the rest of the step then need not work out.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,12 +45,8 @@ impl Patch {
             if last[0].saturating_sub(first[0]) >= SIDE || last[1].saturating_sub(first[1]) >= SIDE {
                 return None;
             }
-            tiles.visit_cells(first, last, |[column, row], kind| match tiles.kind(kind) {
-                kind if kind.layer & mask == 0 => {}
-                kind if kind.role == Role::Trigger => patch.has_triggers = true,
-                kind if kind.role == Role::OneWay || kind.outline.is_some() => plain = false,
-                _ => patch.solid |= 1 << ((row - first[1]) * SIDE + column - first[0]),
-            });
+            let window = tiles.window(first, last, mask);
+            (patch.solid, patch.has_triggers, plain) = (window.full, window.has_triggers, !window.has_others);
             (patch.first_cell, patch.corner) = (first, tiles.grid.corner_of(first));
             (patch.cell, patch.cells_per_unit) = ([size.x, size.y], [1.0 / size.x, 1.0 / size.y]);
         }
@@ -136,14 +130,11 @@ impl Slider<'_> {
     #[inline]
     fn next_stop(&self, at: [f64; 2], velocity: [f64; 2], left: f64) -> Option<Option<Stop>> {
         let seam = self.tolerance.seam;
-        let [mut x, mut y] = [0, 1].map(|axis| match velocity[axis] {
-            0.0 => (0, f64::INFINITY),
-            speed => {
-                let (line, distance) = self.ahead(axis, at[axis], speed.signum());
-                (line, distance / speed.abs())
-            }
-        });
-
+        let first_line = |axis: usize| {
+            let (line, distance) = self.ahead(axis, at[axis], velocity[axis].signum());
+            (line, if velocity[axis] == 0.0 { f64::INFINITY } else { distance / velocity[axis].abs() })
+        };
+        let (mut x, mut y) = (first_line(0), first_line(1));
         let faster = usize::from(velocity[1].abs() >= velocity[0].abs());
         while x.1.min(y.1) < left {
             let (t, next) = (x.1.min(y.1), [x, y]);
@@ -161,7 +152,8 @@ impl Slider<'_> {
             }
             for (axis, (line, time)) in [&mut x, &mut y].into_iter().enumerate().filter(|(_, next)| next.1 == t) {
                 let drift = velocity[1 - axis];
-                let inset = [drift < 0.0, drift > 0.0].map(|leading| if leading { -seam } else { NOISE });
+                let side = |leading: bool| if leading { -seam } else { NOISE };
+                let inset = [side(drift < 0.0), side(drift > 0.0)];
                 if self.before(axis, *line, here[1 - axis], inset) != 0 {
                     return None;
                 }
@@ -199,7 +191,7 @@ impl Mover<'_, '_> {
         let (extent, tolerance) = (scene.bodies.extent(body.slot), scene.tolerance(start));
         let margin = DVec::splat(2.0 * tolerance.ground);
         let (min, max) = (extent.min.wide() + by.min(DVec::ZERO), extent.max.wide() + by.max(DVec::ZERO));
-        let patch = Patch::read(scene, start + min - margin, start + max + margin, body.filter.level_mask())?;
+        let patch = Patch::read(scene, start + min - margin, start + max + margin, self.filter.level_mask())?;
         let (mut stops, mut end, mut grounded) = (ArrayVec::<Stop, 2>::new(), (start + by).narrow(), false);
         if self.pose.angle != body.angle {
             return None;
@@ -252,8 +244,9 @@ impl Mover<'_, '_> {
             if matches!(&stops[..], [wall, ground] if wall.axis != upright && wall.t < ground.t) {
                 return None;
             }
-            let could_step = f64::from(body.step_up) + 2.0 * slider.tolerance.ground >= slider.patch.cell[upright];
-            let could_snap = body.snap > 0.0 && gap.is_none_or(|gap| gap > slider.tolerance.touch);
+            let could_step =
+                f64::from(body.extra().step_up) + 2.0 * slider.tolerance.ground >= slider.patch.cell[upright];
+            let could_snap = body.extra().snap > 0.0 && gap.is_none_or(|gap| gap > slider.tolerance.touch);
             if (could_step && stops.iter().any(|stop| stop.axis != upright))
                 || (could_snap && slider.ground(start, upright, down)?.is_some())
             {
@@ -282,7 +275,7 @@ impl Mover<'_, '_> {
             along(other, (from + to) * 0.5) + along(stop.axis, stop.at[stop.axis] - outward * slider.half[stop.axis]);
         let hit = Hit {
             a: scene.bodies.handle(self.body.slot),
-            a_user: self.body.user,
+            a_user: scene.bodies.tag(self.body.slot).user,
             b: Target::of_tile(tiles.get(cell), cell),
             point: (patch.corner + point).narrow(),
             normal: normal.narrow(),

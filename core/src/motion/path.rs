@@ -4,12 +4,13 @@
 //! the body's own moves.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::Known;
 use crate::body::{Attachment, Bodies, Marks};
+use crate::buffer::bytes;
 use crate::geometry::{Corners, Sweep};
 use crate::math::{Aabb, DVec, Frame, Pose};
-use crate::profile::bytes;
 use crate::shape::Shape;
 
 /// The most slices that one turn is cut into.
@@ -79,16 +80,41 @@ impl Path<'_> {
         self.0.get(self.0.partition_point(|knot| knot.time <= time)).map_or(1.0, |knot| knot.time)
     }
 
+    #[inline]
     fn bounds(&self, shape: &Shape, extent: Aabb) -> Aabb {
-        let first = self.0[0];
-        let (min, max) =
-            self.0.iter().fold((first.at, first.at), |(min, max), knot| (min.min(knot.at), max.max(knot.at)));
-        if self.0.iter().all(|knot| knot.angle == first.angle) {
+        let (first, mut turns) = (self.0[0], false);
+        let (mut min, mut max) = (first.at, first.at);
+        for knot in &self.0[1..] {
+            (min, max, turns) = (min.min(knot.at), max.max(knot.at), turns | (knot.angle != first.angle));
+        }
+        if !turns {
             return Aabb::rounded(min + extent.min.wide(), max + extent.max.wide());
         }
-        let radius = shape.hull(first.frame(), &mut Corners::new()).radius;
-        let reach = DVec::splat(shape.swing() + radius);
+        let reach = DVec::splat(turning_reach(shape));
         Aabb::rounded(min - reach, max + reach)
+    }
+}
+
+/// How far a shape reaches from its origin, at any angle.
+#[inline(never)]
+fn turning_reach(shape: &Shape) -> f64 {
+    shape.swing() + shape.hull(Frame::new(DVec::ZERO, 0.0), &mut Corners::new()).radius
+}
+
+/// Adds the knots of a path on which a body is `pushed` and makes its `own` moves at once, as a rider does.
+pub(crate) fn overlay(pushed: Path<'_>, own: Path<'_>, knots: &mut Vec<Knot>) {
+    let (mut pushes, mut moves) = (pushed.0.iter().peekable(), own.0.iter().peekable());
+    let still_to_come = |push: &Knot| own.0[0].at - push.at;
+    loop {
+        let next_move = moves.peek().map_or(f64::INFINITY, |knot| knot.time);
+        let (knot, push) = match pushes.next_if(|push| push.time + 1.0 < next_move) {
+            Some(&push) => (own.at(push.time + 1.0), push),
+            None => match moves.next() {
+                Some(&knot) => (knot, pushed.at(knot.time - 1.0)),
+                None => return,
+            },
+        };
+        knots.push(Knot { at: knot.at - still_to_come(&push), ..knot });
     }
 }
 
@@ -129,12 +155,6 @@ impl Paths {
         if bodies.has(slot, Marks::SWEPT) { self.spans[slot as usize].known } else { Known::default() }
     }
 
-    /// Notes what is known of a body whose path has just been finished.
-    #[inline]
-    pub fn note(&mut self, slot: u32, known: Known) {
-        self.spans[slot as usize].known = known;
-    }
-
     /// The path of any body. That of one that stood still is made in `room`.
     #[inline]
     pub fn of_any<'a>(&'a self, bodies: &Bodies, slot: u32, room: &'a mut Option<Knot>) -> Path<'a> {
@@ -151,49 +171,53 @@ impl Paths {
         &mut self.knots[self.finished..]
     }
 
-    /// Starts a new path on which a body is `pushed` and makes its `own` moves at once, as a rider does.
-    pub fn overlay(&mut self, pushed: Path<'_>, own: Path<'_>) {
-        let (mut pushes, mut moves) = (pushed.0.iter().peekable(), own.0.iter().peekable());
-        let still_to_come = |push: &Knot| own.0[0].at - push.at;
-        loop {
-            let next_move = moves.peek().map_or(f64::INFINITY, |knot| knot.time);
-            let (knot, push) = match pushes.next_if(|push| push.time + 1.0 < next_move) {
-                Some(&push) => (own.at(push.time + 1.0), push),
-                None => match moves.next() {
-                    Some(&knot) => (knot, pushed.at(knot.time - 1.0)),
-                    None => return,
-                },
-            };
-            self.knots.push(Knot { at: knot.at - still_to_come(&push), ..knot });
-        }
+    /// Hands over the knots to be added to, and keeps a copy of them to be read meanwhile.
+    pub fn lend_knots(&mut self, borrower: &mut Vec<Knot>) {
+        borrower.clone_from(&self.knots);
+        core::mem::swap(&mut self.knots, borrower);
+    }
+
+    pub fn return_knots(&mut self, borrower: &mut Vec<Knot>) {
+        core::mem::swap(&mut self.knots, borrower);
+    }
+
+    /// Takes the knots that belong to no path yet.
+    #[inline]
+    pub fn claim(&mut self) -> Range<u32> {
+        core::mem::replace(&mut self.finished, self.knots.len()) as u32..self.knots.len() as u32
     }
 
     /// Gives the new knots to a body, puts it at `end`, and takes along whatever is attached to it.
     pub fn finish(&mut self, bodies: &mut Bodies, slot: u32, end: Pose) {
-        self.finish_one(bodies, slot, end);
+        let knots = self.claim();
+        self.finish_with(bodies, slot, end, knots, Known::default());
+    }
+
+    /// [`finish`](Self::finish) with knots that have been [claimed](Self::claim).
+    #[inline]
+    pub fn finish_with(&mut self, bodies: &mut Bodies, slot: u32, end: Pose, knots: Range<u32>, known: Known) {
+        self.finish_one(bodies, slot, end, Span { start: knots.start, end: knots.end, known });
         if bodies.has(slot, Marks::PARENT) {
             bodies.descend(slot, &mut |bodies, child, attachment| {
                 self.follow(&bodies.get(child).shape, attachment);
-                self.finish_one(bodies, child, attachment.pose(bodies.pose(attachment.parent)));
+                let (Range { start, end }, pose) = (self.claim(), attachment.pose(bodies.pose(attachment.parent)));
+                self.finish_one(bodies, child, pose, Span { start, end, known: Known::default() });
             });
         }
     }
 
-    fn finish_one(&mut self, bodies: &mut Bodies, slot: u32, end: Pose) {
+    #[inline(always)]
+    fn finish_one(&mut self, bodies: &mut Bodies, slot: u32, end: Pose, span: Span) {
         if self.spans.len() < bodies.marks.len() {
             self.spans.resize(bodies.marks.len(), Span::default());
         }
+        self.spans[slot as usize] = span;
+        let knots = &mut self.knots[span.start as usize..span.end as usize];
         // The path ends where the body does, after rounding.
-        if let Some(last) = self.knots.last_mut() {
+        if let Some(last) = knots.last_mut() {
             last.at = end.at.wide();
         }
-        self.spans[slot as usize] =
-            Span { start: self.finished as u32, end: self.knots.len() as u32, known: Known::default() };
-        self.finished = self.knots.len();
-        bodies.set_pose(slot, end);
-        let swept = self.of(slot).bounds(&bodies.get(slot).shape, bodies.extent(slot));
-        bodies.set_bounds(slot, swept.union(&bodies.bounds()[slot as usize]));
-        bodies.mark(slot, Marks::SWEPT | Marks::MOVED);
+        bodies.sweep_to(slot, end, |shape, extent| Path(knots).bounds(shape, extent));
     }
 
     /// Pushes the knots of a child, from its parent's.

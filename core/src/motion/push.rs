@@ -23,7 +23,7 @@ const MAX_SLIPS: usize = 16;
 pub(super) fn moving_solids(scene: &Scene<'_>, filter: &Filter, (min, max): (DVec, DVec), found: &mut Vec<u32>) {
     found.clear();
     scene.bodies.visit_solids(&Aabb::rounded(min, max), |slot| {
-        if scene.bodies.has(slot, Marks::SWEPT) && filter.meets(&scene.bodies.get(slot).filter) {
+        if scene.bodies.has(slot, Marks::SWEPT) && filter.meets(&scene.bodies.filter(slot)) {
             found.push(slot);
         }
     });
@@ -92,19 +92,19 @@ impl Mover<'_, '_> {
         let first_knot = self.log.knots.len();
         self.knot(-1.0, start);
         while time < 1.0 {
-            moving_solids(self.scene, &self.body.filter, sweeper.area(at, 2.0 * sweeper.tolerance.ground), near);
+            moving_solids(self.scene, &self.filter, sweeper.area(at, 2.0 * sweeper.tolerance.ground), near);
             let Some(end) = near.iter().map(|&solid| solids.of(solid).next_time(time)).min_by(f64::total_cmp) else {
                 break;
             };
             let slice = Slice { solids, start: time, end };
             let carried = self.carried_by(&sweeper, slice, at);
-            let (body, mut crushed) = (self.body, false);
+            let (filter, mut crushed) = (self.filter, false);
             // All of a slice's legs are logged at its end, since the rounds go over its time again and again.
             let schedule = Schedule::instant(end - 1.0);
             (at, sunk) = self.travel(&sweeper, at, carried, schedule, |travel| {
                 let from = travel.at + travel.sunk_by;
                 travel.slide(carried, false);
-                crushed = !travel.give_way(slice, &body.filter, from, near);
+                crushed = !travel.give_way(slice, &filter, from, near);
             });
             self.log.flags.0 |= if crushed { Flags::CRUSHED.0 } else { 0 };
             time = end;

@@ -27,7 +27,7 @@ pub(crate) struct Sweeper<'a> {
     pub hull: Hull<'a>,
     pub extent: (DVec, DVec),
     pub(super) is_point: bool,
-    filter: Filter,
+    pub(super) filter: Filter,
     pub tolerance: Tolerance,
     pub(super) solids: Solids<'a>,
     /// Where the move started, if it drops through one-way surfaces.
@@ -93,7 +93,7 @@ impl<'a> Sweeper<'a> {
         bodies.visit_solids(&Aabb::rounded(min, max), |slot| {
             let (body, moving) = (bodies.get(slot), bodies.has(slot, Marks::SWEPT));
             let frame = match self.solids {
-                _ if !self.filter.meets(&body.filter) => return,
+                _ if !self.filter.meets(&bodies.filter(slot)) => return,
                 Solids::MovingOnly(paths, time) if moving => paths.of(slot).at(time).frame(),
                 Solids::Still if !moving => bodies.pose(slot).into(),
                 Solids::All => bodies.pose(slot).into(),

@@ -156,7 +156,8 @@ impl<'a, 'log> Travel<'a, 'log> {
         let point =
             contact_point(&self.sweeper.hull.placed(self.at), &hull, block.normal, self.sweeper.tolerance.touch);
         let t = (self.schedule.of_move.0 + self.schedule.of_move.1 * (1.0 - self.left)) as f32;
-        let hit = Hit { a, a_user: self.body.user, b, point: point.narrow(), normal, t, speed: 0.0 };
+        let hit =
+            Hit { a, a_user: scene.bodies.tag(self.body.slot).user, b, point: point.narrow(), normal, t, speed: 0.0 };
         hits.push(TimedHit { time, hit });
     }
 }

@@ -13,7 +13,7 @@ const UPRIGHT: f64 = 0.02;
 /// Whether a body can stand on a surface.
 #[inline]
 pub(super) fn is_ground(sweeper: &Sweeper<'_>, body: &Body, block: &Block) -> bool {
-    is_ground_within(sweeper, body, block, body.step_up.max(body.snap))
+    is_ground_within(sweeper, body, block, body.extra().step_up.max(body.extra().snap))
 }
 
 /// Like [`is_ground`], where a step's edge counts if it is at most `step` above a round walker's feet.
@@ -36,10 +36,10 @@ fn is_ground_within(sweeper: &Sweeper<'_>, body: &Body, block: &Block, step: f32
 /// it stands on, so the next edge is higher above them than it is above that tread.
 fn is_a_stair(sweeper: &Sweeper<'_>, body: &Body, edge: DVec, normal: DVec) -> bool {
     let (up, seam, mut room) = (sweeper.scene.up, sweeper.tolerance.seam, Corners::new());
-    let Some(outward) = normal.along(up).unit().filter(|_| body.step_up > 0.0) else { return false };
+    let Some(outward) = normal.along(up).unit().filter(|_| body.extra().step_up > 0.0) else { return false };
     let from = edge + outward * (2.0 * seam);
-    let probe = Sweeper::new(sweeper.scene, &Shape::Point, Frame::new(from, 0.0), body.filter, &mut room);
-    let tread = probe.among(sweeper.solids).cast(from, up * -(f64::from(body.step_up) + seam));
+    let probe = Sweeper::new(sweeper.scene, &Shape::Point, Frame::new(from, 0.0), sweeper.filter, &mut room);
+    let tread = probe.among(sweeper.solids).cast(from, up * -(f64::from(body.extra().step_up) + seam));
     tread.is_some_and(|tread| tread.normal.dot(up) >= body.flatness())
 }
 
@@ -54,7 +54,7 @@ impl Travel<'_, '_> {
         // With a slanted `up`, a move meant to be level has a trace of it after rounding.
         let rise = Some(by.dot(up)).filter(|rise| rise.abs() > by.longest() * 1e-6).unwrap_or(0.0);
         let sideways = by.dot(right);
-        let needs_footing = rise <= 0.0 && (self.body.snap > 0.0 || self.body.step_up > 0.0);
+        let needs_footing = rise <= 0.0 && (self.body.extra().snap > 0.0 || self.body.extra().step_up > 0.0);
         let stood = needs_footing
             && self.sweeper.ground(self.at, self.body.flatness(), |block| self.is_ground(block)).is_some();
 
@@ -71,7 +71,7 @@ impl Travel<'_, '_> {
             };
             let (normal, upness) = (block.normal, block.normal.dot(up));
             share = 1.0;
-            if is_ground_within(self.sweeper, self.body, &block, self.body.step_up) {
+            if is_ground_within(self.sweeper, self.body, &block, self.body.extra().step_up) {
                 self.report(&block);
                 let along = sideways / normal.perp().dot(right);
                 (velocity, landed, self.against) = (normal.perp() * along, true, Some(normal));
@@ -99,7 +99,7 @@ impl Travel<'_, '_> {
             }
         }
         if rise <= 0.0 {
-            self.snap_down(climbed + if stood { self.body.snap.into() } else { 0.0 });
+            self.snap_down(climbed + if stood { self.body.extra().snap.into() } else { 0.0 });
         }
     }
 
@@ -119,7 +119,8 @@ impl Travel<'_, '_> {
 
     /// Tries to get onto a step: up, forward and down again.
     fn step_up(&mut self, velocity: DVec) -> bool {
-        let (up, tolerance, height) = (self.sweeper.scene.up, self.sweeper.tolerance, f64::from(self.body.step_up));
+        let (up, tolerance, height) =
+            (self.sweeper.scene.up, self.sweeper.tolerance, f64::from(self.body.extra().step_up));
         let reached = |from: DVec, by: DVec| self.sweeper.cast(from, by).map_or(1.0, |block| block.t);
         if height == 0.0 {
             return false;
@@ -134,7 +135,7 @@ impl Travel<'_, '_> {
             let Some((at, ground)) = self.landing(over, height) else { continue };
             let step = (at - self.at).dot(up)
                 + ground.rim.map_or(0.0, |_| self.sweeper.hull.radius * (1.0 - ground.normal.dot(up)));
-            if step > tolerance.touch && step <= f64::from(self.body.step_up) + tolerance.seam && share > 0.0 {
+            if step > tolerance.touch && step <= f64::from(self.body.extra().step_up) + tolerance.seam && share > 0.0 {
                 self.go_to(raised);
                 self.left -= share;
                 self.go_to(over);

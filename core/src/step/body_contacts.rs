@@ -1,115 +1,187 @@
 //! Contacts between two bodies.
+//!
+//! Most pairs are as they were, which their marks and bounds can show. The rest wait to be looked at in batches, so that
+//! their bodies can be fetched from memory side by side.
 
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 
-use super::contacts::{Ledger, Meeting};
+use super::contacts::{Evidence, Ledger, Meeting};
 use crate::body::{Bodies, Body, Marks};
 use crate::broad::Pair;
-use crate::geometry::Corners;
-use crate::math::{Aabb, DVec};
+use crate::broad::lanes::overlap_well;
+use crate::buffer::{bytes, reserve};
+use crate::geometry::{Corners, Nearest, box_overlap};
+use crate::math::DVec;
 use crate::motion::{Paths, first_overlap};
 use crate::scene::Scene;
 use crate::surface::Role;
 
+const BATCH: usize = 128;
+/// Stands in the next contacts for a pair that proved not to be one.
+const NO_CONTACT: Pair = Pair(0);
+const PAST_THE_END: Pair = Pair(u64::MAX);
+
+// A plan is a set of these. Keeping them in bits lets the merge run with no branch to guess wrongly.
+/// The pair goes in the next contacts, unless a closer look says otherwise.
+const KEEP: u8 = 1;
+/// It may have something to report.
+const LOOK: u8 = 2;
+/// Nothing but its filters can keep it from entering, or else it has parted. Either is reported bare.
+const PLAIN: u8 = 4;
+const WAS_IN_CONTACT: u8 = 8;
+
+/// What to do with each pair, as far as marks and bounds tell.
+#[derive(Debug, Default)]
+pub(super) struct Plans {
+    /// For each pair that is near: if it was not in contact, and if it was.
+    near: Vec<[u8; 2]>,
+    /// For each old contact, if it is not near.
+    old: Vec<u8>,
+}
+
+impl Plans {
+    fn make(&mut self, evidence: &Evidence<'_>, near: &[Pair], old: &[Pair]) {
+        let (bounds, report) = (evidence.scene.bodies.bounds(), evidence.settings.report);
+        let marks = &evidence.scene.bodies.marks[..bounds.len()];
+        let least_depth = evidence.scene.tolerance(DVec::ZERO).seam as f32;
+        let (stay, enter) = (if report.stays { LOOK } else { 0 }, if report.normals { 0 } else { PLAIN });
+        let when = |condition: bool, plan: u8| u8::from(condition) * plan;
+        refill(&mut self.near, near, |a, b| {
+            let (either, both) = (marks[a] | marks[b], marks[a].only(marks[b]));
+            let surely = both.any(Marks::BOX) & overlap_well(&bounds[a], &bounds[b], least_depth);
+            let (changed, plainly) = (either.any(Marks::CHANGED), surely & !either.any(Marks::SWEPT));
+            let doubtful = changed & (!surely | either.any(Marks::REFILTERED));
+            [when(changed, KEEP | LOOK) | when(plainly, enter), WAS_IN_CONTACT | KEEP | stay | when(doubtful, LOOK)]
+        });
+        // The broad phase may leave out a pair in which neither body has changed. Any other has parted.
+        let [parted, resting] = [LOOK | PLAIN, KEEP | stay].map(|plan| plan | WAS_IN_CONTACT);
+        if evidence.near_is_whole {
+            refill(&mut self.old, old, |_, _| parted);
+        } else {
+            refill(&mut self.old, old, |a, b| if (marks[a] | marks[b]).any(Marks::CHANGED) { parted } else { resting });
+        }
+    }
+
+    pub fn memory(&self) -> usize {
+        bytes(&self.near) + bytes(&self.old)
+    }
+}
+
+#[inline(always)]
+fn refill<T>(plans: &mut Vec<T>, pairs: &[Pair], plan: impl Fn(usize, usize) -> T) {
+    plans.clear();
+    reserve(plans, pairs.len());
+    plans.extend(pairs.iter().map(|pair| plan(pair.slots().0 as usize, pair.slots().1 as usize)));
+}
+
+/// A pair to be looked at.
+#[derive(Clone, Copy, Default)]
+struct Doubt {
+    pair: Pair,
+    plan: u8,
+    /// Among those that its batch keeps.
+    place: u8,
+}
+
 /// Merges the pairs that are `near` with the `old` contacts, into the `next` ones.
 pub(super) fn update(
-    scene: &Scene<'_>,
-    paths: &Paths,
-    near: &[Pair],
-    mut old: &[Pair],
+    evidence: &Evidence<'_>,
+    [near, old]: [&[Pair]; 2],
     next: &mut Vec<Pair>,
+    plans: &mut Plans,
     ledger: &mut Ledger<'_>,
 ) {
-    let bodies = scene.bodies;
-    let (bounds, marks) = (bodies.bounds(), &bodies.marks[..bodies.bounds().len()]);
-    let least_depth = scene.tolerance(DVec::ZERO).seam as f32;
-    for &pair in near {
-        while let Some((&ended, rest)) = old.split_first().filter(|&(&first, _)| first < pair) {
-            exit(scene, ended, ledger);
-            old = rest;
+    plans.make(evidence, near, old);
+    let (near_plans, old_plans) = (&plans.near[..near.len()], &plans.old[..old.len()]);
+    let (mut kept, mut doubts) = ([NO_CONTACT; BATCH], [Doubt::default(); BATCH]);
+    let (mut in_near, mut in_old) = (0, 0);
+    while in_near < near.len() || in_old < old.len() {
+        let (mut kept_count, mut doubt_count) = (0, 0);
+        // Each turn takes from one list or both, so there are at least as many turns left as the longer has pairs.
+        for _ in 0..BATCH.min((near.len() - in_near).max(old.len() - in_old)) {
+            let (a, a_plans) = near.get(in_near).map_or((PAST_THE_END, &[0; 2]), |&pair| (pair, &near_plans[in_near]));
+            let (b, b_plan) = old.get(in_old).map_or((PAST_THE_END, 0), |&pair| (pair, old_plans[in_old]));
+            let (pair, plan) = select_unpredictable(a <= b, (a, a_plans[usize::from(a == b)]), (b, b_plan));
+            kept[kept_count % BATCH] = pair;
+            doubts[doubt_count % BATCH] = Doubt { pair, plan, place: kept_count as u8 };
+            kept_count += usize::from(plan & KEEP != 0);
+            doubt_count += usize::from(plan & LOOK != 0);
+            (in_near, in_old) = (in_near + usize::from(a <= b), in_old + usize::from(b <= a));
         }
-        let was_in_contact = old.first() == Some(&pair);
-        old = &old[usize::from(was_in_contact)..];
-
-        // Most pairs are as they were, which their marks and bounds can show without a look at the bodies.
-        let (a, b) = (pair.slots().0 as usize, pair.slots().1 as usize);
-        let (either, both) = (marks[a] | marks[b], marks[a].only(marks[b]));
-        let surely_overlap = both.any(Marks::BOX) & overlap_well(&bounds[a], &bounds[b], least_depth);
-        let surely_stay = was_in_contact & surely_overlap & !either.any(Marks::REFILTERED);
-        let is_as_it_was = !either.any(Marks::CHANGED) | surely_stay;
-        let in_contact = if is_as_it_was & !(was_in_contact & ledger.report.stays) {
-            was_in_contact
+        let kept = &mut kept[..kept_count];
+        reserve(next, kept.len());
+        if settle(evidence, &doubts[..doubt_count], kept, ledger) {
+            next.extend_from_slice(kept);
         } else {
-            look_closer(scene, paths, Candidate { pair, either, was_in_contact, surely_overlap }, ledger)
-        };
-        if in_contact {
-            next.push(pair);
+            next.extend(kept.iter().filter(|&&pair| pair != NO_CONTACT));
         }
     }
-    old.iter().for_each(|&ended| exit(scene, ended, ledger));
 }
 
-struct Candidate {
-    pair: Pair,
-    /// The marks of both bodies together.
-    either: Marks,
-    was_in_contact: bool,
-    surely_overlap: bool,
-}
-
-/// Records what became of a pair, and says whether it is in contact now.
-#[inline]
-fn look_closer(scene: &Scene<'_>, paths: &Paths, candidate: Candidate, ledger: &mut Ledger<'_>) -> bool {
-    let Candidate { pair, either, was_in_contact, surely_overlap } = candidate;
-    let ((a, b), sweep) = (pair.slots(), !was_in_contact && either.any(Marks::SWEPT));
-    let meeting = if either.any(Marks::GONE) || !scene.bodies.interact(a, b) {
-        None
-    } else if surely_overlap && !sweep && !ledger.report.normals {
-        Some(Meeting { normal: DVec::ZERO, depth: Some(0.0), time: 0.0 })
-    } else {
-        meet(scene, sweep.then_some(paths), a, b)
-    };
-    if meeting.is_none() && was_in_contact {
-        exit(scene, pair, ledger);
+/// Records what became of the doubtful pairs, and strikes those that are no contacts from `kept`. Says whether all stand.
+#[inline(never)]
+fn settle(evidence: &Evidence<'_>, doubts: &[Doubt], kept: &mut [Pair], ledger: &mut Ledger<'_>) -> bool {
+    let (bodies, mut all_stand) = (evidence.scene.bodies, true);
+    bodies.fetch_tags(doubts.iter().map(|doubt| doubt.pair));
+    let has_room = ledger.has_room_for(doubts.len());
+    for &Doubt { pair, plan, place } in doubts {
+        let ((a, b), was_in_contact) = (pair.slots(), plan & WAS_IN_CONTACT != 0);
+        let is_plain =
+            (plan & PLAIN != 0) & (was_in_contact | (has_room & !bodies.has_families() & bodies.filters_meet(a, b)));
+        if is_plain {
+            ledger.enter_or_exit(bodies.target(a), bodies.target(b), was_in_contact);
+        } else if !look(evidence, pair, was_in_contact, ledger) {
+            (kept[usize::from(place)], all_stand) = (NO_CONTACT, false);
+        }
     }
-    meeting.is_some_and(|meeting| ledger.met(scene.bodies.target(a), scene.bodies.target(b), was_in_contact, meeting))
+    all_stand
 }
 
-#[inline]
-fn exit(scene: &Scene<'_>, pair: Pair, ledger: &mut Ledger<'_>) {
-    let (a, b) = pair.slots();
-    ledger.exit(scene.bodies.target(a), scene.bodies.target(b));
-}
-
-/// Whether two rectangles overlap by so much that no rounding or tolerance can matter.
-#[inline]
-fn overlap_well(a: &Aabb, b: &Aabb, least_depth: f32) -> bool {
-    let (own, other) = ([a.max.x, a.max.y, b.max.x, b.max.y], [b.min.x, b.min.y, a.min.x, a.min.y]);
-    let sizes: [f32; 4] = core::array::from_fn(|side| own[side].abs() + other[side].abs());
-    let margin = least_depth + ((sizes[0] + sizes[2]) + (sizes[1] + sizes[3])) * (2.0 * f32::EPSILON);
-    (0..4).fold(true, |all, side| all & (own[side] - other[side] > margin))
+/// Records what became of a pair whose bounds meet, and says whether it is in contact now.
+#[inline(never)]
+fn look(evidence: &Evidence<'_>, pair: Pair, was_in_contact: bool, ledger: &mut Ledger<'_>) -> bool {
+    let (bodies, (a, b)) = (evidence.scene.bodies, pair.slots());
+    let either = bodies.marks[a as usize] | bodies.marks[b as usize];
+    let paths = (!was_in_contact && either.any(Marks::SWEPT)).then_some(evidence.paths);
+    let can_meet = !either.any(Marks::GONE) && bodies.interact(a, b);
+    let meeting = can_meet.then(|| meet(&evidence.scene, paths, a, b)).flatten();
+    if meeting.is_none() && was_in_contact {
+        ledger.exit(bodies.target(a), bodies.target(b));
+    }
+    meeting.is_some_and(|meeting| ledger.met(bodies.target(a), bodies.target(b), was_in_contact, meeting))
 }
 
 /// How two bodies overlap now or, given their paths, did on the way.
 fn meet(scene: &Scene<'_>, paths: Option<&Paths>, a: u32, b: u32) -> Option<Meeting> {
     let bodies = scene.bodies;
-    let (mut room_a, mut room_b) = (Corners::new(), Corners::new());
-    let (hull_a, hull_b) = (bodies.hull(a, &mut room_a), bodies.hull(b, &mut room_b));
-    let touch = scene.tolerance(DVec::new(hull_a.at.longest(), hull_b.at.longest())).touch;
-    let now = hull_b.overlap(&hull_a, touch);
-    let (body_a, body_b) = (bodies.get(a), bodies.get(b));
-    let on_the_way = paths
-        .filter(|_| !kept_apart(bodies, body_a, body_b) && !kept_apart(bodies, body_b, body_a))
-        .and_then(|paths| {
-            let (mut still_a, mut still_b) = (None, None);
-            let (path_a, path_b) = (paths.of_any(bodies, a, &mut still_a), paths.of_any(bodies, b, &mut still_b));
-            first_overlap((&body_a.shape, path_a), (&body_b.shape, path_b), touch)
-        });
+    let touch = scene.tolerance(DVec::new(bodies.at(a).wide().longest(), bodies.at(b).wide().longest())).touch;
+    let now = overlap(bodies, a, b, touch);
+    let on_the_way = paths.and_then(|paths| overlap_on_the_way(bodies, paths, a, b, touch));
     let time = on_the_way.map_or(if paths.is_some() { 1.0 } else { 0.0 }, |(time, _)| time);
     match now {
         Some(now) => Some(Meeting { normal: now.normal, depth: Some(-now.gap), time }),
         None => on_the_way.map(|(_, normal)| Meeting { normal, depth: None, time }),
     }
+}
+
+#[inline]
+fn overlap(bodies: &Bodies, a: u32, b: u32, touch: f64) -> Option<Nearest> {
+    if bodies.has(a, Marks::BOX) && bodies.has(b, Marks::BOX) {
+        let reach = bodies.extent(b).max.wide() + bodies.extent(a).max.wide();
+        return box_overlap(bodies.at(a).wide() - bodies.at(b).wide(), reach, touch);
+    }
+    bodies.hull(b, &mut Corners::new()).overlap(&bodies.hull(a, &mut Corners::new()), touch)
+}
+
+fn overlap_on_the_way(bodies: &Bodies, paths: &Paths, a: u32, b: u32, touch: f64) -> Option<(f64, DVec)> {
+    let (body_a, body_b) = (bodies.get(a), bodies.get(b));
+    if kept_apart(bodies, body_a, body_b) || kept_apart(bodies, body_b, body_a) {
+        return None;
+    }
+    let (mut still_a, mut still_b) = (None, None);
+    let (path_a, path_b) = (paths.of_any(bodies, a, &mut still_a), paths.of_any(bodies, b, &mut still_b));
+    first_overlap((&body_a.shape, path_a), (&body_b.shape, path_b), touch)
 }
 
 /// Whether one body blocks the other. They did not move at the same time, so their paths cannot be compared.

@@ -3,20 +3,24 @@
 //! They are kept sorted. A step merges them with what it finds, so every one either stays or exits: none can be lost.
 
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
+use core::mem::swap;
+use core::ops::Range;
 
-use super::body_contacts;
+use super::body_contacts::{self, Plans};
 use super::level_contacts::{self, Finding, LevelContact};
-use crate::Report;
 use crate::body::{Bodies, Marks};
 use crate::broad::Pair;
+use crate::buffer::{bytes, push};
 use crate::codec::{Reader, Sink};
+use crate::crew::{Crew, Output};
 use crate::error::{Error, Result};
 use crate::events::{Contact, Records, Target};
 use crate::level::Level;
 use crate::math::{DVec, Vec2};
 use crate::motion::Paths;
-use crate::profile::bytes;
 use crate::scene::Scene;
+use crate::{Report, Settings};
 
 #[derive(Debug, Default)]
 pub(crate) struct Contacts {
@@ -24,16 +28,52 @@ pub(crate) struct Contacts {
     pairs: Vec<Pair>,
 }
 
+/// The fewest slots that are worth a thread.
+const LEAST_EACH: usize = 1024;
+
+/// What a step has found out, from which its contacts follow.
+pub(super) struct Evidence<'a> {
+    pub scene: Scene<'a>,
+    pub paths: &'a Paths,
+    pub near: &'a [Pair],
+    /// Whether `near` has even the pairs in which nothing has changed.
+    pub near_is_whole: bool,
+    pub settings: &'a Settings,
+}
+
+/// What one thread writes.
 #[derive(Debug, Default)]
-pub(super) struct ContactScratch {
-    /// The lists that a step writes, and then trades for the old ones.
+struct Sheet {
+    records: Records,
     next: Contacts,
     findings: Vec<Finding>,
+    plans: Plans,
+}
+
+impl Output for Sheet {
+    fn join(&mut self, other: &mut Self) {
+        self.records.entered.join(&mut other.records.entered);
+        self.records.stayed.join(&mut other.records.stayed);
+        self.records.exited.join(&mut other.records.exited);
+        self.records.saturated |= core::mem::take(&mut other.records.saturated);
+        self.next.with_level.join(&mut other.next.with_level);
+        self.next.pairs.join(&mut other.next.pairs);
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct ContactScratch {
+    /// Its lists are traded for the old ones at the end of each step.
+    sheet: Sheet,
+    spares: Vec<Sheet>,
 }
 
 impl ContactScratch {
     pub fn memory(&self) -> usize {
-        self.next.memory() + bytes(&self.findings)
+        let memory = |sheet: &Sheet| {
+            sheet.records.memory() + sheet.next.memory() + bytes(&sheet.findings) + sheet.plans.memory()
+        };
+        self.spares.iter().chain([&self.sheet]).map(memory).sum()
     }
 }
 
@@ -48,23 +88,52 @@ impl Contacts {
 
     pub(super) fn update(
         &mut self,
-        scene: &Scene<'_>,
-        paths: &Paths,
-        near: &[Pair],
+        crew: Crew,
+        evidence: &Evidence<'_>,
         scratch: &mut ContactScratch,
-        ledger: &mut Ledger<'_>,
+        records: &mut Records,
     ) {
-        let ContactScratch { next, findings } = scratch;
-        next.with_level.clear();
-        next.pairs.clear();
-        // Both lists get the room that either has needed, so that trading them does not allocate twice over.
-        next.with_level.reserve_exact(self.with_level.capacity());
-        next.pairs.reserve_exact(self.pairs.capacity());
-        if scene.level.bounds().is_some() {
-            level_contacts::update(scene, paths, &self.with_level, &mut next.with_level, findings, ledger);
+        let room = (evidence.settings.max_contacts as usize).saturating_sub(self.len());
+        let crew = crew.sized_for(evidence.scene.bodies.marks.len(), LEAST_EACH);
+        let saturated = core::mem::take(&mut records.saturated);
+        swap(records, &mut scratch.sheet.records);
+        self.write_sheet(crew, evidence, room, scratch);
+        // Which enters wait depends on all those before them, which only one thread alone can know.
+        let written = &scratch.sheet.records;
+        if !crew.is_alone() && (written.saturated || written.entered.len() > room) {
+            scratch.sheet.records.restart(scratch.sheet.records.tick, 0);
+            self.write_sheet(Crew::ALONE, evidence, room, scratch);
         }
-        body_contacts::update(scene, paths, near, &self.pairs, &mut next.pairs, ledger);
-        core::mem::swap(self, next);
+        swap(records, &mut scratch.sheet.records);
+        records.saturated |= saturated;
+        swap(self, &mut scratch.sheet.next);
+    }
+
+    fn write_sheet(&self, crew: Crew, evidence: &Evidence<'_>, room: usize, scratch: &mut ContactScratch) {
+        let (Evidence { scene, paths, near, settings, .. }, ContactScratch { sheet, spares }) = (evidence, scratch);
+        let report = settings.report;
+        sheet.next.with_level.clear();
+        sheet.next.pairs.clear();
+        // Both lists get the room that either has needed, so that trading them does not allocate twice over.
+        sheet.next.with_level.reserve_exact(self.with_level.capacity());
+        sheet.next.pairs.reserve_exact(self.pairs.capacity());
+        if scene.level.bounds().is_some() {
+            crew.gather(scene.bodies.marks.len(), sheet, spares, |slots, Sheet { records, next, findings, .. }| {
+                let old = between(&self.with_level, slots.clone(), |contact| contact.slot as usize);
+                let ledger = &mut Ledger { records, report, room };
+                level_contacts::update(scene, paths, slots, old, &mut next.with_level, findings, ledger);
+            });
+        }
+        // Each thread takes an equal part of the longer list.
+        let longer = if near.len() > self.pairs.len() { near } else { &self.pairs[..] };
+        let key = |index: usize| if index == 0 { 0 } else { longer.get(index).map_or(u64::MAX, |pair| pair.0) };
+        if !longer.is_empty() {
+            crew.gather(longer.len(), sheet, spares, |run, Sheet { records, next, plans, .. }| {
+                let lists =
+                    [near, &self.pairs[..]].map(|pairs| between(pairs, key(run.start)..key(run.end), |pair| pair.0));
+                body_contacts::update(evidence, lists, &mut next.pairs, plans, &mut Ledger { records, report, room });
+            });
+        }
     }
 
     pub fn memory(&self) -> usize {
@@ -99,6 +168,11 @@ impl Contacts {
     }
 }
 
+/// The part of a sorted list whose keys are in a range.
+fn between<T, K: Ord>(list: &[T], keys: Range<K>, key: impl Fn(&T) -> K) -> &[T] {
+    &list[list.partition_point(|item| key(item) < keys.start)..list.partition_point(|item| key(item) < keys.end)]
+}
+
 /// How two things met in a step.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Meeting {
@@ -112,13 +186,13 @@ pub(super) struct Meeting {
 pub(super) struct Ledger<'a> {
     pub records: &'a mut Records,
     pub report: Report,
-    /// How many more contacts may begin.
+    /// How many contacts may begin in this step.
     pub room: usize,
 }
 
 impl Ledger<'_> {
     /// Records what became of a pair that met, and says whether it is in contact afterwards.
-    #[inline]
+    #[inline(always)]
     pub fn met(&mut self, a: Target, b: Target, was_in_contact: bool, meeting: Meeting) -> bool {
         let mut contact = bare(a, b);
         if self.report.normals {
@@ -126,14 +200,13 @@ impl Ledger<'_> {
                 (meeting.normal.narrow(), meeting.depth.unwrap_or(0.0).max(0.0) as f32 + 0.0);
         }
         if !was_in_contact {
-            if self.room == 0 {
+            if self.records.entered.len() >= self.room {
                 self.records.saturated = true;
                 return false;
             }
-            self.room -= 1;
-            self.records.entered.push(Contact { t: meeting.time.max(0.0) as f32 + 0.0, ..contact });
+            push(&mut self.records.entered, Contact { t: meeting.time.max(0.0) as f32 + 0.0, ..contact });
         } else if meeting.depth.is_some() && self.report.stays {
-            self.records.stayed.push(contact);
+            push(&mut self.records.stayed, contact);
         }
         if meeting.depth.is_none() {
             self.exit(a, b);
@@ -142,8 +215,19 @@ impl Ledger<'_> {
     }
 
     #[inline]
+    pub fn has_room_for(&self, enters: usize) -> bool {
+        self.records.entered.len() + enters <= self.room
+    }
+
+    /// Records an exit if the two were in contact, and otherwise an enter with no normal. There must be room.
+    #[inline(always)]
+    pub fn enter_or_exit(&mut self, a: Target, b: Target, was_in_contact: bool) {
+        push(select_unpredictable(was_in_contact, &mut self.records.exited, &mut self.records.entered), bare(a, b));
+    }
+
+    #[inline(always)]
     pub fn exit(&mut self, a: Target, b: Target) {
-        self.records.exited.push(bare(a, b));
+        push(&mut self.records.exited, bare(a, b));
     }
 }
 

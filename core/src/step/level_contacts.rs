@@ -1,7 +1,7 @@
 //! Contacts of bodies with tiles and statics.
 
 use alloc::vec::Vec;
-use core::ops::ControlFlow;
+use core::ops::{ControlFlow, Range};
 
 use super::contacts::{Ledger, Meeting};
 use crate::StaticId;
@@ -55,13 +55,14 @@ pub(super) struct Finding {
 pub(super) fn update(
     scene: &Scene<'_>,
     paths: &Paths,
+    slots: Range<usize>,
     mut old: &[LevelContact],
     next: &mut Vec<LevelContact>,
     findings: &mut Vec<Finding>,
     ledger: &mut Ledger<'_>,
 ) {
     let marks = &scene.bodies.marks;
-    let mut changed = Marks::CHANGED.slots(marks).peekable();
+    let mut changed = Marks::CHANGED.slots_within(marks, slots).peekable();
     loop {
         // Unchanged bodies keep their contacts, and are looked at only to report stays.
         let staying = old.first().map(|contact| contact.slot).filter(|_| ledger.report.stays);
@@ -129,7 +130,7 @@ impl Search<'_> {
     fn run(&mut self, paths: &Paths) {
         let (bodies, mut room) = (self.scene.bodies, Corners::new());
         let (body, swept) = (bodies.get(self.slot), bodies.has(self.slot, Marks::SWEPT));
-        let (hull, mask) = (bodies.hull(self.slot, &mut room), body.filter.level_mask());
+        let (hull, mask) = (bodies.hull(self.slot, &mut room), bodies.filter(self.slot).level_mask());
         let touch = self.scene.tolerance(hull.at).touch;
         let (scene, own_bounds) = (self.scene, hull.bounds());
         scene.visit_overlaps(&hull, mask, touch, |obstacle, near| {

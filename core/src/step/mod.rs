@@ -3,39 +3,42 @@
 mod body_contacts;
 mod contacts;
 mod level_contacts;
+mod moves;
 
 use alloc::vec::Vec;
 
 pub(crate) use contacts::Contacts;
-use contacts::{ContactScratch, Ledger};
+use contacts::{ContactScratch, Evidence};
+use moves::{Moves, Setting, Whom};
 
-use crate::body::{Bodies, Marks, Queued, Response};
+use crate::body::{Bodies, Marks};
 use crate::broad::PairFinder;
+use crate::buffer::{bytes, push};
+use crate::crew::Crew;
 use crate::events::{BodyState, Flags, Records};
-use crate::math::{Aabb, Pose, Vec2};
-use crate::motion::{
-    Bullets, Flight, Knot, Log, Mover, Path, Paths, TimedHit, is_grounded, is_inside_a_solid, rounded,
-};
-use crate::profile::{Clock, Phase, Stopwatch, bytes};
+use crate::math::{Aabb, Pose};
+use crate::motion::{Bullets, Flight, Paths, TimedHit, is_grounded, is_inside_a_solid, rounded};
+use crate::profile::{Clock, Phase, Stopwatch};
 use crate::scene::Scene;
 use crate::state::{Fixed, State};
 
 /// The broad phase may always list this many pairs, however low the contact limit is.
 const LEAST_PAIR_BUDGET: usize = 1 << 16;
+/// The fewest slots that are worth a thread, to write their `moved` records.
+const LEAST_REPORTS_EACH: usize = 4096;
 
 /// Memory that steps keep from one to the next. No result depends on what it holds.
 #[derive(Debug)]
 pub(crate) struct Scratch {
     pub finder: PairFinder,
     paths: Paths,
-    /// The knots of the body that is moving.
-    trail: Vec<Knot>,
+    moves: Moves,
     hits: Vec<TimedHit>,
-    near: Vec<u32>,
     were_crushed: Vec<u32>,
     flight: Flight,
     bullets: Bullets,
     contacts: ContactScratch,
+    spare_states: Vec<Vec<BodyState>>,
     /// The last step left enters waiting, so bodies that have not changed must be looked at too.
     saturated: bool,
 }
@@ -45,9 +48,9 @@ impl Scratch {
         Self {
             finder: PairFinder::new(),
             paths: Paths::default(),
-            trail: Vec::new(),
+            moves: Moves::default(),
             hits: Vec::new(),
-            near: Vec::new(),
+            spare_states: Vec::new(),
             were_crushed: Vec::new(),
             flight: Flight::default(),
             bullets: Bullets::default(),
@@ -57,8 +60,9 @@ impl Scratch {
     }
 
     pub fn memory(&self) -> usize {
-        let lists = bytes(&self.trail) + bytes(&self.hits) + bytes(&self.near) + bytes(&self.were_crushed);
+        let lists = bytes(&self.hits) + bytes(&self.were_crushed) + self.spare_states.iter().map(bytes).sum::<usize>();
         lists
+            + self.moves.memory()
             + self.finder.memory()
             + self.paths.memory()
             + self.flight.memory()
@@ -72,6 +76,7 @@ pub(crate) struct Step<'a> {
     pub state: &'a mut State,
     pub scratch: &'a mut Scratch,
     pub records: &'a mut Records,
+    pub crew: Crew,
 }
 
 impl Step<'_> {
@@ -89,9 +94,9 @@ impl Step<'_> {
     }
 
     fn begin(&mut self) {
-        let (State { tick, bodies, moves, edited, .. }, scratch) = (&mut *self.state, &mut *self.scratch);
+        let (State { tick, bodies, moves, edited, contacts, .. }, scratch) = (&mut *self.state, &mut *self.scratch);
         *tick += 1;
-        self.records.restart(*tick);
+        self.records.restart(*tick, if self.fixed.settings.report.stays { contacts.len() } else { 0 });
         bodies.begin_step();
         moves.sort();
         scratch.paths.clear();
@@ -108,84 +113,33 @@ impl Step<'_> {
     }
 
     fn move_solids(&mut self) -> usize {
-        let mut count = 0;
-        if self.state.bodies.has_solids() {
-            let moves = core::mem::take(&mut self.state.moves);
-            for moves in moves.by_body() {
-                if self.state.bodies.has(moves[0].slot, Marks::SOLID) {
-                    count += usize::from(self.move_body(moves[0].slot, moves, false));
-                }
-            }
-            self.state.moves = moves;
-            self.state.bodies.index_solids(self.scratch.finder.scratch());
+        if !self.state.bodies.has_solids() {
+            return 0;
         }
+        let count = self.move_bodies(Whom::Solids);
+        self.state.bodies.index_solids(self.scratch.finder.scratch());
         count
     }
 
     fn move_others(&mut self, solids_moved: bool) -> usize {
-        let (mut moves, mut count) = (core::mem::take(&mut self.state.moves), 0);
-        let mut asked = moves.by_body().peekable();
-        if solids_moved {
-            // Any body may be pushed, whether or not it was asked to move.
-            for slot in 0..self.state.bodies.marks.len() as u32 {
-                let own = asked.next_if(|moves| moves[0].slot == slot).unwrap_or_default();
-                if self.state.bodies.is_alive(slot) && !self.state.bodies.has(slot, Marks::SOLID) {
-                    count += usize::from(self.move_body(slot, own, true));
-                }
-            }
-        } else {
-            count = asked.by_ref().filter(|moves| self.move_body(moves[0].slot, moves, false)).count();
-        }
-        drop(asked);
-        moves.clear();
-        self.state.moves = moves;
+        let count = self.move_bodies(if solids_moved { Whom::Anyone } else { Whom::Asked });
+        self.state.moves.clear();
         count
     }
 
-    /// Takes one body through what solids do to it and then through its own moves. Says whether there was anything to do.
-    fn move_body(&mut self, slot: u32, moves: &[Queued], solids_moved: bool) -> bool {
-        let Scratch { paths, trail, hits, near, bullets, .. } = &mut *self.scratch;
-        let scene = self.state.scene(self.fixed);
-        let body = scene.bodies.get(slot);
-        let mut near_a_solid = false;
-        if solids_moved && body.is_blocked() && body.response != Response::Ball {
-            let margin = 2.0 * scene.tolerance(scene.bodies.at(slot).wide()).ground as f32;
-            let area = scene.bodies.bounds()[slot as usize].grown(Vec2::new(margin, margin));
-            scene.bodies.visit_solids(&area, |solid| near_a_solid |= scene.bodies.has(solid, Marks::SWEPT));
+    fn move_bodies(&mut self, whom: Whom) -> usize {
+        if self.state.moves.is_empty() {
+            return 0;
         }
-        if !near_a_solid && moves.is_empty() {
-            return false;
-        }
-
-        trail.clear();
-        let log = Log { knots: trail, hits: self.fixed.settings.report.hits.then_some(hits), flags: Flags::default() };
-        let mut mover = Mover::new(&scene, slot, scene.bodies.pose(slot), log);
-        if !(near_a_solid && mover.yield_to_solids(paths, near)) && moves.is_empty() {
-            return false;
-        }
-        let (pushes, is_bullet) = (mover.log.knots.len(), body.stop_at != 0 && !moves.is_empty());
-        mover.run(moves.iter().map(|queued| queued.motion));
-        if is_bullet {
-            bullets.fire(slot, moves.len());
-        }
-        let (end, flags, known) = (mover.pose, mover.log.flags, mover.known);
-        // A bullet may be stopped anywhere on its path, so that must be the one that was checked against the walls.
-        if pushes == 0 || is_bullet {
-            paths.knots.extend_from_slice(trail);
-        } else {
-            let (pushed, own) = trail.split_at(pushes);
-            let still = [Knot::new(0.0, end)];
-            paths.overlay(Path(pushed), Path(if own.is_empty() { &still } else { own }));
-        }
-        paths.finish(&mut self.state.bodies, slot, end);
-        paths.note(slot, known);
-        self.state.bodies.mark(slot, Marks(flags.0 as u16));
-        true
+        let Scratch { moves, paths, bullets, hits, .. } = &mut *self.scratch;
+        let (scene, reports_hits) = (self.state.scene(self.fixed), self.fixed.settings.report.hits);
+        moves.make(self.crew, &Setting { scene, queue: &self.state.moves, whom, reports_hits }, paths);
+        moves.arrive(&mut self.state.bodies, paths, bullets, hits)
     }
 
     fn fly_balls(&mut self) -> usize {
         let Scratch { finder, paths, hits, flight, .. } = &mut *self.scratch;
-        let (settings, simd) = (&self.fixed.settings, finder.simd);
+        let (settings, simd) = (&self.fixed.settings, finder.simd());
         let hits = settings.report.hits.then_some(hits);
         let count = flight.fly(&self.state.scene(self.fixed), settings, paths, (simd, finder.scratch()), hits);
         flight.land(&mut self.state.bodies, paths);
@@ -195,8 +149,10 @@ impl Step<'_> {
     fn find_pairs(&mut self) -> usize {
         let (State { bodies, contacts, .. }, finder) = (&*self.state, &mut self.scratch.finder);
         let budget = (self.fixed.settings.max_contacts as usize).max(LEAST_PAIR_BUDGET);
-        let changed = Marks::CHANGED.slots(&bodies.marks);
-        if changed.clone().next().is_some() && !finder.update(bodies.bounds(), changed, budget) {
+        let changed = bodies.marks.iter().map(|marks| marks.any(Marks::CHANGED));
+        if Marks::CHANGED.slots(&bodies.marks).next().is_none() {
+            finder.skip();
+        } else if !finder.update(self.crew, bodies.bounds(), changed, budget) {
             let wanted = |a, b| bodies.interact(a, b);
             self.records.saturated = !finder.update_crowd(bodies.marks.len(), contacts.pairs(), budget, wanted);
         }
@@ -212,9 +168,9 @@ impl Step<'_> {
         if !paths.knots.is_empty() {
             bodies.tighten_bounds();
         }
-        let room = (settings.max_contacts as usize).saturating_sub(contacts.len());
-        let mut ledger = Ledger { records: self.records, report: settings.report, room };
-        contacts.update(&self.fixed.scene(bodies, edits, switches), paths, finder.pairs(), scratch, &mut ledger);
+        let scene = self.fixed.scene(bodies, edits, switches);
+        let evidence = Evidence { scene, paths, near: finder.pairs(), near_is_whole: finder.is_whole(), settings };
+        contacts.update(self.crew, &evidence, scratch, self.records);
         contacts.len()
     }
 
@@ -229,9 +185,13 @@ impl Step<'_> {
             self.records.hits.extend(self.scratch.hits.iter().map(|timed| timed.hit));
         }
         if report.moved {
-            let scene = self.state.scene(self.fixed);
-            let state = |slot| state_now(&scene, slot, self.scratch.paths.known(scene.bodies, slot).grounded);
-            self.records.moved.extend(Marks::MOVED.slots(&scene.bodies.marks).map(state));
+            let (scene, Scratch { paths, spare_states, .. }) = (self.state.scene(self.fixed), &mut *self.scratch);
+            let state = |slot| state_now(&scene, slot, paths.known(scene.bodies, slot).grounded);
+            let marks = &scene.bodies.marks;
+            let crew = self.crew.sized_for(marks.len(), LEAST_REPORTS_EACH);
+            crew.gather(marks.len(), &mut self.records.moved, spare_states, |slots, moved| {
+                Marks::MOVED.slots_within(marks, slots).for_each(|slot| push(moved, state(slot)));
+            });
         }
         self.state.history.record(&self.state.bodies, self.fixed.settings.history);
         self.state.bodies.end_step();
@@ -260,5 +220,5 @@ pub(crate) fn state_at(
     let (body, Pose { at, angle }) = (bodies.get(slot), pose);
     let (velocity, spin) = (body.extra().ball.velocity, body.extra().ball.spin);
     flags.set(Flags::GROUNDED, grounded.unwrap_or_else(|| is_grounded(scene, body, pose)));
-    BodyState { body: bodies.handle(slot), user: body.user, at, angle, flags, velocity, spin, reserved: 0 }
+    BodyState { body: bodies.handle(slot), user: bodies.tag(slot).user, at, angle, flags, velocity, spin, reserved: 0 }
 }

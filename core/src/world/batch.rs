@@ -67,12 +67,13 @@ impl World {
     /// [`move_by`](Self::move_by) for each body and the move with its index.
     pub fn move_many(&mut self, bodies: &[Handle], moves: &[impl Into<Move> + Copy]) -> Result<()> {
         self.state.moves.check_room(moves.len())?;
-        self.batch(
-            bodies,
-            moves,
-            |world, body, &motion| world.free_slot(body).and(motion.into().check()),
-            |world, body, &motion| world.move_by(body, motion),
-        )
+        check_lengths(bodies.len(), moves.len())?;
+        for (&body, &motion) in bodies.iter().zip(moves) {
+            self.free_slot(body)?;
+            motion.into().check()?;
+        }
+        bodies.iter().zip(moves).for_each(|(body, &motion)| self.ask(body.slot, motion.into()));
+        Ok(())
     }
 
     /// [`set_filter`](Self::set_filter) for each body and the `[layer, mask]` with its index.
@@ -153,7 +154,7 @@ impl World {
     pub fn tiles_at(&self, points: &[Vec2], kinds: &mut [u8]) -> Result<()> {
         check_lengths(points.len(), kinds.len())?;
         match self.scene().tiles {
-            Some(tiles) => tiles.locate_many(points, kinds, self.scratch.finder.simd),
+            Some(tiles) => tiles.locate_many(points, kinds, self.scratch.finder.simd()),
             None => kinds.fill(crate::TileKind::EMPTY),
         }
         Ok(())

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::World;
-use crate::body::{Attachment, Marks};
+use crate::body::{Attachment, Filter, Marks};
 use crate::error::{Error, Result, check_count, check_number};
 use crate::math::{Aabb, Pose, Vec2};
 use crate::motion::{Log, Mover};
@@ -51,8 +51,7 @@ impl World {
         let (slot, motion) = (self.free_slot(body)?, motion.into());
         motion.check()?;
         self.state.moves.check_room(1)?;
-        self.state.moves.push(slot, motion);
-        self.state.bodies.mark(slot, Marks::ASKED);
+        self.ask(slot, motion);
         Ok(())
     }
 
@@ -73,21 +72,21 @@ impl World {
 
     /// Changes the layers that a body is on, and those that it meets.
     pub fn set_filter(&mut self, body: Handle, layer: u32, mask: u32) -> Result<()> {
-        let filter = &mut self.refilter(body)?.filter;
+        let filter = self.refilter(body)?;
         (filter.layer, filter.mask) = (layer, mask);
         Ok(())
     }
 
     /// Changes a body's group.
     pub fn set_group(&mut self, body: Handle, group: u32) -> Result<()> {
-        self.refilter(body)?.filter.group = group;
+        self.refilter(body)?.group = group;
         Ok(())
     }
 
     /// Changes a body's user data.
     pub fn set_user(&mut self, body: Handle, user: u64) -> Result<()> {
         let slot = self.state.bodies.slot(body)?;
-        self.state.bodies.get_mut(slot).user = user;
+        self.state.bodies.tag_mut(slot).user = user;
         Ok(())
     }
 
@@ -155,7 +154,7 @@ impl World {
     /// A definition that would add a body just like this one, as it is now.
     pub fn definition(&self, body: Handle) -> Result<BodyDef> {
         let (bodies, slot) = (&self.state.bodies, self.state.bodies.slot(body)?);
-        Ok(bodies.get(slot).definition(bodies.at(slot)))
+        Ok(bodies.get(slot).definition(bodies.at(slot), bodies.tag(slot)))
     }
 
     /// The body that this one follows and its offset, if it is attached.
@@ -209,6 +208,12 @@ impl World {
     }
 
     #[inline]
+    pub(super) fn ask(&mut self, slot: u32, motion: Move) {
+        self.state.moves.push(slot, motion);
+        self.state.bodies.mark(slot, Marks::ASKED);
+    }
+
+    #[inline]
     pub(super) fn note_placed(&mut self, slot: u32) {
         self.state.bodies.mark(slot, Marks::PLACED);
         if self.state.bodies.has(slot, Marks::ASKED | Marks::PARENT) {
@@ -224,10 +229,10 @@ impl World {
         }
     }
 
-    fn refilter(&mut self, body: Handle) -> Result<&mut crate::body::Body> {
+    fn refilter(&mut self, body: Handle) -> Result<&mut Filter> {
         let slot = self.state.bodies.slot(body)?;
         self.state.bodies.mark(slot, Marks::CHANGED | Marks::REFILTERED);
-        Ok(self.state.bodies.get_mut(slot))
+        Ok(&mut self.state.bodies.tag_mut(slot).filter)
     }
 
     pub(super) fn ball_slot(&self, ball: Handle) -> Result<u32> {

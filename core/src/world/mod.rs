@@ -14,6 +14,7 @@ pub use draw::{Circle, Drawing, Line, Style};
 pub use snapshot::Snapshot;
 
 use crate::codec::hash_of;
+use crate::crew::Crew;
 use crate::error::Result;
 use crate::profile::{Clock, Memory};
 use crate::query::{Query, QueryFilter};
@@ -21,6 +22,9 @@ use crate::scene::Scene;
 use crate::state::{Fixed, State};
 use crate::step::{Scratch, Step};
 use crate::{Events, Level, Report, Settings, SimdLevel};
+
+/// With fewer bodies than this for each thread, waking it costs more than it saves.
+const LEAST_BODIES_EACH: usize = 1024;
 
 /// A level, and the bodies in it.
 ///
@@ -33,6 +37,7 @@ pub struct World {
     /// The last step's results, and those before. Having two lets a caller hold one across a step without an allocation.
     events: [Events; 2],
     clock: Option<Box<Clock>>,
+    crew: Crew,
 }
 
 impl World {
@@ -50,6 +55,7 @@ impl World {
             scratch: Box::new(Scratch::new()),
             events: Default::default(),
             clock: None,
+            crew: Crew::ALONE,
         }
     }
 
@@ -63,8 +69,9 @@ impl World {
             self.events[0] = Events::default();
         }
         let records = Arc::make_mut(&mut self.events[0].0);
-        Step { fixed: &self.fixed, state: &mut self.state, scratch: &mut self.scratch, records }
-            .run(self.clock.as_deref());
+        let (crew, clock) = (self.crew.sized_for(self.state.bodies.len(), LEAST_BODIES_EACH), self.clock.as_deref());
+        let step = Step { fixed: &self.fixed, state: &mut self.state, scratch: &mut self.scratch, records, crew };
+        crew.lead(|| step.run(clock));
         self.events[0].clone()
     }
 
@@ -106,7 +113,14 @@ impl World {
 
     /// Chooses the SIMD instructions to use. The default is the best that the CPU has; results are the same with any.
     pub fn set_simd(&mut self, level: SimdLevel) {
-        self.scratch.finder.simd = level;
+        self.scratch.finder.set_simd(level);
+    }
+
+    /// Lets large steps and batches of queries use up to this many threads of the [`rayon`] pool that they are called in,
+    /// or of the global one. The default is 1, and 0 means all. Results are the same with any number.
+    #[cfg(feature = "rayon")]
+    pub fn set_threads(&mut self, threads: usize) {
+        self.crew = Crew::of(threads);
     }
 
     /// The memory in use.

@@ -16,20 +16,20 @@ impl Bodies {
     /// Only the history reads [`Marks::PLACED`], so without one it is no part of the state.
     pub fn write(&self, has_history: bool, out: &mut impl Sink) {
         let stored = &STORED[..STORED.len() - usize::from(!has_history)];
-        out.count(self.slots.len());
-        for slot in 0..self.slots.len() as u32 {
+        out.count(self.marks.len());
+        for slot in 0..self.marks.len() as u32 {
             out.u32(self.handle(slot).generation);
             out.option(self.is_alive(slot).then_some(slot), |out, slot| {
                 out.u8(stored.iter().rfold(0, |bits, &marks| bits << 1 | u8::from(self.has(slot, marks))));
-                self.get(slot).write(self.at(slot), out);
+                self.get(slot).write(self.at(slot), self.tag(slot), out);
             });
         }
         out.list(&self.free, |out, &slot| out.u32(slot));
         let mut departed = self.departed.clone();
         departed.sort_unstable();
-        out.list(&departed, |out, &(slot, user)| {
+        out.list(&departed, |out, &slot| {
             out.u32(slot);
-            out.u64(user);
+            out.u64(self.tag(slot).user);
         });
     }
 
@@ -57,21 +57,22 @@ impl Bodies {
             bodies.set_attachment(child, Some(attachment));
         }
         bodies.free = from.u32_list()?;
-        bodies.departed = from.list(|from| Ok((from.u32()?, from.u64()?)))?;
+        let departed = from.list(|from| Ok((from.u32()?, from.u64()?)))?;
+        bodies.departed = departed.iter().map(|&(slot, _)| slot).collect();
         bodies.check_vacancies()?;
-        for rank in 0..bodies.departed.len() {
-            bodies.mark(bodies.departed[rank].0, Marks::GONE | Marks::CHANGED);
+        for (slot, user) in departed {
+            bodies.tag_mut(slot).user = user;
+            bodies.mark(slot, Marks::GONE | Marks::CHANGED);
         }
         Ok(bodies)
     }
 
     /// Free and departed slots must be vacant, and each listed once.
     fn check_vacancies(&self) -> Result<()> {
-        let mut listed: Vec<u32> =
-            self.departed.iter().map(|&(slot, _)| slot).chain(self.free.iter().copied()).collect();
+        let mut listed = [&self.departed[..], &self.free].concat();
         listed.sort_unstable();
         let sound = listed.is_sorted_by(|a, b| a < b)
-            && listed.iter().all(|&slot| (slot as usize) < self.slots.len() && !self.is_alive(slot))
+            && listed.iter().all(|&slot| (slot as usize) < self.marks.len() && !self.is_alive(slot))
             && self.free.iter().all(|&slot| self.handle(slot).generation < u32::MAX);
         if sound { Ok(()) } else { Err(DAMAGED) }
     }

@@ -6,8 +6,8 @@ use core::ops::ControlFlow;
 use super::Flying;
 use crate::body::Bodies;
 use crate::broad::{Rows, RowsScratch, SimdLevel};
+use crate::buffer::bytes;
 use crate::math::{Aabb, DVec};
-use crate::profile::bytes;
 
 /// How many pairs are looked at for each ball. Balls packed tighter than that overlap until they have spread.
 const PAIRS_PER_BALL: usize = 32;

@@ -69,12 +69,7 @@ impl Substep<'_> {
         }
         let reach =
             DVec::splat(2.0 * ball.radius + ball.velocity.length() * self.seconds * (self.span.1 - self.span.0));
-        moving_solids(
-            self.scene,
-            &self.scene.bodies.get(ball.slot).filter,
-            (ball.at - reach, ball.at + reach),
-            self.near,
-        );
+        moving_solids(self.scene, &self.scene.bodies.filter(ball.slot), (ball.at - reach, ball.at + reach), self.near);
     }
 
     /// The next time at which a solid near a ball changes course.
@@ -235,7 +230,7 @@ impl Substep<'_> {
         let (t, speed) = (time as f32, speed.max(0.0) as f32);
         hits.push(TimedHit {
             time,
-            hit: Hit { a: bodies.handle(ball.slot), a_user: body.user, b, point, normal, t, speed },
+            hit: Hit { a: bodies.handle(ball.slot), a_user: bodies.tag(ball.slot).user, b, point, normal, t, speed },
         });
     }
 

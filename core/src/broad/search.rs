@@ -1,0 +1,73 @@
+//! The ways to list pairs, each within a budget.
+
+use alloc::vec::Vec;
+use core::ops::ControlFlow;
+
+use super::lanes::meet;
+use super::{Pair, Rows, RowsScratch, SimdLevel};
+use crate::buffer::{bytes, reserve};
+use crate::crew::Crew;
+use crate::math::Aabb;
+
+/// The fewest rectangles or pairs that are worth a thread.
+const LEAST_EACH: usize = 4096;
+
+/// Breaks if there are more pairs than the budget.
+#[inline]
+pub(super) fn within(budget: usize, pairs: &[Pair]) -> ControlFlow<()> {
+    if pairs.len() > budget { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Search {
+    pub simd: SimdLevel,
+    pub crew: Crew,
+    pub scratch: RowsScratch,
+    spares: Vec<Vec<Pair>>,
+}
+
+impl Search {
+    /// Files the rectangles with these ids in `rows`, and adds those that meet to `pairs`, in no useful order.
+    pub fn sweep(
+        &mut self,
+        rows: &mut Rows,
+        (bounds, ids): (&[Aabb], impl Iterator<Item = u32> + Clone),
+        pairs: &mut Vec<Pair>,
+        budget: usize,
+    ) -> ControlFlow<()> {
+        let (crew, simd) = (self.crew.sized_for(ids.size_hint().0, LEAST_EACH), self.simd);
+        rows.build_with(crew, bounds, ids, &mut self.scratch);
+        crew.gather(rows.len(), pairs, &mut self.spares, |run, pairs| {
+            let _ = rows.pairs_in(run, simd, &mut |firsts, seconds| {
+                reserve(pairs, firsts.len());
+                pairs.extend(firsts.iter().zip(seconds).map(|(&a, &b)| Pair::new(a, b)));
+                within(budget, pairs)
+            });
+        });
+        within(budget, pairs)
+    }
+
+    /// Adds the `candidates` whose bounds meet to `pairs`, in order.
+    pub fn retest(&mut self, bounds: &[Aabb], candidates: &[Pair], pairs: &mut Vec<Pair>) {
+        const BATCH: usize = 128;
+        let crew = self.crew.sized_for(candidates.len(), LEAST_EACH);
+        crew.gather(candidates.len(), pairs, &mut self.spares, |run, pairs| {
+            let mut kept = [Pair::default(); BATCH];
+            for batch in candidates[run].chunks(BATCH) {
+                // With no branch to guess wrongly, many bounds are on their way from memory at once.
+                let mut count = 0;
+                for &pair in batch {
+                    let (a, b) = pair.slots();
+                    kept[count % BATCH] = pair;
+                    count += usize::from(meet(&bounds[a as usize], &bounds[b as usize]));
+                }
+                reserve(pairs, count);
+                pairs.extend_from_slice(&kept[..count]);
+            }
+        });
+    }
+
+    pub fn memory(&self) -> usize {
+        self.scratch.memory() + self.spares.iter().map(bytes).sum::<usize>()
+    }
+}
