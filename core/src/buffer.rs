@@ -7,8 +7,8 @@ pub(crate) fn bytes<T>(vector: &Vec<T>) -> usize {
     vector.capacity() * size_of::<T>()
 }
 
-/// Makes room for `more`, and for an eighth again: enough that a wavering length soon stops allocating, where doubling
-/// could waste half.
+/// Makes room for `more` and some to spare, so that a wavering length soon stops allocating. A small buffer doubles, and a
+/// large one grows by an eighth.
 #[inline]
 pub(crate) fn reserve<T>(buffer: &mut Vec<T>, more: usize) {
     if more > buffer.capacity() - buffer.len() {
@@ -18,7 +18,8 @@ pub(crate) fn reserve<T>(buffer: &mut Vec<T>, more: usize) {
 
 #[cold]
 fn grow<T>(buffer: &mut Vec<T>, more: usize) {
-    buffer.reserve_exact(more + (buffer.len() + more) / 8 + 16);
+    let needed = buffer.len() + more;
+    buffer.reserve_exact(more + (needed / 8).max(needed.clamp(16, 1024)));
 }
 
 /// Pushes an item, growing as [`reserve`] does.

@@ -71,19 +71,6 @@ impl Crew {
         jobs()
     }
 
-    /// Does `work` on every part, side by side.
-    pub fn each<T: Send>(self, parts: impl Iterator<Item = T> + Send, work: &(impl Fn(T) + Sync)) {
-        #[cfg(feature = "rayon")]
-        if !self.is_alone() {
-            let mut parts = parts;
-            if let Some(first) = parts.next() {
-                rayon::join(|| work(first), || self.each(parts, work));
-            }
-            return;
-        }
-        parts.for_each(work);
-    }
-
     /// Does `work` on `0..count`, adding to `output`. `spares` keeps the other threads' outputs for the next time.
     #[inline]
     pub fn gather<T: Output>(
@@ -93,12 +80,36 @@ impl Crew {
         spares: &mut Vec<T>,
         work: impl Fn(Range<usize>, &mut T) + Sync,
     ) {
+        self.gather_parts(self.runs(count), output, spares, work);
+    }
+
+    /// [`gather`](Self::gather) for a job that has been cut into at most one part for each thread.
+    #[inline]
+    pub fn gather_parts<P: Send, T: Output>(
+        self,
+        parts: impl Iterator<Item = P> + Send,
+        output: &mut T,
+        spares: &mut Vec<T>,
+        work: impl Fn(P, &mut T) + Sync,
+    ) {
         if self.is_alone() {
-            return work(0..count, output);
+            return parts.for_each(|part| work(part, output));
         }
         spares.resize_with(spares.len().max(self.0 - 1), T::default);
         let outputs = [&mut *output].into_iter().chain(spares.iter_mut());
-        self.each(self.runs(count).zip(outputs), &|(run, output)| work(run, output));
+        side_by_side(parts.zip(outputs), &|(part, output)| work(part, output));
         spares[..self.0 - 1].iter_mut().for_each(|spare| output.join(spare));
     }
+}
+
+#[cfg(feature = "rayon")]
+fn side_by_side<T: Send>(mut parts: impl Iterator<Item = T> + Send, work: &(impl Fn(T) + Sync)) {
+    if let Some(first) = parts.next() {
+        rayon::join(|| work(first), || side_by_side(parts, work));
+    }
+}
+
+#[cfg(not(feature = "rayon"))]
+fn side_by_side<T>(parts: impl Iterator<Item = T>, work: &impl Fn(T)) {
+    parts.for_each(work);
 }

@@ -42,6 +42,7 @@ pub mod limits;
 mod math;
 mod motion;
 pub mod pair;
+mod prefetch;
 mod profile;
 mod query;
 mod scene;

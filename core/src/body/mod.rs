@@ -1,5 +1,6 @@
 //! Bodies: how they are described, kept and found.
 
+mod census;
 mod def;
 mod index;
 mod marks;

@@ -50,6 +50,11 @@ impl MoveQueue {
         bodies.filter_map(|moves| moves.rsplit(|queued| queued.cancels).next().filter(|kept| !kept.is_empty()))
     }
 
+    /// The slot of each move, from the first that has this slot or a later one. The queue must be sorted.
+    pub fn slots_from(&self, slot: u32) -> impl Iterator<Item = u32> {
+        self.0[self.0.partition_point(|queued| queued.slot < slot)..].iter().map(|queued| queued.slot)
+    }
+
     pub fn slot_at(&self, index: usize) -> Option<u32> {
         self.0.get(index).map(|queued| queued.slot)
     }

@@ -35,7 +35,6 @@ impl Filter {
 
 /// All that a contact needs of a body. Contacts come in no order in space, so this is kept small and apart.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
 pub(crate) struct Tag {
     /// Of the body that has the slot, or had it last.
     pub generation: u32,

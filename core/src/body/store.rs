@@ -5,16 +5,18 @@ mod family;
 
 use alloc::vec::Vec;
 
+use super::census::Census;
 use super::index::{QueryIndex, SolidIndex};
 use super::{Body, BodyDef, Filter, Marks, Response, Tag};
 use crate::Handle;
-use crate::broad::{Pair, RowsScratch};
+use crate::broad::RowsScratch;
 use crate::buffer::bytes;
 use crate::error::{Error, Result};
 use crate::events::Target;
 use crate::geometry::{Corners, Hull};
 use crate::limits::MAX_COORDINATE;
 use crate::math::{Aabb, DVec, Frame, Pose, Vec2};
+use crate::prefetch::prefetch;
 use crate::shape::Shape;
 
 const VACANT: u32 = u32::MAX;
@@ -43,6 +45,7 @@ pub(crate) struct Bodies {
     departed: Vec<u32>,
     /// The slots of each parent and child, sorted.
     links: Vec<(u32, u32)>,
+    census: Census,
     for_queries: QueryIndex,
     solids: SolidIndex,
 }
@@ -80,16 +83,26 @@ impl Bodies {
         &self.tags[slot as usize]
     }
 
-    #[inline]
-    pub fn tag_mut(&mut self, slot: u32) -> &mut Tag {
-        &mut self.tags[slot as usize]
+    pub fn set_user(&mut self, slot: u32, user: u64) {
+        self.tags[slot as usize].user = user;
     }
 
-    /// Brings the tags of these pairs into the cache. With nothing between them, the loads wait for memory together.
+    pub fn set_filter(&mut self, slot: u32, filter: Filter) {
+        self.census.count(core::mem::replace(&mut self.tags[slot as usize].filter, filter), -1);
+        self.census.count(filter, 1);
+        self.mark(slot, Marks::CHANGED | Marks::REFILTERED);
+    }
+
+    /// False if the filters are such that bodies only ever meet the level.
+    pub fn any_meet(&self) -> bool {
+        self.census.any_meet(self.len())
+    }
+
+    /// Starts to bring a tag into the cache, both ends of it.
     #[inline]
-    pub fn fetch_tags(&self, pairs: impl Iterator<Item = Pair>) {
-        let ends = |slot: u32| self.tag(slot).user ^ u64::from(self.tag(slot).generation);
-        core::hint::black_box(pairs.map(Pair::slots).fold(0, |all, (a, b)| all ^ ends(a) ^ ends(b)));
+    pub fn prefetch_tag(&self, slot: u32) {
+        prefetch(&self.tags, slot as usize);
+        prefetch(&self.tags, slot as usize + 1);
     }
 
     #[inline]
@@ -174,7 +187,7 @@ impl Bodies {
     pub fn insert(&mut self, def: &BodyDef) -> Handle {
         self.reserve(1);
         let slot = self.free.pop().unwrap_or_else(|| self.new_slot(0));
-        self.tag_mut(slot).generation += 1;
+        self.tags[slot as usize].generation += 1;
         self.occupy(slot, def);
         self.mark(slot, Marks::NEW);
         self.handle(slot)
@@ -216,6 +229,7 @@ impl Bodies {
         let (tag, &BodyDef { layer, mask, group, user, .. }) = (&mut self.tags[slot as usize], def);
         (tag.filter, tag.user) = (Filter { layer, mask, group }, user);
         self.occupants[slot as usize] = tag.generation;
+        self.census.count(tag.filter, 1);
         self.indices[slot as usize] = self.records.len() as u32;
         self.records.push(Body::new(slot, def));
         match def.response {
@@ -237,6 +251,7 @@ impl Bodies {
         if marks.any(Marks::SOLID) {
             self.solids.remove(slot);
         }
+        self.census.count(self.filter(slot), -1);
         self.records.swap_remove(index);
         if let Some(swapped) = self.records.get(index) {
             self.indices[swapped.slot as usize] = index as u32;

@@ -68,7 +68,7 @@ impl PairFinder {
     pub fn reset(&mut self) {
         self.mode = Mode::Sweep(0);
         self.pairs.clear();
-        self.rest.wake_all();
+        self.rest.clear();
     }
 
     /// Every pair whose bounds meet and of which one has changed. It may hold others that meet too.
@@ -109,7 +109,8 @@ impl PairFinder {
             return complete;
         }
         // Only a count of every pair can tell, and the crowd needs every body in the rows.
-        self.reset();
+        self.mode = Mode::Sweep(0);
+        self.rest.wake_all();
         self.sweep(bounds, budget).is_continue()
     }
 

@@ -12,6 +12,6 @@ mod simd;
 mod sweep;
 
 pub(crate) use finder::PairFinder;
-pub(crate) use pair::Pair;
+pub(crate) use pair::{Pair, with_lookahead};
 pub(crate) use rows::{Rows, RowsScratch};
 pub use simd::SimdLevel;

@@ -1,6 +1,7 @@
 //! Pairs of slots, and lists of them.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use crate::buffer::set_len;
 
@@ -24,6 +25,15 @@ impl Pair {
     pub fn slots(self) -> (u32, u32) {
         ((self.0 >> 32) as u32, self.0 as u32)
     }
+}
+
+/// Each pair of a sorted list, with the higher slot of one that comes a little later. The lower slots rise steadily,
+/// but what belongs to the higher ones is anywhere in memory, and should be asked for early.
+#[inline(always)]
+pub(crate) fn with_lookahead(pairs: &[Pair], range: Range<usize>) -> impl Iterator<Item = (Pair, usize)> {
+    const AHEAD: usize = 24;
+    let later = move |index: usize| pairs.get(index + AHEAD).map_or(0, |pair| pair.slots().1 as usize);
+    pairs[range.clone()].iter().zip(range).map(move |(&pair, index)| (pair, later(index)))
 }
 
 /// Sorts pairs of slots below `slots`. Two radix passes over their leading bits leave few out of place.

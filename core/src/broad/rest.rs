@@ -64,6 +64,12 @@ impl Rest {
         self.list_awake(0);
     }
 
+    /// Forgets every slot, until the next [`note`](Self::note).
+    pub fn clear(&mut self) {
+        self.idle.clear();
+        self.wake_all();
+    }
+
     fn list_awake(&mut self, resting: usize) {
         set_len(&mut self.awake, self.idle.len() - resting + 1);
         let mut count = 0;

@@ -17,10 +17,10 @@ pub(super) const COPY: u32 = 1 << 31;
 /// A row is sorted exactly if its entries share their column with more than this many, on average.
 const CROWDED: usize = 32;
 
-/// How many words a row of this many entries takes.
+/// How many words a row of this many entries takes. At least [`LANES`] follow the ids, so a block can start at any entry.
 #[inline]
 pub(super) fn words_for(len: usize) -> usize {
-    5 * len + len.div_ceil(LANES)
+    5 * len + len.div_ceil(LANES).max(LANES)
 }
 
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ pub(super) struct Row<'a> {
     pub len: usize,
     /// No entry starts further left than this of one before it.
     pub disorder: f32,
-    /// These go on for at least [`LANES`] past the row's end.
+
     pub words: &'a [u32],
 }
 
@@ -50,7 +50,7 @@ impl<'a> Row<'a> {
     #[inline]
     pub fn visit(&self, area: &Aabb, mut visit: impl FnMut(u32)) {
         let [left, upper, right, lower, ids] = self.fields();
-        let reaches = &self.words[5 * self.len..words_for(self.len)];
+        let reaches = &self.words[5 * self.len..][..self.len.div_ceil(LANES)];
         let mut next = LANES * reaches.partition_point(|&reach| f32::from_bits(reach) < area.min.x);
         while next < self.len && f32::from_bits(left[next]) <= area.max.x + self.disorder {
             let within = u32::MAX >> (32 - (self.len - next).min(LANES));

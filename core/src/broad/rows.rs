@@ -7,11 +7,12 @@ use alloc::vec::Vec;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x4, u32x4};
 
-use super::lanes::{LANES, edges, whole};
+use super::lanes::{edges, whole};
 use super::row::{COPY, Row, RowSorter, words_for};
 use crate::buffer::{bytes, set_len};
 use crate::crew::Crew;
 use crate::math::Aabb;
+use crate::prefetch::prefetch;
 
 /// A row's height, in average rectangles. Lower rows hold more copies, and higher ones more strangers.
 const ROW_HEIGHT: f32 = 5.0;
@@ -53,43 +54,48 @@ impl RowsScratch {
 impl Rows {
     /// Files `bounds[id]` for each id. Empty rectangles are left out.
     pub fn build(&mut self, bounds: &[Aabb], ids: impl Iterator<Item = u32> + Clone, scratch: &mut RowsScratch) {
-        self.build_with(Crew::ALONE, bounds, ids, scratch);
+        self.deal(Crew::ALONE, bounds, ids, scratch).flatten().for_each(drop);
     }
 
-    pub fn build_with(
-        &mut self,
+    /// The first half of [`build`](Self::build). Gives each thread a run of rows, which are sorted as they are taken.
+    /// All of them must be taken.
+    pub(super) fn deal<'a>(
+        &'a mut self,
         crew: Crew,
         bounds: &[Aabb],
         ids: impl Iterator<Item = u32> + Clone,
-        RowsScratch { cursors, sorters }: &mut RowsScratch,
-    ) {
-        self.shelves.clear();
+        RowsScratch { cursors, sorters }: &'a mut RowsScratch,
+    ) -> impl Iterator<Item = Unsorted<'a>> + Send {
         let items = ids.map(|id| (&bounds[id as usize], id));
+        let rows = self.choose_rows(items.clone().map(|(area, _)| area));
         dispatch!(Level::baseline(), simd => {
-            let rows = self.choose_rows(simd, items.clone());
             let items = items.filter(|(area, _)| !area.is_empty());
             self.make_room(simd, items.clone(), rows, cursors);
-            self.deal(simd, items, cursors);
+            self.fill(simd, items, cursors);
         });
-        self.sort(crew, sorters);
+        let runs = crew.runs(rows);
+        sorters.resize_with(sorters.len().max(runs.len()), RowSorter::default);
+        let (mut shelves, mut words) = (&mut self.shelves[..], &mut self.words[..]);
+        runs.zip(sorters).map_while(move |(run, sorter)| {
+            let shelves = shelves.split_off_mut(..run.len())?;
+            let words = words.split_off_mut(..shelves.iter().map(|shelf| words_for(shelf.len as usize)).sum())?;
+            Some(Unsorted { shelves, words, sorter })
+        })
     }
 
     /// Gives their number.
-    #[inline(always)]
-    fn choose_rows<'a, S: Simd>(&mut self, simd: S, items: impl Iterator<Item = (&'a Aabb, u32)>) -> usize {
-        let zero = f32x4::splat(simd, 0.0);
-        let (mut least, mut most, mut sizes, mut count) = (zero + f32::INFINITY, zero - f32::INFINITY, zero, 0u32);
-        for edges in items.map(|(area, _)| edges(simd, area)) {
-            (least, most, count) = (least.min(edges), most.max(edges), count + 1);
-            sizes += (edges.rotate_elements_left::<2>() - edges).max(zero);
+    #[inline]
+    fn choose_rows<'a>(&mut self, areas: impl Iterator<Item = &'a Aabb>) -> usize {
+        let (mut top, mut bottom, mut heights, mut count) = (f32::INFINITY, f32::NEG_INFINITY, 0.0, 0u32);
+        // Unlike `f32::max`, which also pays for NaN, these are one instruction each.
+        let (lower, higher) = (|a: f32, b: f32| if a < b { a } else { b }, |a: f32, b: f32| if a > b { a } else { b });
+        for Aabb { min, max } in areas {
+            (top, bottom, count) = (lower(top, min.y), higher(bottom, max.y), count + 1);
+            heights += higher(max.y - min.y, 0.0);
         }
-        let (top, bottom) = (least[1], most[3]);
-        if top > bottom {
-            return 0;
-        }
-        let height = ((sizes[1] * ROW_HEIGHT).max((bottom - top) * LEAST_IN_ROW) / count as f32).max(1e-9);
+        let height = ((heights * ROW_HEIGHT).max((bottom - top) * LEAST_IN_ROW) / count as f32).max(1e-9);
         (self.top, self.bottom, self.rows_per_unit) = (top, bottom, 1.0 / height);
-        self.row_finder(simd)(most).1 + 1
+        if top > bottom { 0 } else { self.rows_of(&Aabb::EVERYWHERE).1 + 1 }
     }
 
     #[inline(always)]
@@ -115,11 +121,11 @@ impl Rows {
             (shelf.start, shelf.len, *cursor) = (start, len, [start, start + 4 * len]);
             start += words_for(len as usize) as u32;
         }
-        set_len(&mut self.words, start as usize + LANES);
+        set_len(&mut self.words, start as usize);
     }
 
     #[inline(always)]
-    fn deal<'a, S: Simd>(&mut self, simd: S, items: impl Iterator<Item = (&'a Aabb, u32)>, cursors: &mut [[u32; 2]]) {
+    fn fill<'a, S: Simd>(&mut self, simd: S, items: impl Iterator<Item = (&'a Aabb, u32)>, cursors: &mut [[u32; 2]]) {
         let (rows_of, words) = (self.row_finder(simd), &mut self.words[..]);
         for (area, mut id) in items {
             let edges = edges(simd, area);
@@ -129,29 +135,15 @@ impl Rows {
                 cursors[row] = [next_area + 4, next_id + 1];
                 edges.bitcast::<u32x4<S>>().store_slice(&mut words[next_area as usize..next_area as usize + 4]);
                 words[next_id as usize] = id;
+                // There are more rows than streams that a processor follows by itself.
+                prefetch(words, next_area as usize + 32);
+                prefetch(words, next_id as usize + 16);
                 if row >= last {
                     break;
                 }
                 (row, id) = (row + 1, id | COPY);
             }
         }
-    }
-
-    fn sort(&mut self, crew: Crew, sorters: &mut Vec<RowSorter>) {
-        let runs = crew.runs(self.shelves.len());
-        sorters.resize_with(sorters.len().max(runs.len()), RowSorter::default);
-        let (mut shelves, mut words) = (&mut self.shelves[..], &mut self.words[..]);
-        let parts = runs.zip(sorters).filter_map(move |(run, sorter)| {
-            let own = shelves.split_off_mut(..run.len())?;
-            let (first, last) = (*own.first()?, *own.last()?);
-            let size = (last.start - first.start) as usize + words_for(last.len as usize);
-            Some((own, words.split_off_mut(..size)?, first.start, sorter))
-        });
-        crew.each(parts, &|(shelves, words, offset, sorter): (&mut [Shelf], &mut [u32], u32, &mut RowSorter)| {
-            dispatch!(Level::baseline(), simd => for shelf in shelves {
-                shelf.disorder = sorter.sort(simd, &mut words[(shelf.start - offset) as usize..], shelf.len as usize);
-            });
-        });
     }
 
     #[inline]
@@ -169,21 +161,25 @@ impl Rows {
         }
     }
 
+    /// The first and last rows of a rectangle that reaches into the rows.
     #[inline]
-    pub(super) fn len(&self) -> usize {
-        self.shelves.len()
+    fn rows_of(&self, area: &Aabb) -> (usize, usize) {
+        dispatch!(Level::baseline(), simd => self.row_finder(simd)(edges(simd, area).max(self.top).min(self.bottom)))
+    }
+
+    pub(super) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        (0..self.shelves.len()).map(|index| self.row(index))
     }
 
     #[inline]
-    pub(super) fn row(&self, index: usize) -> Row<'_> {
+    fn row(&self, index: usize) -> Row<'_> {
         let Shelf { start, len, disorder } = self.shelves[index];
         Row { len: len as usize, disorder, words: &self.words[start as usize..] }
     }
 
     /// Each rectangle once, with its id. Neighbours come together, which makes searching for each in turn quicker.
     pub(super) fn entries(&self) -> impl Iterator<Item = (Aabb, u32)> {
-        let rows = (0..self.len()).map(|index| self.row(index));
-        rows.flat_map(|row| (0..row.len).map(move |index| row.get(index))).filter(|(_, id)| id & COPY == 0)
+        self.rows().flat_map(|row| (0..row.len).map(move |index| row.get(index))).filter(|(_, id)| id & COPY == 0)
     }
 
     /// Visits the id of each rectangle that meets `area`, once.
@@ -192,9 +188,7 @@ impl Rows {
         if area.max.y < self.top || area.min.y > self.bottom || self.shelves.is_empty() {
             return;
         }
-        let (first, last) = dispatch!(Level::baseline(), simd => {
-            self.row_finder(simd)(edges(simd, area).max(self.top).min(self.bottom))
-        });
+        let (first, last) = self.rows_of(area);
         for index in first..last + 1 {
             // A copy was reported from the row above, unless the area starts in this one.
             let seen = if index == first { 0 } else { COPY };
@@ -208,5 +202,24 @@ impl Rows {
 
     pub fn memory(&self) -> usize {
         bytes(&self.shelves) + bytes(&self.words)
+    }
+}
+
+/// A run of rows that have been dealt.
+pub(super) struct Unsorted<'a> {
+    shelves: &'a mut [Shelf],
+    words: &'a mut [u32],
+    sorter: &'a mut RowSorter,
+}
+
+impl<'a> Iterator for Unsorted<'a> {
+    type Item = Row<'a>;
+
+    fn next(&mut self) -> Option<Row<'a>> {
+        let shelf = self.shelves.split_off_first_mut()?;
+        let len = shelf.len as usize;
+        let words = self.words.split_off_mut(..words_for(len))?;
+        shelf.disorder = dispatch!(Level::baseline(), simd => self.sorter.sort(simd, words, len));
+        Some(Row { len, disorder: shelf.disorder, words })
     }
 }

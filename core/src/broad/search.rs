@@ -4,10 +4,12 @@ use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
 use super::lanes::meet;
-use super::{Pair, Rows, RowsScratch, SimdLevel};
+use super::sweep::sweep;
+use super::{Pair, Rows, RowsScratch, SimdLevel, with_lookahead};
 use crate::buffer::{bytes, reserve};
 use crate::crew::Crew;
 use crate::math::Aabb;
+use crate::prefetch::prefetch;
 
 /// The fewest rectangles or pairs that are worth a thread.
 const LEAST_EACH: usize = 4096;
@@ -36,27 +38,34 @@ impl Search {
         budget: usize,
     ) -> ControlFlow<()> {
         let (crew, simd) = (self.crew.sized_for(ids.size_hint().0, LEAST_EACH), self.simd);
-        rows.build_with(crew, bounds, ids, &mut self.scratch);
-        crew.gather(rows.len(), pairs, &mut self.spares, |run, pairs| {
-            let _ = rows.pairs_in(run, simd, &mut |firsts, seconds| {
-                reserve(pairs, firsts.len());
-                pairs.extend(firsts.iter().zip(seconds).map(|(&a, &b)| Pair::new(a, b)));
-                within(budget, pairs)
-            });
-        });
+        crew.gather_parts(
+            rows.deal(crew, bounds, ids, &mut self.scratch),
+            pairs,
+            &mut self.spares,
+            |mut rows, pairs| {
+                // Each row is swept as soon as it is sorted, while it is in the cache.
+                let _ = sweep(&mut rows, simd, &mut |firsts, seconds| {
+                    reserve(pairs, firsts.len());
+                    pairs.extend(firsts.iter().zip(seconds).map(|(&a, &b)| Pair::new(a, b)));
+                    within(budget, pairs)
+                });
+                rows.for_each(drop);
+            },
+        );
         within(budget, pairs)
     }
 
     /// Adds the `candidates` whose bounds meet to `pairs`, in order.
+    #[inline(never)]
     pub fn retest(&mut self, bounds: &[Aabb], candidates: &[Pair], pairs: &mut Vec<Pair>) {
         const BATCH: usize = 128;
         let crew = self.crew.sized_for(candidates.len(), LEAST_EACH);
         crew.gather(candidates.len(), pairs, &mut self.spares, |run, pairs| {
             let mut kept = [Pair::default(); BATCH];
-            for batch in candidates[run].chunks(BATCH) {
-                // With no branch to guess wrongly, many bounds are on their way from memory at once.
+            for start in run.clone().step_by(BATCH) {
                 let mut count = 0;
-                for &pair in batch {
+                for (pair, later) in with_lookahead(candidates, start..run.end.min(start + BATCH)) {
+                    prefetch(bounds, later);
                     let (a, b) = pair.slots();
                     kept[count % BATCH] = pair;
                     count += usize::from(meet(&bounds[a as usize], &bounds[b as usize]));

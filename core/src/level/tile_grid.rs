@@ -6,7 +6,7 @@ use core::ops::Range;
 
 use super::TileKind;
 use super::blocks::{Blocks, LazyBlocks};
-use super::window::Class;
+use super::window::Digest;
 use crate::codec::{Reader, Sink};
 use crate::error::{Error, Result, check_count};
 use crate::geometry::{Corner, Hull};
@@ -30,7 +30,7 @@ pub struct TileGrid {
     /// By number, so the first is the empty kind.
     kinds: Vec<TileKind>,
     corners: Vec<Vec<Corner>>,
-    classes: Vec<Class>,
+    digests: Vec<Digest>,
     /// A cell takes `1 << shift` bits.
     shift: u32,
     /// Row after row with no padding, the first cell in the high bits.
@@ -83,13 +83,13 @@ impl TileGrid {
         kinds.iter().try_for_each(TileKind::check)?;
         let shift = (0..3).find(|&shift| kinds.len() <= 1 << (1 << shift)).unwrap_or(3);
         let corners = kinds.iter().map(|kind| kind.corners(cell_size.wide())).collect();
-        let classes = kinds.iter().map(Class::of).collect();
+        let digests = Digest::table(&kinds, 1 << shift);
         let is_power_of_two = |side: f32| f64::from(side).to_bits() << 12 == 0;
         let cells_per_unit = (is_power_of_two(cell_size.x) && is_power_of_two(cell_size.y))
             .then(|| DVec::new(1.0 / f64::from(cell_size.x), 1.0 / f64::from(cell_size.y)));
         let (words, blocks) = Default::default();
         let grid =
-            Self { columns, rows, cell_size, cells_per_unit, origin, kinds, corners, classes, shift, words, blocks };
+            Self { columns, rows, cell_size, cells_per_unit, origin, kinds, corners, digests, shift, words, blocks };
         grid.bounds().max.check("the tile grid's far corner")?;
         Ok(grid)
     }
@@ -214,8 +214,8 @@ impl TileGrid {
     }
 
     #[inline]
-    pub(super) fn classes(&self) -> &[Class] {
-        &self.classes
+    pub(super) fn digests(&self) -> &[Digest] {
+        &self.digests
     }
 
     #[inline]
@@ -301,7 +301,11 @@ impl TileGrid {
 
     pub(super) fn memory(&self) -> usize {
         let corners: usize = self.corners.iter().map(|corners| size_of_val(&corners[..])).sum();
-        size_of_val(&self.words[..]) + size_of_val(&self.kinds[..]) + corners + self.blocks.memory()
+        size_of_val(&self.words[..])
+            + size_of_val(&self.kinds[..])
+            + size_of_val(&self.digests[..])
+            + corners
+            + self.blocks.memory()
     }
 
     pub(super) fn write(&self, out: &mut impl Sink) {

@@ -1,85 +1,158 @@
 //! Reads a small square of cells into bits.
 
-use super::{TileKind, Tiles};
+use alloc::vec::Vec;
+
+use super::{TileGrid, TileKind, Tiles};
+use crate::math::DVec;
+use crate::prefetch::prefetch;
 use crate::surface::Role;
 
 /// A window is at most this many cells each way.
 pub(crate) const WINDOW_SIDE: i32 = 8;
-/// Most windows are this small. Reading at least so much makes the loops' ends easy to predict.
-const USUAL_SIDE: i32 = 3;
+/// Most windows have at most this many rows. Reading so many always makes the end of the loop easy to predict.
+const USUAL_ROWS: i32 = 3;
 
-/// What a kind is to a [`Window`]. Each flag leads a byte, so that shifting it names a column.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Class {
-    layer: u32,
-    flag: u32,
+// What a cell is. Each flag leads a byte, so that shifting it names a column.
+const FULL: u32 = 1;
+const TRIGGER: u32 = 1 << 8;
+const OTHER: u32 = 1 << 16;
+
+fn flag(kind: &TileKind) -> u32 {
+    match kind.role {
+        _ if kind.layer == 0 => 0,
+        Role::Trigger => TRIGGER,
+        Role::Solid if kind.outline.is_none() => FULL,
+        _ => OTHER,
+    }
 }
 
-impl Class {
-    const FULL: u32 = 1;
-    const TRIGGER: u32 = 1 << 8;
-    const OTHER: u32 = 1 << 16;
+/// What the cells in one byte of a grid come to.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Digest {
+    layers: u32,
+    flags: u32,
+}
 
-    pub fn of(kind: &TileKind) -> Self {
-        let flag = match kind.role {
-            Role::Trigger => Self::TRIGGER,
-            Role::Solid if kind.outline.is_none() => Self::FULL,
-            _ => Self::OTHER,
+impl Digest {
+    /// For every byte, where each cell has `width` bits.
+    pub fn table(kinds: &[TileKind], width: u32) -> Vec<Self> {
+        let of_byte = |byte: u8| {
+            let cells = (0..8 / width).map(|column| (column, byte << (column * width) >> (8 - width)));
+            let known = cells.filter_map(|(column, kind)| Some((column, kinds.get(usize::from(kind))?)));
+            known.fold(Self::default(), |all, (column, kind)| Self {
+                layers: all.layers | kind.layer,
+                flags: all.flags | flag(kind) << column,
+            })
         };
-        Self { layer: kind.layer, flag }
+        (0..=u8::MAX).map(of_byte).collect()
     }
 }
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Window {
+    pub first_cell: [i32; 2],
     /// The cells that are solid and full. One byte for each row, with the first column in its lowest bit.
     pub full: u64,
-    pub has_triggers: bool,
-    /// Whether any cell blocks in another way.
-    pub has_others: bool,
+    flags: u32,
+}
+
+impl Window {
+    #[inline]
+    pub fn has_triggers(&self) -> bool {
+        self.flags & (TRIGGER * 0xff) != 0
+    }
+
+    /// Whether any cell blocks and is not full and solid.
+    #[inline]
+    pub fn has_others(&self) -> bool {
+        self.flags >= OTHER
+    }
+
+    #[inline]
+    fn add(&mut self, row: i32, flags: u32) {
+        self.full |= u64::from(flags as u8) << (row * WINDOW_SIDE);
+        self.flags |= flags;
+    }
+}
+
+impl TileGrid {
+    /// The cell that holds a point, if that is in the grid. On the very edge of a cell it may be the neighbour.
+    #[inline]
+    fn near(&self, point: DVec) -> Option<[i32; 2]> {
+        // Adding this leaves the nearest whole number in the low bits, which is quicker than a cast.
+        const SHIFT: f64 = (3u64 << 51) as f64;
+        let cells = self.in_cells(point) - DVec::splat(0.5) + DVec::splat(SHIFT);
+        let whole = |shifted: f64| shifted.to_bits().wrapping_sub(SHIFT.to_bits());
+        let (column, row) = (whole(cells.x), whole(cells.y));
+        (column < self.columns().into() && row < self.rows().into()).then_some([column as i32, row as i32])
+    }
 }
 
 impl Tiles<'_> {
-    /// The cells from `first` to `last` that are on these layers. They must fit in a window.
+    /// The cells on these layers that reach into a rectangle, unless they are too many.
     #[inline]
-    pub fn window(&self, first: [i32; 2], last: [i32; 2], mask: u32) -> Window {
-        let (grid, [columns, rows]) = (self.grid, [last[0] - first[0] + 1, last[1] - first[1] + 1]);
-        let flag = |kind: usize| {
-            let Class { layer, flag } = grid.classes()[kind];
-            if layer & mask == 0 { 0 } else { flag }
-        };
-        let (mut full, mut flags) = (0, 0);
-        let mut add = |row: i32, row_flags: u32| {
-            full |= u64::from(row_flags as u8) << (row * WINDOW_SIDE);
-            flags |= row_flags;
-        };
-        if first[0] >= 0 && first[1] >= 0 && last[0] < grid.columns() as i32 && last[1] < grid.rows() as i32 {
-            let width = grid.bits_per_cell();
-            let kept = u64::MAX << (64 - columns as u32 * width);
-            for row in 0..rows.max(USUAL_SIDE) {
-                // A row past the last reads that again, and so adds nothing.
-                let row = row.min(rows - 1);
-                let (mut cells, mut row_flags) = (self.cells_from([first[0], first[1] + row]) & kept, 0);
-                for column in 0..columns.max(USUAL_SIDE) {
-                    row_flags |= flag((cells >> (64 - width)) as usize) << column;
-                    cells <<= width;
-                }
-                add(row, row_flags);
-            }
-        } else {
-            self.visit_cells(first, last, |[column, row], kind| {
-                add(row - first[1], flag(kind.into()) << (column - first[0]))
-            });
-        }
-        Window { full, has_triggers: flags & (Class::TRIGGER * 0xff) != 0, has_others: flags >= Class::OTHER }
+    pub fn window(&self, min: DVec, max: DVec, mask: u32) -> Option<Window> {
+        let within = self.grid.near(min).zip(self.grid.near(max));
+        within.and_then(|(first, last)| self.read_bytes(first, last, mask)).or_else(|| self.read_cells(min, max, mask))
     }
 
-    /// The 64 bits that start with a cell of the grid.
+    /// Starts to fetch the window whose top-left corner is at a point.
     #[inline]
-    fn cells_from(&self, cell: [i32; 2]) -> u64 {
-        let bit = self.grid.index_of(cell) << self.grid.shift();
-        let word = (bit / 64) as usize;
-        let next = (word + 1).min(self.grid.words().len() - 1);
-        ((u128::from(self.word(word)) << 64 | u128::from(self.word(next))) << (bit % 64) >> 64) as u64
+    pub fn prefetch_window(&self, min: DVec) {
+        let (grid, Some([column, row])) = (self.grid, self.grid.near(min)) else { return };
+        for row in row..row + USUAL_ROWS {
+            prefetch(grid.words(), (grid.index_of([column, row]) << grid.shift()) as usize / 64);
+        }
+    }
+
+    /// Reads a byte of cells at a time. That cannot tell their layers apart, so the mask must have them all.
+    #[inline]
+    fn read_bytes(&self, first: [i32; 2], last: [i32; 2], mask: u32) -> Option<Window> {
+        let (columns, rows) = (last[0] - first[0] + 1, last[1] - first[1] + 1);
+        if columns > WINDOW_SIDE || rows > WINDOW_SIDE {
+            return None;
+        }
+        let (digests, shift) = (self.grid.digests().first_chunk::<256>()?, self.grid.shift());
+        let (mut window, mut layers, bits) =
+            (Window { first_cell: first, ..Window::default() }, 0, (columns as u32) << shift);
+        for row in 0..rows.max(USUAL_ROWS) {
+            // A row past the last reads that again, and so adds nothing.
+            let row = row.min(rows - 1);
+            let mut cells = self.bits_from(self.grid.index_of([first[0], first[1] + row]) << shift, bits);
+            let (mut flags, mut column) = (0, 0);
+            loop {
+                let digest = digests[(cells >> 56) as usize];
+                (flags, layers) = (flags | digest.flags << column, layers | digest.layers);
+                (cells, column) = (cells << 8, column + (8 >> shift));
+                if column >= columns {
+                    break;
+                }
+            }
+            window.add(row, flags);
+        }
+        (layers & !mask == 0).then_some(window)
+    }
+
+    /// From 1 to 64 bits of the grid, at the top of a word.
+    #[inline]
+    fn bits_from(&self, start: u64, count: u32) -> u64 {
+        let (word, offset) = ((start / 64) as usize, (start % 64) as u32);
+        let rest = if offset + count > 64 { self.word(word + 1) >> (64 - offset) } else { 0 };
+        (self.word(word) << offset | rest) & u64::MAX << (64 - count)
+    }
+
+    #[inline(never)]
+    fn read_cells(&self, min: DVec, max: DVec, mask: u32) -> Option<Window> {
+        let (first, last) = (self.grid.locate(min), self.grid.locate(max));
+        if last[0].saturating_sub(first[0]) >= WINDOW_SIDE || last[1].saturating_sub(first[1]) >= WINDOW_SIDE {
+            return None;
+        }
+        let mut window = Window { first_cell: first, ..Window::default() };
+        self.visit_cells(first, last, |[column, row], kind| {
+            if self.kind(kind).layer & mask != 0 {
+                window.add(row - first[1], flag(self.kind(kind)) << (column - first[0]));
+            }
+        });
+        Some(window)
     }
 }

@@ -1,6 +1,7 @@
 //! Takes one body through its moves.
 
 use super::path::slices;
+use super::slider::Unsure;
 use super::sweeper::Solids;
 use super::travel::{Schedule, Travel};
 use super::walk::is_ground;
@@ -65,9 +66,9 @@ impl<'a, 'log> Mover<'a, 'log> {
     fn make(&mut self, motion: Move, start_time: f64, length: f64) {
         // The edge of the world shortens a move.
         let by = (self.pose.at.wide() + motion.by.wide()).limited() - self.pose.at.wide();
-        match (motion.turn == 0.0).then(|| self.short_cut(by, start_time, length)).flatten() {
-            Some(known) => self.known = Known { clear: known.clear && self.known.clear, ..known },
-            None => self.sweep(motion, by, start_time, length),
+        match if motion.turn == 0.0 { self.short_cut(by, start_time, length) } else { Err(Unsure) } {
+            Ok(known) => self.known = Known { clear: known.clear && self.known.clear, ..known },
+            Err(Unsure) => self.sweep(motion, by, start_time, length),
         }
     }
 

@@ -8,12 +8,13 @@ use core::hint::select_unpredictable;
 
 use super::contacts::{Evidence, Ledger, Meeting};
 use crate::body::{Bodies, Body, Marks};
-use crate::broad::Pair;
 use crate::broad::lanes::overlap_well;
-use crate::buffer::{bytes, reserve};
+use crate::broad::{Pair, with_lookahead};
+use crate::buffer::{bytes, reserve, set_len};
 use crate::geometry::{Corners, Nearest, box_overlap};
 use crate::math::DVec;
 use crate::motion::{Paths, first_overlap};
+use crate::prefetch::prefetch;
 use crate::scene::Scene;
 use crate::surface::Role;
 
@@ -41,38 +42,41 @@ pub(super) struct Plans {
 }
 
 impl Plans {
+    #[inline(never)]
     fn make(&mut self, evidence: &Evidence<'_>, near: &[Pair], old: &[Pair]) {
         let (bounds, report) = (evidence.scene.bodies.bounds(), evidence.settings.report);
         let marks = &evidence.scene.bodies.marks[..bounds.len()];
         let least_depth = evidence.scene.tolerance(DVec::ZERO).seam as f32;
         let (stay, enter) = (if report.stays { LOOK } else { 0 }, if report.normals { 0 } else { PLAIN });
         let when = |condition: bool, plan: u8| u8::from(condition) * plan;
-        refill(&mut self.near, near, |a, b| {
+        set_len(&mut self.near, near.len());
+        for (plans, (pair, later)) in self.near.iter_mut().zip(with_lookahead(near, 0..near.len())) {
+            prefetch(bounds, later);
+            prefetch(marks, later);
+            let (a, b) = (pair.slots().0 as usize, pair.slots().1 as usize);
             let (either, both) = (marks[a] | marks[b], marks[a].only(marks[b]));
             let surely = both.any(Marks::BOX) & overlap_well(&bounds[a], &bounds[b], least_depth);
             let (changed, plainly) = (either.any(Marks::CHANGED), surely & !either.any(Marks::SWEPT));
             let doubtful = changed & (!surely | either.any(Marks::REFILTERED));
-            [when(changed, KEEP | LOOK) | when(plainly, enter), WAS_IN_CONTACT | KEEP | stay | when(doubtful, LOOK)]
-        });
+            *plans = [
+                when(changed, KEEP | LOOK) | when(plainly, enter),
+                WAS_IN_CONTACT | KEEP | stay | when(doubtful, LOOK),
+            ];
+        }
         // The broad phase may leave out a pair in which neither body has changed. Any other has parted.
         let [parted, resting] = [LOOK | PLAIN, KEEP | stay].map(|plan| plan | WAS_IN_CONTACT);
+        set_len(&mut self.old, old.len());
         if evidence.near_is_whole {
-            refill(&mut self.old, old, |_, _| parted);
-        } else {
-            refill(&mut self.old, old, |a, b| if (marks[a] | marks[b]).any(Marks::CHANGED) { parted } else { resting });
+            return self.old.fill(parted);
+        }
+        for (plan, (a, b)) in self.old.iter_mut().zip(old.iter().map(|pair| pair.slots())) {
+            *plan = if (marks[a as usize] | marks[b as usize]).any(Marks::CHANGED) { parted } else { resting };
         }
     }
 
     pub fn memory(&self) -> usize {
         bytes(&self.near) + bytes(&self.old)
     }
-}
-
-#[inline(always)]
-fn refill<T>(plans: &mut Vec<T>, pairs: &[Pair], plan: impl Fn(usize, usize) -> T) {
-    plans.clear();
-    reserve(plans, pairs.len());
-    plans.extend(pairs.iter().map(|pair| plan(pair.slots().0 as usize, pair.slots().1 as usize)));
 }
 
 /// A pair to be looked at.
@@ -123,7 +127,10 @@ pub(super) fn update(
 #[inline(never)]
 fn settle(evidence: &Evidence<'_>, doubts: &[Doubt], kept: &mut [Pair], ledger: &mut Ledger<'_>) -> bool {
     let (bodies, mut all_stand) = (evidence.scene.bodies, true);
-    bodies.fetch_tags(doubts.iter().map(|doubt| doubt.pair));
+    for (a, b) in doubts.iter().map(|doubt| doubt.pair.slots()) {
+        bodies.prefetch_tag(a);
+        bodies.prefetch_tag(b);
+    }
     let has_room = ledger.has_room_for(doubts.len());
     for &Doubt { pair, plan, place } in doubts {
         let ((a, b), was_in_contact) = (pair.slots(), plan & WAS_IN_CONTACT != 0);

@@ -150,7 +150,9 @@ impl Step<'_> {
         let (State { bodies, contacts, .. }, finder) = (&*self.state, &mut self.scratch.finder);
         let budget = (self.fixed.settings.max_contacts as usize).max(LEAST_PAIR_BUDGET);
         let changed = bodies.marks.iter().map(|marks| marks.any(Marks::CHANGED));
-        if Marks::CHANGED.slots(&bodies.marks).next().is_none() {
+        if !bodies.any_meet() {
+            finder.reset();
+        } else if Marks::CHANGED.slots(&bodies.marks).next().is_none() {
             finder.skip();
         } else if !finder.update(self.crew, bodies.bounds(), changed, budget) {
             let wanted = |a, b| bodies.interact(a, b);

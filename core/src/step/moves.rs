@@ -17,6 +17,9 @@ use crate::scene::Scene;
 /// The fewest moves that are worth a thread.
 const LEAST_EACH: usize = 512;
 
+/// How many moves ahead the tiles are fetched.
+const LOOKAHEAD: usize = 4;
+
 /// Which bodies a phase moves.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Whom {
@@ -123,7 +126,14 @@ impl Run {
         let (bodies, asked) = (setting.scene.bodies, setting.queue.by_body(slots.clone()));
         if setting.whom != Whom::Anyone {
             let is_due = |moves: &&[Queued]| bodies.has(moves[0].slot, Marks::SOLID) == (setting.whom == Whom::Solids);
-            return asked.filter(is_due).for_each(|moves| self.move_body(setting, moves[0].slot, moves, None));
+            let mut later = setting.queue.slots_from(slots.start).skip(LOOKAHEAD);
+            for moves in asked.filter(is_due) {
+                if let (Some(tiles), Some(slot)) = (setting.scene.tiles, later.next()) {
+                    tiles.prefetch_window((bodies.at(slot) + bodies.extent(slot).min).wide());
+                }
+                self.move_body(setting, moves[0].slot, moves, None);
+            }
+            return;
         }
         let mut asked = asked.peekable();
         for slot in slots {

@@ -72,21 +72,18 @@ impl World {
 
     /// Changes the layers that a body is on, and those that it meets.
     pub fn set_filter(&mut self, body: Handle, layer: u32, mask: u32) -> Result<()> {
-        let filter = self.refilter(body)?;
-        (filter.layer, filter.mask) = (layer, mask);
-        Ok(())
+        self.refilter(body, |filter| Filter { layer, mask, ..filter })
     }
 
     /// Changes a body's group.
     pub fn set_group(&mut self, body: Handle, group: u32) -> Result<()> {
-        self.refilter(body)?.group = group;
-        Ok(())
+        self.refilter(body, |filter| Filter { group, ..filter })
     }
 
     /// Changes a body's user data.
     pub fn set_user(&mut self, body: Handle, user: u64) -> Result<()> {
         let slot = self.state.bodies.slot(body)?;
-        self.state.bodies.tag_mut(slot).user = user;
+        self.state.bodies.set_user(slot, user);
         Ok(())
     }
 
@@ -229,10 +226,10 @@ impl World {
         }
     }
 
-    fn refilter(&mut self, body: Handle) -> Result<&mut Filter> {
+    fn refilter(&mut self, body: Handle, change: impl FnOnce(Filter) -> Filter) -> Result<()> {
         let slot = self.state.bodies.slot(body)?;
-        self.state.bodies.mark(slot, Marks::CHANGED | Marks::REFILTERED);
-        Ok(&mut self.state.bodies.tag_mut(slot).filter)
+        self.state.bodies.set_filter(slot, change(self.state.bodies.filter(slot)));
+        Ok(())
     }
 
     pub(super) fn ball_slot(&self, ball: Handle) -> Result<u32> {

@@ -61,7 +61,7 @@ impl Bodies {
         bodies.departed = departed.iter().map(|&(slot, _)| slot).collect();
         bodies.check_vacancies()?;
         for (slot, user) in departed {
-            bodies.tag_mut(slot).user = user;
+            bodies.set_user(slot, user);
             bodies.mark(slot, Marks::GONE | Marks::CHANGED);
         }
         Ok(bodies)

@@ -1,0 +1,122 @@
+//! Walks an upright box through a [`Patch`], from grid line to grid line.
+
+use super::patch::Patch;
+use crate::geometry::Tolerance;
+use crate::math::NOISE;
+
+/// The case is too close to call, and is left to the general sweep.
+pub(super) struct Unsure;
+
+/// Where the box was stopped along one axis.
+pub(super) struct Stop {
+    pub t: f64,
+    pub at: [f64; 2],
+    pub axis: usize,
+    /// The solid cells that it hit.
+    pub cells: u64,
+}
+
+/// A box in a patch.
+pub(super) struct Slider<'a> {
+    pub patch: &'a Patch,
+    pub half: [f64; 2],
+    /// Its move ends at the first wall.
+    pub stops: bool,
+    pub tolerance: Tolerance,
+}
+
+impl Slider<'_> {
+    #[inline]
+    fn across(&self, axis: usize, at: f64, inset: [f64; 2]) -> u64 {
+        self.patch.band(axis, at - self.half[axis] + inset[0], at + self.half[axis] - inset[1])
+    }
+
+    #[inline(always)]
+    pub fn is_clear(&self, at: [f64; 2]) -> bool {
+        self.patch.solid & self.across(0, at[0], [NOISE; 2]) & self.across(1, at[1], [NOISE; 2]) == 0
+    }
+
+    /// The next column or row that the box would enter going this way, and how far off it is.
+    #[inline]
+    fn ahead(&self, axis: usize, at: f64, sign: f64) -> (i32, f64) {
+        let edge = at + sign * self.half[axis];
+        let own = self.patch.index(axis, edge - sign * NOISE);
+        let line = f64::from(own + i32::from(sign > 0.0)) * self.patch.cell[axis];
+        (own + sign as i32, ((line - edge) * sign).max(0.0))
+    }
+
+    /// The solid cells of one column or row that are squarely before the box, which is at `other` on the other axis.
+    #[inline]
+    fn before(&self, axis: usize, line: i32, other: f64, inset: [f64; 2]) -> u64 {
+        self.patch.solid & Patch::lines(axis, line, line) & self.across(1 - axis, other, inset)
+    }
+
+    /// The first stop on the way from `at`, at `velocity` for the time `left`.
+    #[inline(always)]
+    pub fn next_stop(&self, at: [f64; 2], velocity: [f64; 2], left: f64) -> Result<Option<Stop>, Unsure> {
+        let seam = self.tolerance.seam;
+        let first_line = |axis: usize| {
+            let (line, distance) = self.ahead(axis, at[axis], velocity[axis].signum());
+            (line, if velocity[axis] == 0.0 { f64::INFINITY } else { distance / velocity[axis].abs() })
+        };
+        let (mut x, mut y) = (first_line(0), first_line(1));
+        let faster = usize::from(velocity[1].abs() >= velocity[0].abs());
+        while x.1.min(y.1) < left {
+            let (t, next) = (x.1.min(y.1), [x, y]);
+            // In a corner, a body that stops hits only one of the two walls.
+            if self.stops && (x.1 - y.1).abs() * velocity[faster].abs() <= 2.0 * self.tolerance.touch {
+                return Err(Unsure);
+            }
+            let here = [at[0] + velocity[0] * t, at[1] + velocity[1] * t];
+            for axis in [faster, 1 - faster].into_iter().filter(|&axis| next[axis].1 == t) {
+                let cells = self.before(axis, next[axis].0, here[1 - axis], [seam; 2]);
+                if cells != 0 {
+                    let only_touches = (left - t) * velocity[axis].abs() <= 2.0 * self.tolerance.touch;
+                    return if only_touches { Err(Unsure) } else { Ok(Some(Stop { t, at: here, axis, cells })) };
+                }
+            }
+            for (axis, (line, time)) in [&mut x, &mut y].into_iter().enumerate().filter(|(_, next)| next.1 == t) {
+                let drift = velocity[1 - axis];
+                let side = |leading: bool| if leading { -seam } else { NOISE };
+                let inset = [side(drift < 0.0), side(drift > 0.0)];
+                if self.before(axis, *line, here[1 - axis], inset) != 0 {
+                    return Err(Unsure);
+                }
+                (*line, *time) =
+                    (*line + velocity[axis].signum() as i32, t + self.patch.cell[axis] / velocity[axis].abs());
+            }
+        }
+        Ok(None)
+    }
+
+    /// The gap between the box and the ground that it stands on, which lies along `axis` and toward `sign`.
+    #[inline(always)]
+    pub fn ground(&self, at: [f64; 2], axis: usize, sign: f64) -> Result<Option<f64>, Unsure> {
+        let (line, gap) = self.ahead(axis, at[axis], sign);
+        if gap > self.tolerance.ground {
+            Ok(None)
+        } else {
+            Ok(self.stands_on(axis, line, at[1 - axis])?.then_some(gap))
+        }
+    }
+
+    /// Whether the box, which is at `other` on the other axis, is over a solid cell of one column or row.
+    #[inline(always)]
+    pub fn stands_on(&self, axis: usize, line: i32, other: f64) -> Result<bool, Unsure> {
+        if self.before(axis, line, other, [self.tolerance.seam; 2]) != 0 {
+            return Ok(true);
+        }
+        if self.before(axis, line, other, [NOISE; 2]) == 0 { Ok(false) } else { Err(Unsure) }
+    }
+
+    /// The commonest stop of all: the box is pressed down onto a floor that it rests on, and nothing else is near. Gives
+    /// the floor's row too.
+    #[inline(always)]
+    pub fn pressed_on_floor(&self, at: [f64; 2], fall: f64) -> Option<(i32, Stop)> {
+        let (row, gap) = self.ahead(1, at[1], 1.0);
+        let cells = self.before(1, row, at[0], [self.tolerance.seam; 2]);
+        let only_floor = self.patch.solid & !Patch::lines(1, row, row) == 0;
+        let pressed = (gap == 0.0) & (fall > 2.0 * self.tolerance.touch) & (cells != 0) & only_floor & !self.stops;
+        pressed.then_some((row, Stop { t: 0.0, at, axis: 1, cells }))
+    }
+}
