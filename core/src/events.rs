@@ -213,7 +213,8 @@ impl Records {
     /// Empties the arrays for a step that may have this many `stays`.
     pub fn restart(&mut self, tick: u64, stays: usize) {
         // A burst of enters becomes stays, which can take over its memory.
-        if self.stayed.capacity() < stays.min(self.entered.capacity()) {
+        const BURST: usize = 4096;
+        if stays >= BURST && self.stayed.capacity() < stays.min(self.entered.capacity()) {
             core::mem::swap(&mut self.stayed, &mut self.entered);
         }
         self.entered.clear();

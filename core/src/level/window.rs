@@ -100,9 +100,8 @@ impl Tiles<'_> {
     #[inline]
     pub fn prefetch_window(&self, min: DVec) {
         let (grid, Some([column, row])) = (self.grid, self.grid.near(min)) else { return };
-        for row in row..row + USUAL_ROWS {
-            prefetch(grid.words(), (grid.index_of([column, row]) << grid.shift()) as usize / 64);
-        }
+        let (first, stride) = (grid.index_of([column, row]) << grid.shift(), grid.index_of([0, 1]) << grid.shift());
+        (0..USUAL_ROWS as u64).for_each(|row| prefetch(grid.words(), ((first + row * stride) / 64) as usize));
     }
 
     /// Reads a byte of cells at a time. That cannot tell their layers apart, so the mask must have them all.

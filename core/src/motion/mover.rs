@@ -79,7 +79,8 @@ impl<'a, 'log> Mover<'a, 'log> {
         let count = slices(&self.body.shape, 0.0, turn);
         let share = 1.0 / f64::from(count);
         let dropping_from = motion.drop.then_some(start);
-        let (mut at, mut sunk, mut room) = (start, false, Corners::new());
+        // Only a body that was sunk from the start may end so. Seams can lift one a little way in between two slices.
+        let (mut at, mut sunk, mut room) = (start, None, Corners::new());
         self.knot(start_time, start);
         for slice in 0..count {
             let (done, next) = (f64::from(slice) * share, f64::from(slice + 1) / f64::from(count));
@@ -104,12 +105,14 @@ impl<'a, 'log> Mover<'a, 'log> {
             let mut sweeper = self.sweeper(at, self.angle, &mut room);
             sweeper.dropping_from = dropping_from;
             let mut goes_on = true;
-            (at, sunk) = self.travel(&sweeper, at, by * share, schedule, |travel| goes_on = travel.run(by * share));
+            let (end, from_inside) =
+                self.travel(&sweeper, at, by * share, schedule, |travel| goes_on = travel.run(by * share));
+            (at, sunk) = (end, Some(from_inside && sunk != Some(false)));
             if !goes_on {
                 break;
             }
         }
-        if !self.settle(at, sunk || !self.body.is_blocked(), Solids::All, dropping_from) {
+        if !self.settle(at, sunk == Some(true) || !self.body.is_blocked(), Solids::All, dropping_from) {
             self.angle = start_angle;
         }
         // The next move starts from the rounded pose, as it would in the next step. The path keeps whole turns.
@@ -152,16 +155,12 @@ impl<'a, 'log> Mover<'a, 'log> {
     /// If not, the body stays at the one that is known to be safe, where it started.
     #[inline]
     fn settle(&mut self, at: DVec, anywhere: bool, solids: Solids<'_>, dropping_from: Option<DVec>) -> bool {
-        let angle = wrap_degrees(self.angle);
         let rounded = if anywhere {
-            Some(at.limited().narrow())
+            Some(Pose::new(at.limited().narrow(), wrap_degrees(self.angle)))
         } else {
-            let mut room = Corners::new();
-            let mut sweeper = self.sweeper(at, angle.into(), &mut room).among(solids);
-            sweeper.dropping_from = dropping_from;
-            sweeper.round(at)
+            round(self.scene, self.body, (at, self.angle), solids, dropping_from)
         };
-        self.pose = rounded.map_or(self.pose, |at| Pose::new(at, angle));
+        self.pose = rounded.unwrap_or(self.pose);
         rounded.is_some()
     }
 
@@ -223,8 +222,20 @@ pub(crate) fn is_inside_a_solid(scene: &Scene<'_>, slot: u32) -> bool {
 
 /// The pose of a body at a knot of its own path, rounded to outside what blocks it where that can be done.
 pub(crate) fn rounded(scene: &Scene<'_>, slot: u32, knot: Knot) -> Pose {
-    let (body, angle, mut room) = (scene.bodies.get(slot), wrap_degrees(knot.angle), Corners::new());
-    let sweeper =
-        Sweeper::new(scene, &body.shape, Frame::new(knot.at, angle.into()), scene.bodies.filter(body.slot), &mut room);
-    Pose::new(sweeper.round(knot.at).unwrap_or(knot.at.narrow()), angle)
+    round(scene, scene.bodies.get(slot), (knot.at, knot.angle), Solids::All, None)
+        .unwrap_or(Pose::new(knot.at.narrow(), wrap_degrees(knot.angle)))
+}
+
+/// The pose in `f32` near a place and angle that is outside what blocks the body, if there is one.
+#[inline]
+fn round(
+    scene: &Scene<'_>,
+    body: &Body,
+    (at, angle): (DVec, f64),
+    solids: Solids<'_>,
+    dropping_from: Option<DVec>,
+) -> Option<Pose> {
+    let (angle, filter, mut room) = (wrap_degrees(angle), scene.bodies.filter(body.slot), Corners::new());
+    let sweeper = Sweeper::new(scene, &body.shape, Frame::new(at, angle.into()), filter, &mut room);
+    Sweeper { solids, dropping_from, ..sweeper }.round(at).map(|at| Pose::new(at, angle))
 }

@@ -88,7 +88,7 @@ impl Mover<'_, '_> {
     pub fn yield_to_solids(&mut self, solids: &Paths, near: &mut Vec<u32>) -> bool {
         let (start, mut room) = (self.pose.at.wide(), Corners::new());
         let sweeper = self.sweeper(start, self.angle, &mut room).among(Solids::Still);
-        let (mut at, mut time, mut sunk) = (start, 0.0, false);
+        let (mut at, mut time, mut sunk) = (start, 0.0, true);
         let first_knot = self.log.knots.len();
         self.knot(-1.0, start);
         while time < 1.0 {
@@ -101,11 +101,12 @@ impl Mover<'_, '_> {
             let (filter, mut crushed) = (self.filter, false);
             // All of a slice's legs are logged at its end, since the rounds go over its time again and again.
             let schedule = Schedule::instant(end - 1.0);
-            (at, sunk) = self.travel(&sweeper, at, carried, schedule, |travel| {
+            let (pushed_to, from_inside) = self.travel(&sweeper, at, carried, schedule, |travel| {
                 let from = travel.at + travel.sunk_by;
                 travel.slide(carried, false);
                 crushed = !travel.give_way(slice, &filter, from, near);
             });
+            (at, sunk) = (pushed_to, sunk && from_inside);
             self.log.flags.0 |= if crushed { Flags::CRUSHED.0 } else { 0 };
             time = end;
             self.knot(time - 1.0, at);

@@ -153,8 +153,12 @@ impl<'a, 'log> Travel<'a, 'log> {
         }
         let mut room = Corners::new();
         let Some(hull) = scene.hull(block.part, &mut room) else { return };
-        let point =
-            contact_point(&self.sweeper.hull.placed(self.at), &hull, block.normal, self.sweeper.tolerance.touch);
+        let (own, tolerance) = (self.sweeper.hull.placed(self.at), self.sweeper.tolerance);
+        let mut point = contact_point(&own, &hull, block.normal, tolerance.touch);
+        // Of two faces that are nearly in line, the normal may be that of the one further off.
+        if block.grade == Grade::Edge && own.nearest(point).gap > 2.0 * tolerance.seam {
+            point = contact_point(&own, &hull, hull.separation(&own).normal, tolerance.touch);
+        }
         let t = (self.schedule.of_move.0 + self.schedule.of_move.1 * (1.0 - self.left)) as f32;
         let hit =
             Hit { a, a_user: scene.bodies.tag(self.body.slot).user, b, point: point.narrow(), normal, t, speed: 0.0 };

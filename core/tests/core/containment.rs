@@ -53,6 +53,7 @@ fn check(seed: u64, rng: &mut Rng, with_solids: bool) -> usize {
         if def.response == Response::Solid && with_solids && bodies.is_empty() {
             solids.push(world.add(&def).unwrap());
         } else if !matches!(def.response, Response::Pass | Response::Solid)
+            && room(&def, origin)[..4] == [true, true, false, false]
             && solids_at(&world, &room_needed, &def, true).is_empty()
         {
             bodies.push((world.add(&def).unwrap(), room(&def, origin)));
@@ -96,7 +97,13 @@ fn check(seed: u64, rng: &mut Rng, with_solids: bool) -> usize {
 
 #[test]
 fn among_tiles_and_statics() {
-    assert!(random::seeds(120).map(|(seed, mut rng)| check(seed, &mut rng, false)).sum::<usize>() > 50_000);
+    assert!(
+        random::seeds(120)
+            .chain(random::rare(&[446]))
+            .map(|(seed, mut rng)| check(seed, &mut rng, false))
+            .sum::<usize>()
+            > 50_000
+    );
 }
 
 #[test]
@@ -106,7 +113,7 @@ fn among_moving_solids_too() {
 
 #[test]
 fn a_stopped_body_is_at_the_surface_that_it_hit() {
-    for (seed, mut rng) in random::seeds(100) {
+    for (seed, mut rng) in random::seeds(100).chain(random::rare(&[408])) {
         let origin = random::origin(seed);
         let mut world = rooms(&mut rng, origin);
         for _ in 0..30 {

@@ -9,6 +9,11 @@ pub fn seeds(usual: u64) -> impl Iterator<Item = (u64, Rng)> {
     (0..usual * times).map(|seed| (seed, Rng::with_seed(seed)))
 }
 
+/// Seeds beyond the usual ones that reach something rare.
+pub fn rare(seeds: &[u64]) -> impl Iterator<Item = (u64, Rng)> {
+    seeds.iter().map(|&seed| (seed, Rng::with_seed(seed)))
+}
+
 /// Built from an integer, so that it is the same number whatever `fastrand` does with floats.
 pub fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
     low + (high - low) * (rng.u32(..) >> 8) as f32 / 16_777_216.0
