@@ -30,9 +30,8 @@ pub(crate) trait Sink: Sized {
         self.bytes(&value.to_le_bytes());
     }
 
-    /// Adding zero turns −0 into 0, so that equal states hash alike.
     fn f32(&mut self, value: f32) {
-        self.u32((value + 0.0).to_bits());
+        self.u32(value.to_bits());
     }
 
     fn vec2(&mut self, value: Vec2) {
@@ -117,6 +116,11 @@ impl Sink for Xxh64 {
     #[inline]
     fn bytes(&mut self, bytes: &[u8]) {
         self.update(bytes);
+    }
+
+    /// Adding zero turns −0 into 0, so that equal states hash alike.
+    fn f32(&mut self, value: f32) {
+        self.u32((value + 0.0).to_bits());
     }
 }
 
