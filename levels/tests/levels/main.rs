@@ -5,6 +5,7 @@ mod baked;
 mod builtin;
 mod defaults;
 mod ldtk;
+mod limits;
 mod missing;
 mod rules;
 mod saved;
