@@ -1,11 +1,13 @@
 //! Makes maps, loads them from memory and looks at the result.
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
 use base64::Engine;
 use carom_core::{QueryFilter, Settings, TileKind, World};
-use carom_levels::{Error, Loader, Map, Rules};
+use carom_levels::{Error, Format, Loader, Map, Rules};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// Takes every tile as its cell, and every object.
 pub const EVERYTHING: &str = "[[rule]]\nkind = 'solid'\nshape = 'cell'";
@@ -54,12 +56,28 @@ pub fn compress(how: &str, bytes: &[u8]) -> Vec<u8> {
 
 /// Loads the first file, which may refer to the others. Empty rules are the defaults.
 pub fn try_load_files(files: &[(&str, &str)], rules: &str) -> Result<Map, Error> {
-    let rules = (!rules.is_empty()).then(|| Rules::from_bytes("rules.toml", rules.as_bytes())).transpose()?;
+    let parsed = (!rules.is_empty()).then(|| Rules::from_bytes("rules.toml", rules.as_bytes())).transpose()?;
     let mut read = |path: &Path| {
         let found = files.iter().find(|(name, _)| Path::new(name) == path);
         found.map(|(_, text)| text.as_bytes().to_vec()).ok_or(io::ErrorKind::NotFound.into())
     };
-    Loader::new().rules(rules).load_with(files[0].0, files[0].1.as_bytes(), &mut read)
+    let map = Loader::new().rules(parsed).load_with(files[0].0, files[0].1.as_bytes(), &mut read)?;
+    if let Some(corpus) = std::env::var_os("CAROM_FUZZ_CORPUS") {
+        keep_for_fuzzing(corpus.as_ref(), files, rules, &map);
+    }
+    Ok(map)
+}
+
+/// Writes a map that loaded as the fuzz targets take it, so that they start from all that these tests cover.
+fn keep_for_fuzzing(corpus: &Path, files: &[(&str, &str)], rules: &str, map: &Map) {
+    let parts: Vec<_> = [rules].into_iter().chain(files.iter().flat_map(|&(name, text)| [name, text])).collect();
+    let text_target = if map.report().format() == Format::Ldtk { "ldtk" } else { "tiled" };
+    for (target, input) in [(text_target, parts.join("\0").into_bytes()), ("baked", map.to_baked())] {
+        if input.len() < 16 << 10 {
+            fs::create_dir_all(corpus.join(target)).unwrap();
+            fs::write(corpus.join(target).join(format!("{:016x}", xxh3_64(&input))), input).unwrap();
+        }
+    }
 }
 
 pub fn try_load(text: &str, rules: &str) -> Result<Map, Error> {
