@@ -16,9 +16,13 @@ use anyhow::{Result, bail};
 use carom_levels::{Loader, Map, Rules};
 use clap::{Args, Subcommand};
 
+use crate::progress;
+
 #[derive(Subcommand)]
+#[command(after_help = "Examples:\n  carom level check town.tmx\n  carom level draw town.tmx -o town.png")]
 pub enum Command {
     /// Say what is taken from a map and by which rule, with counts, memory, load time and warnings
+    #[command(after_help = "Examples:\n  carom level check town.tmx\n  carom level check game.ldtk#Cave --json")]
     Check {
         #[command(flatten)]
         input: Input,
@@ -27,6 +31,7 @@ pub enum Command {
         json: bool,
     },
     /// Draw a map's collision by kind, with a legend
+    #[command(after_help = "Example:\n  carom level draw town.tmx -o town.svg --grid")]
     Draw {
         #[command(flatten)]
         input: Input,
@@ -41,6 +46,7 @@ pub enum Command {
         size: u32,
     },
     /// Write a map in Carom's own format, which needs no other file and loads at once
+    #[command(after_help = "Example:\n  carom level bake town.tmx --rules game.toml -o town.carom")]
     Bake {
         #[command(flatten)]
         input: Input,
@@ -63,7 +69,7 @@ impl Input {
     fn load(&self) -> Result<(Map, Duration)> {
         let loader = Loader::new().rules(self.rules.as_ref().map(Rules::from_path).transpose()?);
         let start = Instant::now();
-        Ok((loader.load_path(&self.file)?, start.elapsed()))
+        progress::show("loading the map", || Ok((loader.load_path(&self.file)?, start.elapsed())))
     }
 
     /// Loads the map for a command that will write to `output`, and shows the warnings.
@@ -93,8 +99,9 @@ impl Command {
                     _ => bail!("{}: the name of the picture must end in .svg or .png", output.display()),
                 };
                 let title = input.file.file_name().unwrap_or_default().to_string_lossy();
-                let picture = compose::picture(&input.load_for(&output)?, &title, size as f32, grid);
-                output::write_atomically(&output, &encode(&picture)?)
+                let map = input.load_for(&output)?;
+                let picture = progress::show("drawing", || encode(&compose::picture(&map, &title, size as f32, grid)));
+                output::write_atomically(&output, &picture?)
             }
             Self::Bake { input, output } => output::write_atomically(&output, &input.load_for(&output)?.to_baked()),
         }
