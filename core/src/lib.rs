@@ -69,7 +69,7 @@ pub use surface::{Role, Surface};
 pub use world::{Circle, Drawing, Line, Snapshot, Style, World};
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/guide.md")]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Guide;
 
 /// Rises whenever a fix changes results. The same commands give the same bits only within one version.
