@@ -3,7 +3,7 @@
 import { CaromError } from "./error.js";
 import { encode } from "./postcard.js";
 import { clientDatagram } from "./wire/message.js";
-import { type PlayerMove, playerMove } from "./wire/stream.js";
+import { type Batch, type PlayerMove, playerMove, type Refusal } from "./wire/stream.js";
 
 const MAX_PENDING_MOVES = 512;
 /** What a datagram of 1,100 bytes has left for moves. */
@@ -18,6 +18,8 @@ export class Moves {
   ack = 0;
   #applied = 0;
   #received = 0;
+  /** The `applied` of the last batch. */
+  #answered = 0;
   /** The moves numbered from `#applied + 1`. Those that arrived are kept too, since a lost connection forgets them. */
   #pending: { move: PlayerMove; bytes: number }[] = [];
   #hasNewMove = false;
@@ -29,6 +31,7 @@ export class Moves {
     if (!resumed || this.#applied !== applied) this.#pending = [];
     for (const { move } of this.#pending) move.after = 0;
     this.#applied = this.#received = applied;
+    if (!resumed) this.#answered = applied;
     this.ack = this.#last.ack = 0;
   }
 
@@ -47,6 +50,14 @@ export class Moves {
     this.#applied += this.#pending.splice(0, applied - this.#applied).length;
     const sent = this.#applied + this.#pending.length;
     this.#received = Math.min(Math.max(this.#received, received, this.#applied), sent);
+  }
+
+  /** Takes a batch's word, and gives those of its refusals that are news: after a resume, some come again. */
+  answer({ applied, refused }: Pick<Batch, "applied" | "refused">): Refusal[] {
+    this.confirm(applied, applied);
+    const news = refused.filter(({ number }) => number > this.#answered);
+    this.#answered = applied;
+    return news;
   }
 
   /** The datagrams that are due at `now`. */

@@ -178,12 +178,12 @@ export class Session {
     clock.paused = batch.paused;
     if (batch.resync) clock.reset(batch.tick, performance.now());
     else clock.observe(batch.tick, performance.now());
-    this.moves.confirm(batch.applied, batch.applied);
+    const refused = this.moves.answer(batch);
     if (this.#phase === "loading" && batch.resync) {
       this.#phase = "ready";
       this.#onReady();
     }
-    this.backlog.push(this.mirror.applyBatch(batch));
+    this.backlog.push(this.mirror.applyBatch({ ...batch, refused }));
     this.moves.ack = batch.number;
     this.flush();
   }

@@ -85,6 +85,17 @@ test("every move arrives once and in order over a link that loses half of everyt
   expect(arrived).toEqual([...Array(600).keys()]);
 });
 
+test("a refusal that is repeated after a resume is told once", () => {
+  const moves = new Moves();
+  const told = (applied: number, ...numbers: number[]) =>
+    moves.answer({ applied, refused: numbers.map((number) => ({ number, code: "cancelled" })) }).map((it) => it.number);
+  expect(told(2, 2)).toEqual([2]);
+  moves.restart(5, true);
+  expect(told(5, 2, 4)).toEqual([4]);
+  moves.restart(0, false);
+  expect(told(1, 1)).toEqual([1]);
+});
+
 test("interpolation bridges losses and takes the short way round, but not across rests and teleports", () => {
   const pose = (x: number, angle = 0) => ({ at: { x, y: 0 }, angle });
   const track = new Track(1, pose(0));
