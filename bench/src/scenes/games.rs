@@ -3,13 +3,14 @@
 use carom_core::{BodyDef, Handle, QueryFilter, Report, Shape, Vec2, Want};
 use workloads::Contender;
 use workloads::games::{self, Figure, SIGHT, churn};
+use workloads::swarm::Swarm;
 
 use super::swarm::{Boxes, definition, empty_world, read};
 use crate::scene::{Race, Scene, Unit};
 
 pub fn scenes() -> Vec<Scene> {
     let races = [
-        Race::new("swarm-everything", Unit::MS, everything).tolerance(0.02),
+        Race::new("swarm-everything", Unit::MS, || everything(games::swarm(), 1)).tolerance(0.02),
         Race::new("place-query", Unit::MS, place_and_query),
         Race::new("churn", Unit::MS, add_and_remove),
     ];
@@ -17,8 +18,9 @@ pub fn scenes() -> Vec<Scene> {
 }
 
 /// Four sorts of shape, swept moves, and every result switched on.
-fn everything() -> Contender {
-    let (swarm, mut world) = (games::swarm(), empty_world(Report::ALL));
+pub fn everything(swarm: Swarm, threads: usize) -> Contender {
+    let mut world = empty_world(Report::ALL);
+    world.set_threads(threads);
     let defs: Vec<BodyDef> = games::figures(&swarm).map(|(figure, at)| BodyDef::new(shape(figure), at)).collect();
     let bodies = world.add_many(&defs).unwrap();
     swarm.drive(move |swarm, checksum| {

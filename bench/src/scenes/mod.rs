@@ -12,6 +12,7 @@ mod rays;
 mod server;
 mod statics;
 mod swarm;
+mod threads;
 mod tiles;
 
 use crate::scene::Scene;
@@ -25,6 +26,7 @@ pub fn all() -> Vec<Scene> {
         pairs::scenes,
         tiles::scenes,
         games::scenes,
+        threads::scenes,
         levels::scenes,
         memory::scenes,
         c_api::scenes,

@@ -14,9 +14,9 @@ const TILES: u32 = 1;
 const CHARACTERS: u32 = 2;
 
 pub fn scenes() -> Vec<Scene> {
-    let moves_only = |count, edit| walk(Crowd::large(count), Report::MINIMAL.moved(true), TILES, edit);
+    let moves_only = |count, edit: fn(&mut World)| walk(Crowd::large(count), Report::MINIMAL.moved(true), TILES, edit);
     // The peers only move the characters here, while Carom also reports all their hits and contacts.
-    let small_game = || walk(Crowd::small(), Report::ALL, TILES | CHARACTERS, |_| {});
+    let small_game = || on_threads(Crowd::small(), Report::ALL, 1);
     let races = [
         Race::new("movers", Unit::MS, move || moves_only(10_000, |_| {})).tolerance(LIKE_DISTANCE),
         Race::new("small-game", Unit::US, small_game).tolerance(LIKE_DISTANCE),
@@ -26,6 +26,11 @@ pub fn scenes() -> Vec<Scene> {
     races.map(Scene::from).into()
 }
 
+/// Characters that meet tiles and each other.
+pub fn on_threads(crowd: Crowd, report: Report, threads: usize) -> Contender {
+    walk(crowd, report, TILES | CHARACTERS, move |world| world.set_threads(threads))
+}
+
 /// Turns an empty cell into a hazard. It blocks nothing, so the characters' paths stay the same.
 fn edit_a_tile(world: &mut World) {
     let cells = (world.tick() * 7919..).map(|index| [index % 1000, index / 7 % 1000].map(|along| along as i32));
@@ -33,7 +38,7 @@ fn edit_a_tile(world: &mut World) {
     world.set_tile(empty.unwrap(), TileKind::HAZARD).unwrap();
 }
 
-fn walk(crowd: Crowd, report: Report, mask: u32, before_step: fn(&mut World)) -> Contender {
+fn walk(crowd: Crowd, report: Report, mask: u32, before_step: impl Fn(&mut World) + 'static) -> Contender {
     let mut world = World::new(grid(&crowd.map), Settings::default().report(report)).unwrap();
     let [width, height] = HALF_SIZE.map(|half| 2.0 * half * TILE);
     let walker = |character: &Character| {

@@ -8,11 +8,12 @@ use crate::scene::{Race, Scene, Unit};
 
 pub fn scenes() -> Vec<Scene> {
     let unit = |plan: Plan| if plan.count < 10_000 { Unit::US } else { Unit::MS };
-    PLANS.map(|plan| Race::new(plan.name, unit(plan), move || placed(Swarm::new(plan))).into()).into()
+    PLANS.map(|plan| Race::new(plan.name, unit(plan), move || placed(Swarm::new(plan), 1)).into()).into()
 }
 
-fn placed(swarm: Swarm) -> Contender {
+pub fn placed(swarm: Swarm, threads: usize) -> Contender {
     let mut boxes = Boxes::new(&swarm, Report::MINIMAL);
+    boxes.world.set_threads(threads);
     swarm.drive(move |swarm, checksum| boxes.step(swarm, checksum))
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::hint::black_box;
 use std::str::FromStr;
+use std::time::Instant;
 
 use cpu_time::ThreadTime;
 
@@ -10,6 +11,14 @@ use crate::heap;
 
 /// Does one turn of a scene's work each time that it is called. The nth turn is the same work for every contender.
 pub type Contender = Box<dyn FnMut(&mut Meter, &mut Checksum)>;
+
+/// Charges a contender for the time that passes, in place of one thread's CPU time.
+pub fn by_the_wall_clock(mut contender: Contender) -> Contender {
+    Box::new(move |meter, checksum| {
+        meter.wall_clock = true;
+        contender(meter, checksum);
+    })
+}
 
 /// A named contender. It is set up at its first turn, so that listing entries costs nothing.
 pub struct Entry {
@@ -35,14 +44,16 @@ impl Entry {
 pub struct Meter {
     cost: f64,
     operations: usize,
+    wall_clock: bool,
 }
 
 impl Meter {
     /// Charges the nanoseconds of this thread's CPU time that `work` takes.
     pub fn time<T>(&mut self, operations: usize, work: impl FnOnce() -> T) -> T {
-        let start = ThreadTime::now();
+        let start = (ThreadTime::now(), Instant::now());
         let result = black_box(work());
-        self.charge(operations, start.elapsed().as_nanos() as f64);
+        let elapsed = if self.wall_clock { start.1.elapsed() } else { start.0.elapsed() };
+        self.charge(operations, elapsed.as_nanos() as f64);
         result
     }
 

@@ -14,7 +14,7 @@ pub mod swarm;
 pub mod tiles;
 mod worker;
 
-pub use contender::{Checksum, Contender, Entry, Meter, Turn};
+pub use contender::{Checksum, Contender, Entry, Meter, Turn, by_the_wall_clock};
 pub use worker::serve;
 
 /// A position, a displacement or a pair of half sizes.

@@ -105,6 +105,20 @@ impl Bodies {
         prefetch(&self.tags, slot as usize + 1);
     }
 
+    /// Starts to fetch where a body is, and how to find its record.
+    #[inline]
+    pub fn prefetch_place(&self, slot: u32) {
+        prefetch(&self.positions, slot as usize);
+        prefetch(&self.extents, slot as usize);
+        prefetch(&self.indices, slot as usize);
+    }
+
+    #[inline]
+    pub fn prefetch_record(&self, slot: u32) {
+        prefetch(&self.records, self.index(slot));
+        prefetch(&self.records, self.index(slot).wrapping_add(1));
+    }
+
     #[inline]
     pub fn filter(&self, slot: u32) -> Filter {
         self.tag(slot).filter

@@ -11,6 +11,7 @@ use crate::body::{Attachment, Bodies, Marks};
 use crate::buffer::bytes;
 use crate::geometry::{Corners, Sweep};
 use crate::math::{Aabb, DVec, Frame, Pose};
+use crate::prefetch::prefetch;
 use crate::shape::Shape;
 
 /// The most slices that one turn is cut into.
@@ -147,6 +148,18 @@ impl Paths {
     pub fn of(&self, slot: u32) -> Path<'_> {
         let Span { start, end, .. } = self.spans[slot as usize];
         Path(&self.knots[start as usize..end as usize])
+    }
+
+    #[inline]
+    pub fn prefetch_span(&self, slot: u32) {
+        prefetch(&self.spans, slot as usize);
+    }
+
+    #[inline]
+    pub fn prefetch_knots(&self, slot: u32) {
+        let Span { start, end, .. } = self.spans.get(slot as usize).copied().unwrap_or_default();
+        prefetch(&self.knots, start as usize);
+        prefetch(&self.knots, end as usize);
     }
 
     /// What is known of a body from its moves in this step.

@@ -127,10 +127,7 @@ pub(super) fn update(
 #[inline(never)]
 fn settle(evidence: &Evidence<'_>, doubts: &[Doubt], kept: &mut [Pair], ledger: &mut Ledger<'_>) -> bool {
     let (bodies, mut all_stand) = (evidence.scene.bodies, true);
-    for (a, b) in doubts.iter().map(|doubt| doubt.pair.slots()) {
-        bodies.prefetch_tag(a);
-        bodies.prefetch_tag(b);
-    }
+    fetch(evidence, doubts);
     let has_room = ledger.has_room_for(doubts.len());
     for &Doubt { pair, plan, place } in doubts {
         let ((a, b), was_in_contact) = (pair.slots(), plan & WAS_IN_CONTACT != 0);
@@ -143,6 +140,31 @@ fn settle(evidence: &Evidence<'_>, doubts: &[Doubt], kept: &mut [Pair], ledger: 
         }
     }
     all_stand
+}
+
+/// Asks for what a look at these pairs will read, in two waves, since the first says where the second is.
+#[inline]
+fn fetch(Evidence { scene, paths, .. }: &Evidence<'_>, doubts: &[Doubt]) {
+    let mut plans = PLAIN;
+    for doubt in doubts {
+        let (a, b) = doubt.pair.slots();
+        scene.bodies.prefetch_tag(a);
+        scene.bodies.prefetch_tag(b);
+        plans &= doubt.plan;
+    }
+    if plans == PLAIN {
+        return;
+    }
+    let close = doubts.iter().filter(|doubt| doubt.plan & PLAIN == 0);
+    let slots = close.map(|doubt| (doubt.pair.slots().1, doubt.plan & WAS_IN_CONTACT == 0));
+    for (slot, is_new) in slots.clone() {
+        scene.bodies.prefetch_place(slot);
+        paths.prefetch_span(if is_new { slot } else { 0 });
+    }
+    for (slot, is_new) in slots {
+        scene.bodies.prefetch_record(slot);
+        paths.prefetch_knots(if is_new { slot } else { 0 });
+    }
 }
 
 /// Records what became of a pair whose bounds meet, and says whether it is in contact now.

@@ -102,9 +102,10 @@ impl Moves {
     ) -> usize {
         let (count, mut knots) = (self.all.arrivals.len(), paths.claim());
         for Arrival { slot, end, flags, known, knots: length, shots } in self.all.arrivals.drain(..) {
+            bodies.mark(slot, Marks(flags.0 as u16));
             paths.finish_with(bodies, slot, end, knots.start..knots.start + length, known);
             knots.start += length;
-            bodies.mark(slot, Marks(flags.0 as u16));
+
             if shots > 0 {
                 bullets.fire(slot, shots);
             }

@@ -17,4 +17,6 @@ mod snapshots;
 mod solids;
 mod stage;
 mod table;
+#[cfg(feature = "rayon")]
+mod threads;
 mod walking;
