@@ -3,7 +3,18 @@
 /// Starts to bring an item into the cache. It never waits, changes no result, and does not mind an index past the end.
 #[inline(always)]
 pub(crate) fn prefetch<T>(items: &[T], index: usize) {
-    let address = items.as_ptr().wrapping_add(index);
+    fetch(items.as_ptr().wrapping_add(index));
+}
+
+/// [`prefetch`] for an item that may lie across two cache lines.
+#[inline(always)]
+pub(crate) fn prefetch_both_ends<T>(items: &[T], index: usize) {
+    prefetch(items, index);
+    fetch(items.as_ptr().wrapping_add(index).wrapping_add(1).wrapping_byte_sub(1));
+}
+
+#[inline(always)]
+fn fetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
         use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};

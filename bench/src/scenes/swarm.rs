@@ -21,7 +21,7 @@ pub fn placed(swarm: Swarm, threads: usize) -> Contender {
 pub struct Boxes {
     pub world: World,
     pub bodies: Vec<Handle>,
-    positions: Vec<Vec2>,
+    pub positions: Vec<Vec2>,
 }
 
 impl Boxes {

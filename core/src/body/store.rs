@@ -16,7 +16,7 @@ use crate::events::Target;
 use crate::geometry::{Corners, Hull};
 use crate::limits::MAX_COORDINATE;
 use crate::math::{Aabb, DVec, Frame, Pose, Vec2};
-use crate::prefetch::prefetch;
+use crate::prefetch::{prefetch, prefetch_both_ends};
 use crate::shape::Shape;
 
 const VACANT: u32 = u32::MAX;
@@ -98,11 +98,9 @@ impl Bodies {
         self.census.any_meet(self.len())
     }
 
-    /// Starts to bring a tag into the cache, both ends of it.
     #[inline]
     pub fn prefetch_tag(&self, slot: u32) {
-        prefetch(&self.tags, slot as usize);
-        prefetch(&self.tags, slot as usize + 1);
+        prefetch_both_ends(&self.tags, slot as usize);
     }
 
     /// Starts to fetch where a body is, and how to find its record.
@@ -115,8 +113,7 @@ impl Bodies {
 
     #[inline]
     pub fn prefetch_record(&self, slot: u32) {
-        prefetch(&self.records, self.index(slot));
-        prefetch(&self.records, self.index(slot).wrapping_add(1));
+        prefetch_both_ends(&self.records, self.index(slot));
     }
 
     #[inline]

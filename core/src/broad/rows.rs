@@ -15,7 +15,7 @@ use crate::math::Aabb;
 use crate::prefetch::prefetch;
 
 /// A row's height, in average rectangles. Lower rows hold more copies, and higher ones more strangers.
-const ROW_HEIGHT: f32 = 5.0;
+const ROW_HEIGHT: f32 = 6.0;
 /// Rows are made high enough to hold this many on average, since each has a cost of its own.
 const LEAST_IN_ROW: f32 = 6.0;
 

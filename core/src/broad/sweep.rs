@@ -12,6 +12,9 @@ use super::{Rows, SimdLevel};
 /// Pairs are handed over when about this many have gathered.
 const BATCH: usize = 256;
 
+/// From the right place on, this is negative in the lanes past a row's end, as the ids of two copies are together.
+const IN_ROW: [i32; 2 * LANES] = [0, 0, 0, 0, 0, 0, 0, 0, -1, -1, -1, -1, -1, -1, -1, -1];
+
 /// The ids of pairs, each in either order.
 struct Found {
     firsts: [u32; BATCH + LANES],
@@ -39,37 +42,31 @@ pub(super) fn sweep(mut rows: &mut dyn Iterator<Item = Row<'_>>, simd: SimdLevel
 /// [`sweep_scalar`], with no branch that depends on whether a pair meets.
 #[inline(always)]
 fn sweep_wide<S: Simd>(rows: &mut dyn Iterator<Item = Row<'_>>, simd: S, take: Take<'_>) -> ControlFlow<()> {
-    let lane = i32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
     let mut found = Found { firsts: [0; BATCH + LANES], seconds: [0; BATCH + LANES] };
     let mut count = 0;
     for row in rows {
         let [left, upper, right, lower, ids] = row.fields();
-        for own in 0..row.len.saturating_sub(1) {
-            let (own_id, own_copy) = (u32x8::splat(simd, ids[own] & !COPY), u32x8::splat(simd, ids[own] & COPY));
-            let (own_left, own_right) = (splat(simd, left[own]), splat(simd, right[own]));
-            let (own_upper, own_lower) = (splat(simd, upper[own]), splat(simd, lower[own]));
-            let stop = f32::from_bits(right[own]) + row.disorder;
-            let mut next = own + 1;
-            loop {
-                if count > BATCH {
-                    take(&found.firsts[..count], &found.seconds[..count])?;
-                    count = 0;
-                }
-                let others = next..next + LANES;
-                let other_ids = u32x8::from_slice(simd, &ids[others.clone()]);
-                let meets = load(simd, &left[others.clone()]).simd_le(own_right)
-                    & load(simd, &right[others.clone()]).simd_ge(own_left)
-                    & load(simd, &upper[others.clone()]).simd_le(own_lower)
-                    & load(simd, &lower[others]).simd_ge(own_upper)
-                    & (other_ids & own_copy).simd_eq(0)
-                    & lane.simd_lt((row.len - next) as i32);
-                own_id.store_slice(&mut found.firsts[count..count + LANES]);
-                (other_ids & !COPY).compress(meets).store_slice(&mut found.seconds[count..count + LANES]);
-                count += meets.to_bitmask().count_ones() as usize;
-                next += LANES;
-                if (next >= row.len) | (f32::from_bits(left[next - 1]) > stop) {
-                    break;
-                }
+        // One flat loop, since an inner one would have to keep its vectors on the stack across the call of `take`.
+        let (mut own, mut next) = (0, 1);
+        while next < row.len {
+            let others = next..next + LANES;
+            let (own_id, other_ids) = (u32x8::splat(simd, ids[own]), u32x8::from_slice(simd, &ids[others.clone()]));
+            let in_row = i32x8::from_slice(simd, &IN_ROW[LANES - (row.len - next).min(LANES)..][..LANES]);
+            let meets = load(simd, &left[others.clone()]).simd_le(splat(simd, right[own]))
+                & load(simd, &right[others.clone()]).simd_ge(splat(simd, left[own]))
+                & load(simd, &upper[others.clone()]).simd_le(splat(simd, lower[own]))
+                & load(simd, &lower[others]).simd_ge(splat(simd, upper[own]))
+                & ((other_ids & own_id).bitcast::<i32x8<S>>() | in_row).simd_ge(0);
+            (own_id & !COPY).store_slice(&mut found.firsts[count % BATCH..][..LANES]);
+            (other_ids & !COPY).compress(meets).store_slice(&mut found.seconds[count % BATCH..][..LANES]);
+            count += meets.to_bitmask().count_ones() as usize;
+            if count >= BATCH {
+                take(&found.firsts[..count], &found.seconds[..count])?;
+                count = 0;
+            }
+            next += LANES;
+            if next >= row.len || f32::from_bits(left[next - 1]) > f32::from_bits(right[own]) + row.disorder {
+                (own, next) = (own + 1, own + 2);
             }
         }
     }

@@ -109,6 +109,8 @@ pub(super) fn update(
             let (pair, plan) = select_unpredictable(a <= b, (a, a_plans[usize::from(a == b)]), (b, b_plan));
             kept[kept_count % BATCH] = pair;
             doubts[doubt_count % BATCH] = Doubt { pair, plan, place: kept_count as u8 };
+            // This loop waits on its own comparisons, which leaves time to fetch what the next will read.
+            evidence.scene.bodies.prefetch_tag(select_unpredictable(plan & LOOK != 0, pair.slots().1, 0));
             kept_count += usize::from(plan & KEEP != 0);
             doubt_count += usize::from(plan & LOOK != 0);
             (in_near, in_old) = (in_near + usize::from(a <= b), in_old + usize::from(b <= a));
@@ -145,14 +147,7 @@ fn settle(evidence: &Evidence<'_>, doubts: &[Doubt], kept: &mut [Pair], ledger: 
 /// Asks for what a look at these pairs will read, in two waves, since the first says where the second is.
 #[inline]
 fn fetch(Evidence { scene, paths, .. }: &Evidence<'_>, doubts: &[Doubt]) {
-    let mut plans = PLAIN;
-    for doubt in doubts {
-        let (a, b) = doubt.pair.slots();
-        scene.bodies.prefetch_tag(a);
-        scene.bodies.prefetch_tag(b);
-        plans &= doubt.plan;
-    }
-    if plans == PLAIN {
+    if doubts.iter().fold(PLAIN, |all, doubt| all & doubt.plan) == PLAIN {
         return;
     }
     let close = doubts.iter().filter(|doubt| doubt.plan & PLAIN == 0);
