@@ -112,12 +112,21 @@ impl<'a, 'log> Mover<'a, 'log> {
                 break;
             }
         }
-        if !self.settle(at, sunk == Some(true) || !self.body.is_blocked(), Solids::All, dropping_from) {
-            self.angle = start_angle;
+        let (before, anywhere) = (self.pose, sunk == Some(true) || !self.body.is_blocked());
+        // Rounding leaves a body in a solid that it is well inside, which is right only for one that started so.
+        if !self.settle(at, anywhere, Solids::All, dropping_from)
+            || (!anywhere && self.is_in_a_solid(self.pose) && !self.is_in_a_solid(before))
+        {
+            (self.pose, self.angle) = (before, start_angle);
         }
         // The next move starts from the rounded pose, as it would in the next step. The path keeps whole turns.
         let whole_turns = (self.angle - f64::from(self.pose.angle)) / 360.0;
         self.angle = f64::from(self.pose.angle) + 360.0 * floor(whole_turns + 0.5) as f64;
+    }
+
+    fn is_in_a_solid(&self, pose: Pose) -> bool {
+        let at = pose.at.wide();
+        self.scene.bodies.has_solids() && self.sweeper(at, pose.angle.into(), &mut Corners::new()).is_in_a_solid(at)
     }
 
     /// Runs one travel from `from`. Gives its end, and whether the body was sunk in the level.
@@ -168,6 +177,10 @@ impl<'a, 'log> Mover<'a, 'log> {
     /// Gives its new place, and what ended the turn early.
     fn turn(&mut self, mut at: DVec, degrees: f64) -> (DVec, Option<Block>) {
         let (swing, thickness) = (self.body.shape.swing().to_radians(), self.body.shape.thickness());
+        if swing == 0.0 {
+            self.angle += degrees;
+            return (at, None);
+        }
         let (mut left, mut daring, mut room) = (degrees, 0.25 * thickness, Corners::new());
         let crushed = self.sweeper(at, self.angle, &mut room).is_in_a_solid(at);
         let mut blocker = None;

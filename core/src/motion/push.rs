@@ -111,12 +111,19 @@ impl Mover<'_, '_> {
             time = end;
             self.knot(time - 1.0, at);
         }
+        if at != start || self.log.flags.crushed() {
+            self.known = Known::default();
+            self.settle_after_push(at, sunk);
+        }
+        // Each push may fall short by a seam, and in a wedge those add up, or leave no place to round to.
+        let is_inside = |time: f64, at: DVec| sweeper.among(Solids::MovingOnly(solids, time)).is_in_a_solid(at);
+        if !self.log.flags.crushed() && is_inside(1.0, self.pose.at.wide()) && !is_inside(0.0, start) {
+            self.log.flags.set(Flags::CRUSHED, true);
+        }
         if at == start && !self.log.flags.crushed() {
             self.log.knots.truncate(first_knot);
             return false;
         }
-        self.known = Known::default();
-        self.settle_after_push(at, sunk);
         true
     }
 

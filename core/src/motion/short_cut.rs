@@ -79,7 +79,7 @@ impl Mover<'_, '_> {
     #[inline(always)]
     fn run_along_floor(&self, slider: &Slider<'_>, by: DVec, stops: &mut Stops) -> Option<Vec2> {
         let start = self.pose.at.wide();
-        let (row, stop) = slider.pressed_on_floor(local(slider.patch, start), by.y)?;
+        let (row, stop) = slider.pressed_on_floor(local(slider.patch, start), by)?;
         let end = DVec::new(start.x + by.x, start.y).without_noise().narrow();
         let stays_on = self.scene.up.y < 0.0 && slider.stands_on(1, row, local(slider.patch, end.wide())[0]).ok()?;
         stays_on.then(|| stops.push(stop)).map(|()| end)

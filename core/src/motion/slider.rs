@@ -2,7 +2,7 @@
 
 use super::patch::Patch;
 use crate::geometry::Tolerance;
-use crate::math::NOISE;
+use crate::math::{DVec, NOISE};
 
 /// The case is too close to call, and is left to the general sweep.
 pub(super) struct Unsure;
@@ -51,6 +51,15 @@ impl Slider<'_> {
         self.patch.solid & Patch::lines(axis, line, line) & self.across(1 - axis, other, inset)
     }
 
+    /// The cells [`before`](Self::before) the box that it would get into by more than a touch before it had passed them.
+    #[inline]
+    fn struck(&self, axis: usize, line: i32, other: f64, velocity: [f64; 2]) -> u64 {
+        let Tolerance { touch, seam, .. } = self.tolerance;
+        let drift = velocity[1 - axis] * (2.0 * touch / velocity[axis].abs()).min(1.0);
+        let inset = DVec::new(2.0 * touch + drift, 2.0 * touch - drift).max(DVec::splat(seam));
+        self.before(axis, line, other, [inset.x, inset.y])
+    }
+
     /// The first stop on the way from `at`, at `velocity` for the time `left`.
     #[inline(always)]
     pub fn next_stop(&self, at: [f64; 2], velocity: [f64; 2], left: f64) -> Result<Option<Stop>, Unsure> {
@@ -69,7 +78,7 @@ impl Slider<'_> {
             }
             let here = [at[0] + velocity[0] * t, at[1] + velocity[1] * t];
             for axis in [faster, 1 - faster].into_iter().filter(|&axis| next[axis].1 == t) {
-                let cells = self.before(axis, next[axis].0, here[1 - axis], [seam; 2]);
+                let cells = self.struck(axis, next[axis].0, here[1 - axis], velocity);
                 if cells != 0 {
                     let only_touches = (left - t) * velocity[axis].abs() <= 2.0 * self.tolerance.touch;
                     return if only_touches { Err(Unsure) } else { Ok(Some(Stop { t, at: here, axis, cells })) };
@@ -112,11 +121,11 @@ impl Slider<'_> {
     /// The commonest stop of all: the box is pressed down onto a floor that it rests on, and nothing else is near. Gives
     /// the floor's row too.
     #[inline(always)]
-    pub fn pressed_on_floor(&self, at: [f64; 2], fall: f64) -> Option<(i32, Stop)> {
+    pub fn pressed_on_floor(&self, at: [f64; 2], by: DVec) -> Option<(i32, Stop)> {
         let (row, gap) = self.ahead(1, at[1], 1.0);
-        let cells = self.before(1, row, at[0], [self.tolerance.seam; 2]);
+        let cells = self.struck(1, row, at[0], [by.x, by.y]);
         let only_floor = self.patch.solid & !Patch::lines(1, row, row) == 0;
-        let pressed = (gap == 0.0) & (fall > 2.0 * self.tolerance.touch) & (cells != 0) & only_floor & !self.stops;
+        let pressed = (gap == 0.0) & (by.y > 2.0 * self.tolerance.touch) & (cells != 0) & only_floor & !self.stops;
         pressed.then_some((row, Stop { t: 0.0, at, axis: 1, cells }))
     }
 }

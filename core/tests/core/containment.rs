@@ -99,7 +99,7 @@ fn check(seed: u64, rng: &mut Rng, with_solids: bool) -> usize {
 fn among_tiles_and_statics() {
     assert!(
         random::seeds(120)
-            .chain(random::rare(&[446]))
+            .chain(random::rare(&[446, 2559]))
             .map(|(seed, mut rng)| check(seed, &mut rng, false))
             .sum::<usize>()
             > 50_000
@@ -108,7 +108,13 @@ fn among_tiles_and_statics() {
 
 #[test]
 fn among_moving_solids_too() {
-    assert!(random::seeds(120).map(|(seed, mut rng)| check(seed, &mut rng, true)).sum::<usize>() > 50_000);
+    assert!(
+        random::seeds(120)
+            .chain(random::rare(&[787, 1148, 1539, 2457]))
+            .map(|(seed, mut rng)| check(seed, &mut rng, true))
+            .sum::<usize>()
+            > 50_000
+    );
 }
 
 #[test]

@@ -277,7 +277,7 @@ fn tolerances_scale_to_metres() {
 fn the_short_cut_for_boxes_among_full_tiles_agrees_with_the_general_sweep() {
     let square = Polygon::new(&[[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]).unwrap();
     let mut hits = 0;
-    for (seed, mut rng) in random::seeds(120) {
+    for (seed, mut rng) in random::seeds(120).chain(random::rare(&[2564])) {
         let (origin, up) = (random::origin(seed % 3), [[0.0, -1.0], [1.0, 0.0]][usize::from(seed % 5 == 0)]);
         let cells: Vec<u8> = (0..256).map(|_| [1, 1, 2].get(rng.usize(..10)).copied().unwrap_or(0)).collect();
         // The same tiles with an outline are not known to be full.
