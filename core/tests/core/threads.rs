@@ -32,7 +32,7 @@ fn play(threads: usize, settings: Settings) -> Vec<(impl PartialEq, bool)> {
     let step = |step: usize| {
         for &body in &bodies {
             // Solids move in every other step, and some bodies move twice.
-            let rests = step % 2 == 0 && world.definition(body).unwrap().response == Response::Solid;
+            let rests = step.is_multiple_of(2) && world.definition(body).unwrap().response == Response::Solid;
             for _ in 0..if rests { 0 } else { 1 + rng.u8(..8) / 7 } {
                 world.move_by(body, random::vector(&mut rng, -1.0, 1.0)).unwrap();
             }
