@@ -12,8 +12,10 @@
 //! # Ok::<(), carom_core::Error>(())
 //! ```
 
+use fearless_simd::{Level, dispatch};
+
 use crate::error::Result;
-use crate::geometry::{Corners, Hull, Sweep, Tolerance, closest_points, contact_point, penetration};
+use crate::geometry::{Approach, Axes, Corners, Hull, Placed, Tolerance, closest_points, contact_point, penetration};
 use crate::math::{DVec, Frame, Pose, Vec2};
 use crate::shape::{Polygon, Shape};
 
@@ -62,6 +64,13 @@ pub struct Distance {
     pub on_b: Vec2,
 }
 
+impl Distance {
+    #[inline]
+    fn new(on_a: DVec, on_b: DVec, distance: f64) -> Self {
+        Self { distance: distance as f32, on_a: on_a.narrow(), on_b: on_b.narrow() }
+    }
+}
+
 /// Where a moving shape meets another.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
@@ -78,13 +87,19 @@ pub struct Impact {
 pub fn overlap(a: &Shape, pose_a: impl Into<Pose>, b: &Shape, pose_b: impl Into<Pose>) -> Result<bool> {
     let pair = Pair::new(a, pose_a.into(), b, pose_b.into())?;
     Ok(pair.may_meet(DVec::ZERO)
-        && pair.best(|a, b, touch| b.overlap(a, touch).map(|_| (f64::NEG_INFINITY, ()))).is_some())
+        && pair.best(pair.frames(), |a, b, touch| b.overlap(a, touch).map(|_| (f64::NEG_INFINITY, ()))).is_some())
 }
 
 /// The normal, depth and contact points of two shapes, if they overlap. For a shape of several pieces, of the deepest.
 #[inline]
 pub fn manifold(a: &Shape, pose_a: impl Into<Pose>, b: &Shape, pose_b: impl Into<Pose>) -> Result<Option<Manifold>> {
-    let pair = Pair::new(a, pose_a.into(), b, pose_b.into())?;
+    let (pose_a, pose_b) = (pose_a.into(), pose_b.into());
+    // Asking this first lets the checks of the commonest pair be compiled for those two shapes.
+    if let (&Shape::Circle { radius }, Shape::Polygon(polygon)) = (a, b) {
+        let pair = Pair::new(a, pose_a, b, pose_b)?;
+        return Ok(if pair.may_meet(DVec::ZERO) { pair.circle_on(radius.into(), polygon) } else { None });
+    }
+    let pair = Pair::new(a, pose_a, b, pose_b)?;
     Ok(if pair.may_meet(DVec::ZERO) { pair.manifold() } else { None })
 }
 
@@ -139,35 +154,57 @@ impl<'a> Pair<'a> {
         apart.dot(apart) <= reach * reach
     }
 
-    #[inline]
-    fn manifold(&self) -> Option<Manifold> {
-        match (self.a, self.b) {
-            (&Shape::Circle { radius }, Shape::Polygon(polygon)) if polygon.pieces() == 1 => {
-                self.circle_on(radius.into(), polygon)
-            }
-            _ => self.any_manifold(),
-        }
-    }
-
     /// Turns the circle's centre rather than every corner of the polygon.
-    #[inline]
-    fn circle_on(&self, radius: f64, convex: &Polygon) -> Option<Manifold> {
+    #[inline(always)]
+    fn circle_on(&self, radius: f64, polygon: &Polygon) -> Option<Manifold> {
         let (frame, centre) = (Frame::from(self.pose_b), self.pose_a.at.wide());
-        let near = Hull::new(convex.piece(0).0, DVec::ZERO, radius).nearest(frame.undo(centre));
+        let local = frame.undo(centre);
+        let quick =
+            polygon.octagon().and_then(|small| dispatch!(Level::baseline(), simd => small.gap(simd, local, radius)));
+        let near = match quick {
+            Some(near) => near,
+            None if polygon.pieces() == 1 => Hull::new(polygon.piece(0).0, DVec::ZERO, radius).gap(local),
+            None => return self.manifold_by_sum(self.frames()),
+        };
         let normal = frame.rotation.apply(near.normal);
         let point = centre - normal * (radius + near.gap);
-        (near.gap < -self.touch()).then(|| Manifold::new(normal, near.gap, &[(point, near.gap)]))
+        self.overlaps(near.gap).then(|| Manifold::new(normal, near.gap, &[(point, near.gap)]))
     }
 
-    fn any_manifold(&self) -> Option<Manifold> {
-        self.best(|a, b, touch| {
+    fn manifold(&self) -> Option<Manifold> {
+        let frames = self.frames();
+        let by_axes = self.by_axes(
+            frames,
+            #[inline(always)]
+            |axes| axes.penetration(self.touch()).map(|(normal, gap, points)| Manifold::new(normal, gap, &points)),
+        );
+        by_axes.unwrap_or_else(|| self.manifold_by_sum(frames))
+    }
+
+    fn manifold_by_sum(&self, frames: [Frame; 2]) -> Option<Manifold> {
+        self.best(frames, |a, b, touch| {
             let (normal, gap, points) = penetration(a, b, touch)?;
             Some((gap, Manifold::new(normal, gap, &points)))
         })
     }
 
     fn distance(&self) -> Distance {
-        let found = self.best(|a, b, touch| {
+        let frames = self.frames();
+        match self
+            .by_axes(
+                frames,
+                #[inline(always)]
+                |axes| axes.closest_points(),
+            )
+            .flatten()
+        {
+            Some([on_a, on_b]) => Distance::new(on_a, on_b, (on_a - on_b).length()),
+            None => self.distance_by_gjk(frames),
+        }
+    }
+
+    fn distance_by_gjk(&self, frames: [Frame; 2]) -> Distance {
+        let found = self.best(frames, |a, b, touch| {
             let cores = closest_points(a, b).map(|(on_a, on_b)| (on_a, on_b, (on_a - on_b).length()));
             let (on_a, on_b, distance) = match cores {
                 Some((on_a, on_b, apart)) if apart > a.radius + b.radius => {
@@ -179,21 +216,46 @@ impl<'a> Pair<'a> {
                     (point, point, 0.0)
                 }
             };
-            Some((distance, Distance { distance: distance as f32, on_a: on_a.narrow(), on_b: on_b.narrow() }))
+            Some((distance, Distance::new(on_a, on_b, distance)))
         });
-        found.unwrap_or(Distance { distance: 0.0, on_a: Vec2::ZERO, on_b: Vec2::ZERO })
+        found.unwrap_or(Distance::new(DVec::ZERO, DVec::ZERO, 0.0))
     }
 
     fn impact(&self, by: DVec) -> Option<Impact> {
-        self.best(|a, b, touch| {
-            let (t, normal) = match b.sweep_hull(a, by, touch) {
-                Sweep::Misses => return None,
-                Sweep::Enters(entry) => (entry.t, entry.normal),
-                Sweep::StartsInside => (0.0, b.separation(a).normal),
+        let frames = self.frames();
+        let approach = self.by_axes(frames, |axes| axes.sweep(by, self.touch()));
+        if let Some(Approach::Misses) = approach {
+            return None;
+        }
+        self.best(frames, |a, b, touch| {
+            let (t, normal) = match approach.unwrap_or_else(|| b.sweep_hull(a, by, touch).into()) {
+                Approach::Misses => return None,
+                Approach::Meets { t, normal } => (t, normal),
+                Approach::StartsInside => (0.0, b.separation(a).normal),
             };
             let point = contact_point(&a.placed(a.at + by * t), b, normal, touch);
             Some((t, Impact { t: t as f32 + 0.0, point: point.narrow(), normal: normal.narrow() }))
         })
+    }
+
+    #[inline(always)]
+    fn frames(&self) -> [Frame; 2] {
+        [self.pose_a.into(), self.pose_b.into()]
+    }
+
+    /// Runs a test on the separating axes, if both shapes are small polygons.
+    #[inline(always)]
+    fn by_axes<T>(&self, [frame_a, frame_b]: [Frame; 2], test: impl FnOnce(&Axes<'_>) -> T) -> Option<T> {
+        let (mut room_a, mut room_b, simd) = (None, None, Level::try_detect().unwrap_or(Level::baseline()));
+        let a = Placed { polygon: self.a.octagon(&mut room_a)?, frame: frame_a };
+        let b = Placed { polygon: self.b.octagon(&mut room_b)?, frame: frame_b };
+        Some(test(&Axes { a, b, simd }))
+    }
+
+    /// Whether a gap is more than a touch. No touch in the world is as deep as an eighth of a pixel.
+    #[inline(always)]
+    fn overlaps(&self, gap: f64) -> bool {
+        gap < -0.125 || gap < 0.0 && gap < -self.touch()
     }
 
     #[inline]
@@ -203,9 +265,16 @@ impl<'a> Pair<'a> {
 
     /// Runs a test on every pair of pieces, and keeps the result with the lowest score.
     #[inline]
-    fn best<T>(&self, test: impl Fn(&Hull<'_>, &Hull<'_>, f64) -> Option<(f64, T)>) -> Option<T> {
-        let (frame_a, frame_b) = (Frame::from(self.pose_a), Frame::from(self.pose_b));
+    fn best<T>(
+        &self,
+        [frame_a, frame_b]: [Frame; 2],
+        test: impl Fn(&Hull<'_>, &Hull<'_>, f64) -> Option<(f64, T)>,
+    ) -> Option<T> {
         let (touch, mut room_a, mut room_b) = (self.touch(), Corners::new(), Corners::new());
+        if self.a.pieces() == 1 && self.b.pieces() == 1 {
+            let (a, b) = (self.a.hull(frame_a, &mut room_a), self.b.hull(frame_b, &mut room_b));
+            return test(&a, &b, touch).map(|(_, result)| result);
+        }
         let mut best: Option<(f64, T)> = None;
         for piece_a in 0..self.a.pieces() {
             let hull_a = self.a.piece(piece_a, frame_a, &mut room_a);

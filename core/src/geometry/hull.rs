@@ -1,3 +1,5 @@
+use core::hint::select_unpredictable;
+
 use arrayvec::ArrayVec;
 
 use super::SumCorners;
@@ -55,7 +57,7 @@ pub(crate) enum Feature {
 }
 
 /// How a point lies to a hull.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Nearest {
     /// The distance to the outline, negative inside.
     pub gap: f64,
@@ -70,9 +72,22 @@ impl<'a> Hull<'a> {
         Self { corners, at, radius, seams: 0 }
     }
 
+    /// A circle, or a point.
+    #[inline]
+    pub fn round(at: DVec, radius: f64) -> Self {
+        Self::new(&[Corner { at: DVec::ZERO, normal: DVec::ZERO }], at, radius)
+    }
+
     #[inline]
     pub fn placed(self, at: DVec) -> Self {
         Self { at, ..self }
+    }
+
+    /// Half the size, if it is an upright box that is centred on `at`.
+    #[inline]
+    pub fn upright_box(&self) -> Option<DVec> {
+        let half = self.corners.get(1)?.at;
+        (self.radius == 0.0 && self.corners == Corner::of_box(-half, half)).then_some(half)
     }
 
     #[inline]
@@ -101,9 +116,7 @@ impl<'a> Hull<'a> {
         let mut best = (0, f64::NEG_INFINITY);
         for (index, corner) in self.corners.iter().enumerate() {
             let score = score(corner);
-            if score > best.1 {
-                best = (index, score);
-            }
+            best = select_unpredictable(score > best.1, (index, score), best);
         }
         best
     }
@@ -152,22 +165,19 @@ impl<'a> Hull<'a> {
         if height > 0.0 || self.corners.len() == 2 {
             // Rounding can pick the wrong one of two faces that are nearly in line, so look past the corner.
             let (from_start, from_end) = self.margins(face, point);
-            if from_start < 0.0 {
-                if self.corners.len() == 2 || self.margins(self.previous(face), point).1 <= 0.0 {
-                    return self.nearest_to_corner(face, point);
-                }
-                face = self.previous(face);
-            } else if from_end < 0.0 {
-                face = self.next(face);
-                if self.corners.len() == 2 || self.margins(face, point).0 <= 0.0 {
-                    return self.nearest_to_corner(face, point);
+            if (from_start < 0.0) | (from_end < 0.0) {
+                let corner = select_unpredictable(from_start < 0.0, face, self.next(face));
+                face = select_unpredictable(from_start < 0.0, self.previous(face), corner);
+                let onward = (point - self.corner(corner)).dot(self.corners[face].normal.perp());
+                if self.corners.len() == 2 || onward * 1f64.copysign(from_start) <= 0.0 {
+                    return self.nearest_to_corner(corner, point);
                 }
             }
         }
         Nearest { gap: height - self.radius, normal: self.corners[face].normal, feature: Feature::Face(face) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn nearest_to_corner(&self, corner: usize, point: DVec) -> Nearest {
         let away = point - self.corner(corner);
         let distance = away.length();
@@ -178,6 +188,13 @@ impl<'a> Hull<'a> {
     /// How another hull lies to this one. The normal points out of this one.
     #[inline]
     pub fn separation(&self, other: &Hull<'_>) -> Nearest {
+        match other.corners {
+            [only] => Hull::new(self.corners, self.at - only.at, self.radius + other.radius).nearest(other.at),
+            _ => self.separation_by_sum(other),
+        }
+    }
+
+    fn separation_by_sum(&self, other: &Hull<'_>) -> Nearest {
         self.grown_by(other, &mut SumCorners::new()).nearest(other.at)
     }
 

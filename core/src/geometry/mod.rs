@@ -4,19 +4,28 @@
 //! one point against [`Hull::grown_by`], their Minkowski difference. Its faces are exactly the axes that the
 //! separating axis test tries, so overlap and time of impact have closed forms, and agree with each other.
 
+mod axes;
 mod boxes;
 mod clip;
+mod eight;
+mod gap;
 mod gjk;
 mod hull;
+mod octagon;
 mod penetration;
 mod sum;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod tolerance;
 
+pub(crate) use axes::{Approach, Axes, Placed};
 pub(crate) use boxes::box_overlap;
 pub(crate) use clip::contact_point;
+pub(crate) use gap::Gap;
 pub(crate) use gjk::closest_points;
 pub(crate) use hull::{Corner, Corners, Feature, Hull, Nearest};
+pub(crate) use octagon::Octagon;
 pub(crate) use penetration::penetration;
 pub(crate) use sum::SumCorners;
 pub(crate) use sweep::{Entry, Sweep};

@@ -1,10 +1,14 @@
 //! Where a moving point first meets a hull.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use super::eight::Eight;
 use super::{Feature, Hull, SumCorners};
 use crate::math::{DVec, sqrt};
 
 /// Where a path reaches a hull's outline.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Entry {
     /// The fraction of the path.
     pub t: f64,
@@ -13,12 +17,34 @@ pub(crate) struct Entry {
 }
 
 /// What becomes of a path.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Sweep {
     Misses,
     Enters(Entry),
     StartsInside,
 }
+
+/// What is left of a path that is clipped to a hull's faces.
+#[derive(Clone, Copy)]
+enum Clipped {
+    Nothing,
+    /// It starts within them all.
+    FromStart,
+    From {
+        t: f64,
+        face: usize,
+    },
+}
+
+impl Clipped {
+    /// The fraction at which what is left begins, or else zero.
+    fn start(self) -> f64 {
+        if let Self::From { t, .. } = self { t } else { 0.0 }
+    }
+}
+
+/// A line that passes no corner within this many times `touch` meets a polygon, or misses it, beyond doubt.
+const CLEAR: f64 = 256.0;
 
 impl Hull<'_> {
     /// Sweeps another hull against this one; see [`Hull::sweep`].
@@ -49,6 +75,32 @@ impl Hull<'_> {
     /// on the outline and leads away misses.
     #[inline]
     pub fn ray(&self, from: DVec, by: DVec, touch: f64) -> Sweep {
+        let clear = dispatch!(Level::baseline(), simd => self.clear_ray(simd, from, by, touch));
+        clear.unwrap_or_else(|| self.any_ray(from, by, touch))
+    }
+
+    /// What [`any_ray`](Self::any_ray) gives, for a ray that stays clear of a small polygon's corners and starts clear of it.
+    /// The side on which each corner lies picks the one face that matters, with no branch to guess.
+    #[inline(always)]
+    pub fn clear_ray<S: Simd>(&self, simd: S, from: DVec, by: DVec, touch: f64) -> Option<Sweep> {
+        let (eight, local) = (Eight::of(self.corners).filter(|_| self.radius == 0.0)?, from - self.at);
+        let sides = eight.load(simd, |corner| corner.at).minus(local).dot(by.perp());
+        if sides.abs().simd_le(CLEAR * touch * by.longest()).any_true() {
+            return None;
+        }
+        let sides = eight.bits(sides.simd_lt(0.0));
+        let entered = !sides & (sides >> 1 | (sides & 1) << (self.corners.len() - 1));
+
+        let face = entered.trailing_zeros() as usize;
+        let Some(corner) = self.corners.get(face) else { return Some(Sweep::Misses) };
+        let (start, change) = ((local - corner.at).dot(corner.normal), by.dot(corner.normal));
+        if start >= touch && start + change < 0.0 {
+            return Some(self.enter_face(face, start / -change));
+        }
+        (start >= touch && start - touch + change >= 0.0).then_some(Sweep::Misses)
+    }
+
+    pub(super) fn any_ray(&self, from: DVec, by: DVec, touch: f64) -> Sweep {
         if self.radius == 0.0 && self.corners.len() == 2 {
             return self.ray_at_segment(from, by, touch);
         }
@@ -92,8 +144,7 @@ impl Hull<'_> {
     fn back_to_outline(&self, deep: Entry, from: DVec, by: DVec) -> Entry {
         if self.radius == 0.0 {
             // The face stays the deep one: near a corner, the path may cross another that it only touches.
-            let t = self.clip(from, by, 0.0).and_then(|entry| entry).map_or(0.0, |(t, _)| t);
-            return Entry { t, ..deep };
+            return Entry { t: self.clip(from, by, 0.0).start(), ..deep };
         }
         match self.enter(from, by, 0.0) {
             Sweep::Enters(entry) => entry,
@@ -112,27 +163,29 @@ impl Hull<'_> {
         if self.corners.len() == 1 {
             return self.enter_arc(0, radius, from, by);
         }
-        let Some(entry) = self.clip(from, by, radius) else { return Sweep::Misses };
-        if self.radius > 0.0 {
-            // Clipping took the corners to be mitred. A path that misses the arc inside a mitre misses everything.
-            let point = from + by * entry.map_or(0.0, |(t, _)| t);
-            match self.nearest(point).feature {
-                Feature::Corner(corner) => return self.enter_arc(corner, radius, from, by),
-                Feature::Face(_) => {}
-            }
+        let clipped = self.clip(from, by, radius);
+        // Clipping took the corners to be mitred. A path that misses the arc inside a mitre misses everything.
+        if self.radius > 0.0
+            && !matches!(clipped, Clipped::Nothing)
+            && let Feature::Corner(corner) = self.nearest(from + by * clipped.start()).feature
+        {
+            return self.enter_arc(corner, radius, from, by);
         }
-        match entry {
-            Some((t, face)) => {
-                Sweep::Enters(Entry { t, normal: self.corners[face].normal, feature: Feature::Face(face) })
-            }
-            None => Sweep::StartsInside,
+        match clipped {
+            Clipped::Nothing => Sweep::Misses,
+            Clipped::FromStart => Sweep::StartsInside,
+            Clipped::From { t, face } => self.enter_face(face, t),
         }
     }
 
-    /// Clips the path to the faces moved out by `offset`. Gives nothing for a miss, and otherwise the time and face of
-    /// entry, if the path starts outside.
     #[inline]
-    fn clip(&self, from: DVec, by: DVec, offset: f64) -> Option<Option<(f64, usize)>> {
+    fn enter_face(&self, face: usize, t: f64) -> Sweep {
+        Sweep::Enters(Entry { t, normal: self.corners[face].normal, feature: Feature::Face(face) })
+    }
+
+    /// Clips the path to the faces moved out by `offset`.
+    #[inline]
+    fn clip(&self, from: DVec, by: DVec, offset: f64) -> Clipped {
         let local = from - self.at;
         let (mut entry, mut exit): (Option<(f64, usize)>, f64) = (None, 1.0);
         for (face, corner) in self.corners.iter().enumerate() {
@@ -140,7 +193,7 @@ impl Hull<'_> {
             let change = by.dot(corner.normal);
             if start >= 0.0 {
                 if start + change >= 0.0 {
-                    return None;
+                    return Clipped::Nothing;
                 }
                 let t = start / -change;
                 if entry.is_none_or(|(latest, _)| t > latest) {
@@ -150,7 +203,11 @@ impl Hull<'_> {
                 exit = -start / change;
             }
         }
-        entry.is_none_or(|(t, _)| t < exit).then_some(entry)
+        match entry {
+            None => Clipped::FromStart,
+            Some((t, face)) if t < exit => Clipped::From { t, face },
+            Some(_) => Clipped::Nothing,
+        }
     }
 
     #[inline]

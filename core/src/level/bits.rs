@@ -19,15 +19,8 @@ pub(super) fn first_set(word: impl Fn(usize) -> u64, Range { mut start, end }: R
     }
 }
 
-/// The last bit before `end` that is set. There must be one.
-#[inline]
-pub(super) fn last_set(word: impl Fn(usize) -> u64, end: u64) -> u64 {
-    let mut last = end - 1;
-    loop {
-        let rest = word((last / 64) as usize) >> (63 - last % 64);
-        if rest != 0 {
-            return last - u64::from(rest.trailing_zeros());
-        }
-        last = (last & !63) - 1;
-    }
+/// The word with an index and the one after it, if there are both.
+#[inline(always)]
+pub(super) fn pair_at(words: &[u64], index: usize) -> Option<[u64; 2]> {
+    words.get(index..index + 2)?.try_into().ok()
 }

@@ -5,6 +5,7 @@ mod blocks;
 mod kind;
 mod line;
 mod locate;
+mod near_line;
 mod static_grid;
 mod statics;
 mod switches;
@@ -21,7 +22,7 @@ use once_cell::race::OnceBox;
 
 pub use kind::TileKind;
 pub use static_grid::StaticGrid;
-pub(crate) use static_grid::{Beam, Reach, Shortlist};
+pub(crate) use static_grid::{AreaReach, Beam, Candidates, RayReach, Reach, Shortlist};
 pub(crate) use statics::Piece;
 pub use statics::{StaticDef, StaticId};
 pub(crate) use switches::Switches;
@@ -32,9 +33,11 @@ pub(crate) use window::WINDOW_SIDE;
 
 use crate::codec::{Reader, Sink, hash_of};
 use crate::error::{Result, check_count};
+use crate::events::Target;
 use crate::geometry::{Corner, Corners, Hull};
 use crate::limits::MAX_STATICS;
 use crate::math::{Aabb, DVec, Frame};
+use crate::prefetch::prefetch;
 use crate::surface::Role;
 
 /// The version of [`Level::to_bytes`].
@@ -50,6 +53,9 @@ pub struct LevelBuilder {
     users: Vec<u64>,
     pieces: Vec<Piece>,
     corners: Vec<Corner>,
+    /// Of the statics.
+    bounds: Option<Aabb>,
+    passable_layers: u32,
 }
 
 impl LevelBuilder {
@@ -72,8 +78,10 @@ impl LevelBuilder {
         let (owner, frame, mut room) = (self.statics.len() as u32, Frame::from(def.pose), Corners::new());
         for piece in 0..def.shape.pieces() {
             let hull = def.shape.piece(piece, frame, &mut room);
+            let bounds = hull.bounds();
+            self.bounds = Some(self.bounds.map_or(bounds, |all| all.union(&bounds)));
             self.pieces.push(Piece {
-                bounds: hull.bounds(),
+                bounds,
                 owner,
                 layer: def.layer,
                 role: def.role,
@@ -84,6 +92,7 @@ impl LevelBuilder {
             });
             self.corners.extend(hull.corners.iter().map(|corner| Corner { at: hull.at + corner.at, ..*corner }));
         }
+        self.passable_layers |= passable(def.role, def.layer);
         self.users.push(def.user);
         self.statics.push(def);
         Ok(StaticId(owner))
@@ -96,21 +105,22 @@ impl LevelBuilder {
     }
 
     fn finish(self, grid: StaticGrid) -> Level {
-        let Self { tiles, statics, users, corners, pieces } = self;
-        let passable = |role: Role, layer: u32| if role == Role::Solid { 0 } else { layer };
-        let mut bounds = tiles.as_ref().map_or(Aabb::EMPTY, TileGrid::bounds);
-        let mut passable_layers =
-            tiles.iter().flat_map(TileGrid::kinds).fold(0, |all, kind| all | passable(kind.role, kind.layer));
-        for piece in grid.pieces() {
-            bounds = bounds.union(&piece.bounds);
-            passable_layers |= passable(piece.role, piece.layer);
-        }
+        let Self { tiles, statics, users, corners, pieces, bounds, passable_layers } = self;
+
+        let bounds = tiles.iter().map(TileGrid::bounds).chain(bounds).fold(Aabb::EMPTY, |all, part| all.union(&part));
+        let kinds = tiles.iter().flat_map(TileGrid::kinds);
+        let passable_layers = kinds.fold(passable_layers, |all, kind| all | passable(kind.role, kind.layer));
+
         let tile_grain =
             tiles.as_ref().map_or(f32::INFINITY, |tiles| 4.0 * tiles.cell_size().x.min(tiles.cell_size().y));
         let grain = if pieces.is_empty() { tile_grain } else { tile_grain.min(2.0 * grid.cell_size()) };
         let hash = OnceBox::new();
         Level(Arc::new(Shared { tiles, statics, users, corners, grid, bounds, grain, passable_layers, hash }))
     }
+}
+
+fn passable(role: Role, layer: u32) -> u32 {
+    if role == Role::Solid { 0 } else { layer }
 }
 
 /// Tiles and statics. It never changes, and clones share it: each [`World`](crate::World) keeps its own edits.
@@ -156,6 +166,8 @@ impl Level {
             tiles: tiles.clone(),
             statics: statics.clone(),
             users: users.clone(),
+            bounds: pieces.iter().map(|piece| piece.bounds).reduce(|all, bounds| all.union(&bounds)),
+            passable_layers: pieces.iter().fold(0, |all, piece| all | passable(piece.role, piece.layer)),
             pieces,
             corners: corners.clone(),
         }
@@ -227,10 +239,10 @@ impl Level {
         out.list(self.statics(), |out, def| def.write(out));
     }
 
-    /// Whether anything on these layers can be passed through or, with `solids_too`, is there at all.
+    /// Whether any tile kind or static on these layers can be passed through.
     #[inline]
-    pub(crate) fn has_any(&self, mask: u32, solids_too: bool) -> bool {
-        solids_too || self.0.passable_layers & mask != 0
+    pub(crate) fn has_passable(&self, mask: u32) -> bool {
+        self.0.passable_layers & mask != 0
     }
 
     /// The side of a square that is cheap to search.
@@ -242,6 +254,23 @@ impl Level {
     #[inline]
     pub(crate) fn user(&self, owner: u32) -> u64 {
         self.0.users[owner as usize]
+    }
+
+    #[inline]
+    pub(crate) fn target(&self, piece: &Piece) -> Target {
+        Target::of_static(StaticId(piece.owner), self.user(piece.owner))
+    }
+
+    /// Asks for what a meeting with a piece will need: its user data, and all its corners if they are few.
+    #[inline]
+    fn prefetch(&self, piece: &Piece) {
+        prefetch(&self.0.users, piece.owner as usize);
+        // Two corners fill a cache line, and the last may reach into that of the next.
+        let (first, last) =
+            (piece.first_corner as usize, piece.first_corner as usize + usize::from(piece.corner_count) - 1);
+        for corner in [first, first + 2, first.midpoint(last), last.wrapping_sub(1), last + 1] {
+            prefetch(&self.0.corners, corner);
+        }
     }
 
     #[inline]

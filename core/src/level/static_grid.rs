@@ -2,23 +2,26 @@
 
 mod beam;
 mod build;
+mod layout;
+mod reach;
 mod shortlist;
 
 use alloc::vec::Vec;
 use core::ops::{ControlFlow, Range};
 
 pub(crate) use beam::Beam;
-pub(crate) use shortlist::{Reach, Shortlist};
+use layout::{Footprint, LEAST_CELL, Layout, MAX_SIDE, Span};
+pub(crate) use reach::{AreaReach, RayReach, Reach};
+pub(crate) use shortlist::{Candidates, Shortlist};
 
 use super::Piece;
 use crate::codec::{Reader, Sink};
 use crate::error::{Error, Result};
-use crate::math::{Aabb, DVec, Vec2, sqrt};
+use crate::limits::MAX_COORDINATE;
+use crate::math::{Aabb, DVec, Vec2};
 
-/// How many pieces decide the grid's layout.
-const SAMPLES: usize = 256;
-/// The most columns or rows, so that a cell's number along either axis fits 16 bits.
-const MAX_SIDE: u32 = 1 << 15;
+/// How many entries a [`Shortlist`] tests at once.
+const LANES: usize = 8;
 
 /// An entry is a piece's index, and flags for a cell past the piece's first column or row. They let a search of several
 /// cells report each piece once.
@@ -34,85 +37,18 @@ pub struct StaticGrid {
     pieces: Vec<Piece>,
     /// Where each cell's part of `entries` starts, and one more for the end.
     starts: Vec<u32>,
-    /// For each cell in turn, the pieces that meet it.
+    /// For each cell in turn, the pieces that meet it. Then [`LANES`] spare ones, so that a read never runs off the end.
     entries: Vec<u32>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Layout {
-    origin: Vec2,
-    cells_per_unit: f32,
-    columns: u32,
-    rows: u32,
-}
-
-/// The first and last columns and rows that a rectangle meets.
-#[derive(Clone, Copy)]
-struct Span {
-    left: u16,
-    top: u16,
-    right: u16,
-    bottom: u16,
+    /// That of each entry's piece, so that a search need not fetch the pieces that it passes by.
+    footprints: Vec<Footprint>,
 }
 
 impl Span {
     /// The flags of one of its cells.
     #[inline]
-    fn flags(&self, column: u16, row: u16) -> u32 {
+    fn flags(&self, column: u32, row: u32) -> u32 {
         (u32::from(column > self.left) * LATER_COLUMN) | (u32::from(row > self.top) * LATER_ROW)
     }
-}
-
-impl Layout {
-    /// About one piece to a cell over the area where nearly all of them are, with cells no smaller than most pieces.
-    fn fit(pieces: &[Piece], coarseness: f32) -> Self {
-        let sample = || pieces.iter().step_by(pieces.len().div_ceil(SAMPLES).max(1)).map(|piece| piece.bounds);
-        let ranked = |percent: usize, measure: fn(Aabb) -> f32| {
-            let mut values: Vec<f32> = sample().map(measure).collect();
-            let rank = (values.len().saturating_sub(1) * percent + 50) / 100;
-            if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(rank, f32::total_cmp).1 }
-        };
-        let usual = Aabb::new(
-            [ranked(4, |b| b.min.x), ranked(4, |b| b.min.y)],
-            [ranked(96, |b| b.max.x), ranked(96, |b| b.max.y)],
-        );
-        let area = usual.grown(usual.size() * 0.06);
-        let (size, count) = (area.size().wide(), pieces.len().max(1) as f64);
-        let piece_size = ranked(50, |b| b.size().x.max(b.size().y));
-        let thinnest = size.longest() / count.min(f64::from(MAX_SIDE - 1));
-        let cell = (sqrt(size.x * size.y / count).max(thinnest) as f32).max(piece_size).max(1e-6) * coarseness;
-        let cells = |length: f64| ((length / f64::from(cell)) as u32 + 1).min(MAX_SIDE);
-        Self { origin: area.min, cells_per_unit: 1.0 / cell, columns: cells(size.x), rows: cells(size.y) }
-    }
-
-    #[inline]
-    fn span(&self, area: &Aabb) -> Span {
-        let (origin, last) = (self.origin, [self.columns, self.rows].map(|count| (count - 1) as f32));
-        let edges = [area.min.x - origin.x, area.min.y - origin.y, area.max.x - origin.x, area.max.y - origin.y];
-        let [left, top, right, bottom] =
-            core::array::from_fn(|edge| whole(edges[edge] * self.cells_per_unit, last[edge % 2]));
-        Span { left, top, right, bottom }
-    }
-
-    #[inline]
-    fn cell(&self, column: u16, row: u16) -> usize {
-        usize::from(row) * self.columns as usize + usize::from(column)
-    }
-
-    fn cell_count(&self) -> usize {
-        self.columns as usize * self.rows as usize
-    }
-}
-
-/// Rounds down to a whole number from 0 to `last`. Unlike a cast, this fills the lanes that every processor has.
-#[inline]
-fn whole(value: f32, last: f32) -> u16 {
-    /// Adding this leaves the nearest whole number in the low bits.
-    const WHOLE: f32 = (1 << 23) as f32;
-    let value = if value > 0.0 { value } else { 0.0 };
-    let value = if value < last { value } else { last };
-    let nearest = value + WHOLE;
-    (nearest.to_bits() - u32::from(nearest - WHOLE > value)) as u16
 }
 
 impl StaticGrid {
@@ -185,8 +121,8 @@ impl StaticGrid {
             return;
         }
         // The ray is cut into legs of about a cell, so that an early hit ends the search.
-        let legs = (by.longest() * f64::from(self.layout.cells_per_unit)) as u32 + 1;
-        let legs = legs.min(self.layout.columns + self.layout.rows);
+        let most_legs = f64::from(self.layout.columns + self.layout.rows - 1);
+        let legs = (by.longest() * f64::from(self.layout.cells_per_unit)).min(most_legs) as u32 + 1;
         let (step, margin) = (1.0 / f64::from(legs), DVec::splat(margin));
         let mut wanted = 1.0f64;
         let mut seen = Span { left: 1, top: 1, right: 0, bottom: 0 };
@@ -210,7 +146,10 @@ impl StaticGrid {
     }
 
     pub(super) fn memory(&self) -> usize {
-        size_of_val(&self.pieces[..]) + size_of_val(&self.starts[..]) + size_of_val(&self.entries[..])
+        size_of_val(&self.pieces[..])
+            + size_of_val(&self.starts[..])
+            + size_of_val(&self.entries[..])
+            + size_of_val(&self.footprints[..])
     }
 
     pub(super) fn write(&self, out: &mut impl Sink) {
@@ -221,42 +160,44 @@ impl StaticGrid {
         // A piece is known by its first corner, which rises in the order of adding.
         out.list(&self.pieces, |out, piece| out.u32(piece.first_corner));
         out.list(&self.starts, |out, &start| out.u32(start));
-        out.list(&self.entries, |out, &entry| out.u32(entry & PIECE));
+        out.list(&self.entries[..self.entries.len() - LANES], |out, &entry| out.u32(entry & PIECE));
     }
 
     pub(super) fn read(from: &mut Reader<'_>, unsorted: &[Piece]) -> Result<Self> {
         const DAMAGED: Error = Error::BadData("the index of the statics is damaged");
-        let layout =
-            Layout { origin: from.vec2()?, cells_per_unit: from.f32()?, columns: from.u32()?, rows: from.u32()? };
+        let (origin, cells_per_unit, columns, rows) = (from.vec2()?, from.f32()?, from.u32()?, from.u32()?);
         let find = |first_corner: u32| {
             let index = unsorted.binary_search_by_key(&first_corner, |piece| piece.first_corner);
             index.map(|index| unsorted[index]).map_err(|_| DAMAGED)
         };
         let pieces = from.list(|from| find(from.u32()?))?;
         let (starts, entries) = (from.u32_list()?, from.u32_list()?);
-        let sound = layout.origin.length().is_finite()
-            && layout.cells_per_unit > 0.0
-            && layout.cells_per_unit.is_finite()
-            && [layout.columns, layout.rows].iter().all(|side| (1..=MAX_SIDE).contains(side))
+        let sound = [origin.x, origin.y].iter().all(|along| along.abs() <= 16.0 * MAX_COORDINATE)
+            && cells_per_unit > 0.0
+            && cells_per_unit <= 1.0 / LEAST_CELL
+            && [columns, rows].iter().all(|side| (1..=MAX_SIDE).contains(side))
             && pieces.len() == unsorted.len()
-            && starts.len() == layout.cell_count() + 1
+            && starts.len() == columns as usize * rows as usize + 1
             && starts.is_sorted()
             && starts.last() == Some(&(entries.len() as u32))
             && entries.iter().all(|&entry| (entry as usize) < pieces.len());
-        if sound { Ok(Self { layout, pieces, starts, entries }.flagged()) } else { Err(DAMAGED) }
+        if !sound {
+            return Err(DAMAGED);
+        }
+        Ok(Self::restored(Layout::new(origin, cells_per_unit, columns, rows), pieces, starts, entries))
     }
 
-    /// Puts back the entries' flags, which are not stored.
-    fn flagged(mut self) -> Self {
-        let spans: Vec<Span> = self.pieces.iter().map(|piece| self.layout.span(&piece.bounds)).collect();
-        for row in 0..self.layout.rows as u16 {
-            for column in 0..self.layout.columns as u16 {
-                let cell = self.layout.cell(column, row);
-                for entry in &mut self.entries[self.starts[cell] as usize..self.starts[cell + 1] as usize] {
-                    *entry |= spans[*entry as usize].flags(column, row);
-                }
+    /// Puts back what is not stored: the entries' flags and footprints, and the spare entries.
+    fn restored(layout: Layout, pieces: Vec<Piece>, starts: Vec<u32>, mut entries: Vec<u32>) -> Self {
+        let mut footprints = alloc::vec![[0; 2]; entries.len() + LANES];
+        for (cell, listed) in (0..).zip(starts.windows(2)) {
+            for place in listed[0] as usize..listed[1] as usize {
+                footprints[place] = layout.footprint(&pieces[entries[place] as usize].bounds);
+                entries[place] |= layout.span_of(footprints[place]).flags(cell % layout.columns, cell / layout.columns);
             }
         }
-        self
+        entries.reserve_exact(LANES);
+        entries.extend([0; LANES]);
+        Self { layout, pieces, starts, entries, footprints }
     }
 }

@@ -97,6 +97,6 @@ pub(crate) struct Piece {
     pub role: Role,
     pub(super) first_corner: u32,
     pub(super) corner_count: u8,
-    pub(super) seams: u8,
+    pub seams: u8,
     pub(super) radius: f32,
 }

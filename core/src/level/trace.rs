@@ -4,19 +4,15 @@
 
 use core::ops::ControlFlow;
 
-use super::bits::{first_set, last_set};
-use super::blocks::{self, Blocks};
-use super::line::Line;
+use super::near_line::NearLine;
 use super::{TileKind, Tiles};
 use crate::math::DVec;
 
 /// Two crossings this close together, as a fraction of the line, are one crossing of a corner.
-const SAME_TIME: f64 = 1e-12;
-/// A line that spans more cells than this looks at blocks first.
-const LONG: f64 = 24.0;
+pub(super) const SAME_TIME: f64 = 1e-12;
 
 /// A cell that a line comes to.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Crossing {
     pub cell: [i32; 2],
     pub kind: u8,
@@ -38,8 +34,8 @@ struct Axis {
 
 impl Axis {
     #[inline]
-    fn new(start: f64, by: f64, cell_size: f64) -> Self {
-        Self { start, step: i32::from(by > 0.0) - i32::from(by < 0.0), time_per_cell: cell_size / by }
+    fn new(start: f64, time_per_cell: f64) -> Self {
+        Self { start, step: if time_per_cell.is_finite() { time_per_cell.signum() as i32 } else { 0 }, time_per_cell }
     }
 
     /// When the line comes to a column or row, and when it leaves. It came to the one in which it starts at −∞, and
@@ -71,74 +67,28 @@ impl Tiles<'_> {
     }
 
     /// Visits the cells that are not empty along a line, in order.
-    #[inline]
+    #[inline(always)]
     pub fn trace(&self, from: DVec, by: DVec, mut visit: impl FnMut(Crossing) -> ControlFlow<()>) -> ControlFlow<()> {
         let (start, size) = (self.grid.in_cells(from), self.grid.cell_size().wide());
-        let axes = [Axis::new(start.x, by.x, size.x), Axis::new(start.y, by.y, size.y)];
-        self.visit_near_line(start, self.grid.per_cell(by), |cell| match self.crossing(cell, &axes) {
-            Some(crossing) if crossing.t <= 1.0 => visit(crossing),
-            _ => ControlFlow::Continue(()),
-        })
-    }
-
-    /// Visits the cells that are not empty and that a line may touch, in order. The line is in units of cells.
-    #[inline]
-    fn visit_near_line(
-        &self,
-        start: DVec,
-        by: DVec,
-        mut visit: impl FnMut([i32; 2]) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        if self.grid.words().is_empty() {
-            return ControlFlow::Continue(());
-        }
-        let margin = 10.0 * SAME_TIME * (1.0 + start.longest() + by.longest());
-        let line = Line::new(start, by, margin, [self.grid.columns(), self.grid.rows()]);
-        let mut visit_rows = |top, bottom| {
-            for row in line.rows_within(top, bottom) {
-                self.visit_row(row, line.columns(row), by.x < 0.0, &mut visit)?;
+        let time_per_cell = DVec::new(size.x / by.x, size.y / by.y);
+        let mut near = NearLine::new(self, start, self.grid.per_cell(by));
+        while let Some((cell, kind)) = near.next() {
+            match side_crossing(cell, start, time_per_cell) {
+                Some((t, _)) if t > 1.0 => {}
+                Some((t, normal)) => visit(Crossing { cell, kind, t, normal, at_corner: false, opposite: None })?,
+                None => match self.any_crossing(cell, start, time_per_cell) {
+                    Some(crossing) if crossing.t <= 1.0 => visit(crossing)?,
+                    _ => {}
+                },
             }
-            ControlFlow::Continue(())
-        };
-        if line.extent() <= LONG {
-            return visit_rows(0, i32::MAX);
-        }
-        let (side, scale) = (blocks::SIDE as i32, 1.0 / f64::from(blocks::SIDE));
-        let coarse = Line::new(start * scale, by * scale, margin, Blocks::counts(self.grid));
-        let (original, edited) = (self.grid.blocks(), self.edits.blocks());
-        for band in coarse.rows() {
-            let [first, last] = coarse.columns(band).map(|column| Blocks::bit(self.grid, [column, band]));
-            if first_set(|word| original.word(word) | edited.word(word), first..last + 1).is_some() {
-                visit_rows(band * side, band * side + side - 1)?;
-            }
-        }
-        ControlFlow::Continue(())
-    }
-
-    #[inline]
-    fn visit_row(
-        &self,
-        row: i32,
-        [mut left, mut right]: [i32; 2],
-        leftward: bool,
-        visit: &mut impl FnMut([i32; 2]) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let word = |index| self.word(index);
-        while let Some(first) = first_set(word, self.grid.bits(row, [left, right])) {
-            let last = last_set(word, self.grid.bits(row, [left, right]).end);
-            [left, right] = [first, last].map(|bit| self.grid.column_of(row, bit));
-            visit([if leftward { right } else { left }, row])?;
-            if left == right {
-                break;
-            }
-            (left, right) = if leftward { (left, right - 1) } else { (left + 1, right) };
         }
         ControlFlow::Continue(())
     }
 
     /// How an endless line comes to a cell that is not empty, if it does.
-    #[inline]
-    fn crossing(&self, cell: [i32; 2], [x, y]: &[Axis; 2]) -> Option<Crossing> {
+    #[cold]
+    fn any_crossing(&self, cell: [i32; 2], start: DVec, time_per_cell: DVec) -> Option<Crossing> {
+        let (x, y) = (Axis::new(start.x, time_per_cell.x), Axis::new(start.y, time_per_cell.y));
         let ([column, row], kind) = (cell, self.get(cell));
         let ((x_enter, x_leave), (y_enter, y_leave)) = (x.times(column), y.times(row));
         let (across, down) = (DVec::new((-x.step).into(), 0.0), DVec::new(0.0, (-y.step).into()));
@@ -163,5 +113,71 @@ impl Tiles<'_> {
         }
         let (t, normal) = [(y_enter, down), (x_enter, across)][usize::from(x_enter > y_enter)];
         Some(if t < 0.0 { plain(0.0, DVec::ZERO) } else { plain(t, normal) })
+    }
+}
+
+/// When and by which side an endless line comes to a cell, if that is after its start and well away from the corners.
+#[inline(always)]
+fn side_crossing(cell: [i32; 2], start: DVec, time_per_cell: DVec) -> Option<(f64, DVec)> {
+    let times = |edges: DVec| DVec::new((edges.x - start.x) * time_per_cell.x, (edges.y - start.y) * time_per_cell.y);
+    let corner = DVec::new(cell[0].into(), cell[1].into());
+    let (a, b) = (times(corner), times(corner + DVec::splat(1.0)));
+    let (enter, leave) = (a.min(b), a.max(b));
+    let (t, lead) = (if enter.x > enter.y { enter.x } else { enter.y }, enter.x - enter.y);
+    // Of the two parts of the normal, that of the axis which was entered earlier is zero.
+    let across = 0.5 + 0.5f64.copysign(lead);
+    let normal = DVec::new(across.copysign(-time_per_cell.x), (1.0 - across).copysign(-time_per_cell.y)) + DVec::ZERO;
+    let clear = |time: f64| time > 2.0 * SAME_TIME;
+    (t > 0.0 && clear(leave.x - t) && clear(leave.y - t) && clear(lead.abs())).then_some((t, normal))
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec;
+    use alloc::vec::Vec;
+
+    use super::*;
+    use crate::level::{TileEdits, TileGrid};
+    use crate::surface::Role;
+
+    #[test]
+    fn a_trace_finds_what_testing_every_cell_does() {
+        let mut crossed = 0;
+        for seed in 0..60 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let (counts, size) = ([rng.i32(1..90), rng.i32(1..90)], [[16.0, 16.0], [10.0, 7.0]][rng.usize(..2)]);
+            let kinds = vec![TileKind::new("solid", Role::Solid); [1, 3, 9, 40][rng.usize(..4)]];
+            let mut grid = TileGrid::new(counts[0] as u32, counts[1] as u32, size, [0.0, 0.0], kinds).unwrap();
+            let cells: Vec<[i32; 2]> = (0..rng.u32(1..300)).map(|_| counts.map(|count| rng.i32(0..count))).collect();
+            let ((built, edited), mut edits) = (cells.split_at(cells.len() >> (seed % 2)), TileEdits::default());
+            built.iter().for_each(|&cell| grid.set(cell, 1).unwrap());
+            edited.iter().for_each(|&cell| edits.set(&grid, cell, 1).unwrap());
+            let (tiles, size) = (Tiles { grid: &grid, edits: &edits }, grid.cell_size().wide());
+
+            for _ in 0..200 {
+                // Whole and half cells make lines that run along edges and through corners.
+                let (parts, beyond) = ([1, 2, 1024][rng.usize(..3)], [3, 3, 2000][rng.usize(..3)]);
+                let mut along =
+                    |count: i32| f64::from(rng.i32(-beyond * parts..(count + beyond) * parts)) / f64::from(parts);
+                let [from, to] = [(); 2].map(|()| DVec::new(along(counts[0]) * size.x, along(counts[1]) * size.y));
+                let DVec { x, y } = to - from;
+                let by = [[x, y], [x, y], [x, 0.0], [0.0, y], [x, x], [x, 1e-5]].map(|[x, y]| DVec::new(x, y))
+                    [rng.usize(..6)];
+
+                let (start, time_per_cell) = (grid.in_cells(from), DVec::new(size.x / by.x, size.y / by.y));
+                let every = cells.iter().filter_map(|&cell| tiles.any_crossing(cell, start, time_per_cell));
+                let (mut expected, mut found): (Vec<_>, _) = (every.filter(|it| it.t <= 1.0).collect(), Vec::new());
+                let _ = tiles.trace(from, by, |crossing| {
+                    found.push(crossing);
+                    ControlFlow::Continue(())
+                });
+                assert!(found.is_sorted_by(|a, b| a.t <= b.t + SAME_TIME), "{seed}: {from:?} {by:?}");
+                [&mut expected, &mut found].into_iter().for_each(|list| list.sort_by_key(|crossing| crossing.cell));
+                expected.dedup();
+                assert_eq!(found, expected, "{seed}: {from:?} {by:?}");
+                crossed += found.len();
+            }
+        }
+        assert!(crossed > 5000, "{crossed}");
     }
 }

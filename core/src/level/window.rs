@@ -134,7 +134,7 @@ impl Tiles<'_> {
 
     /// From 1 to 64 bits of the grid, at the top of a word.
     #[inline]
-    fn bits_from(&self, start: u64, count: u32) -> u64 {
+    pub(super) fn bits_from(&self, start: u64, count: u32) -> u64 {
         let (word, offset) = ((start / 64) as usize, (start % 64) as u32);
         let rest = if offset + count > 64 { self.word(word + 1) >> (64 - offset) } else { 0 };
         (self.word(word) << offset | rest) & u64::MAX << (64 - count)

@@ -3,12 +3,13 @@
 use alloc::vec::Vec;
 
 use arrayvec::ArrayVec;
+use fearless_simd::{Simd, dispatch};
 
 use super::ray::Ray;
 use super::{CastHit, Closest, Overlap, Query, Want};
 use crate::error::{Result, check_count};
-use crate::geometry::Corners;
-use crate::level::{Level, Reach, Shortlist};
+use crate::geometry::Hull;
+use crate::level::{AreaReach, Candidates, Level, RayReach, Reach, Shortlist};
 use crate::math::{Aabb, Pose, Vec2};
 use crate::shape::Shape;
 
@@ -49,47 +50,60 @@ impl<T> Batch<T> {
 
     #[inline]
     fn fill<Q>(&mut self, queries: &[Q], mut answer: impl FnMut(&Q, &mut Vec<T>) -> Result<()>) -> Result<()> {
-        self.refill(|batch| queries.iter().try_for_each(|query| batch.push(|items| answer(query, items))))
-    }
-
-    /// Like [`fill`](Self::fill), for queries that `reach` checks and places among the statics. Each answer is given
-    /// the pieces that it may meet, where those have been found for many queries together.
-    #[inline]
-    fn fill_near<Q, R: Reach>(
-        &mut self,
-        level: &Level,
-        queries: &[Q],
-        reach: impl Fn(&Q) -> Result<R>,
-        mut answer: impl FnMut(&Q, Option<&[u32]>, &mut Vec<T>) -> Result<()>,
-    ) -> Result<()> {
-        if queries.len() < FEW_QUERIES || level.static_grid().piece_count() == 0 {
-            return self.fill(queries, |query, items| answer(query, None, items));
-        }
-        let (mut shortlist, mut reaches) = (Shortlist::new(), ArrayVec::<R, { Shortlist::GROUP }>::new());
         self.refill(|batch| {
-            for group in queries.chunks(Shortlist::GROUP) {
-                reaches.clear();
-                for query in group {
-                    reaches.push(reach(query)?);
-                }
-                for (query, pieces) in group.iter().zip(shortlist.find(level, &reaches)) {
-                    batch.push(|items| answer(query, pieces, items))?;
-                }
-            }
-            Ok(())
+            queries.iter().try_for_each(|query| answer(query, &mut batch.items).and_then(|()| batch.end_query()))
         })
     }
 
+    /// Like [`fill`](Self::fill), for queries that pass `check`, and that `reach` places among the statics. Each answer is given the
+    /// pieces that it may meet, where those have been found for many queries together.
+    #[inline(always)]
+    fn fill_near<S: Simd, Q, R: Reach>(
+        &mut self,
+        (simd, level): (S, &Level),
+        queries: &[Q],
+        check: impl Fn(&Q) -> Result<()>,
+        reach: impl Fn(&Q) -> R,
+        mut answer: impl FnMut(&Q, Option<Candidates<'_>>, &mut Vec<T>),
+    ) -> Result<()> {
+        let mut shortlist = (level.static_grid().piece_count() > 0).then(Shortlist::new);
+        self.refill(
+            #[inline(always)]
+            |batch| {
+                for group in queries.chunks(Shortlist::GROUP) {
+                    let mut reaches = ArrayVec::<R, { Shortlist::GROUP }>::new();
+                    for query in group {
+                        check(query)?;
+                        if shortlist.is_some() {
+                            reaches.push(reach(query));
+                        }
+                    }
+                    if let Some(shortlist) = &mut shortlist {
+                        shortlist.find(simd, level, &reaches);
+                    }
+                    for (index, query) in group.iter().enumerate() {
+                        answer(
+                            query,
+                            shortlist.as_ref().and_then(|shortlist| shortlist.candidates(index)),
+                            &mut batch.items,
+                        );
+                        batch.end_query()?;
+                    }
+                }
+                Ok(())
+            },
+        )
+    }
+
     /// A batch that fails is left empty.
-    #[inline]
+    #[inline(always)]
     fn refill(&mut self, fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.clear();
         fill(self).inspect_err(|_| self.clear())
     }
 
-    #[inline]
-    fn push(&mut self, answer: impl FnOnce(&mut Vec<T>) -> Result<()>) -> Result<()> {
-        answer(&mut self.items)?;
+    #[inline(always)]
+    fn end_query(&mut self) -> Result<()> {
         check_count("results in one batch", self.items.len(), MAX_RESULTS)?;
         self.ends.push(self.items.len() as u32);
         Ok(())
@@ -124,30 +138,48 @@ impl Query<'_> {
         want: Want,
         found: &mut Batch<Overlap>,
     ) -> Result<()> {
-        let check = |(shape, pose): (&Shape, Pose)| shape.check_convex().and(pose.check());
-        let reach = |query: &Q| -> Result<Aabb> {
-            let (shape, pose) = placed(query);
-            check((shape, pose))?;
-            Ok(shape.hull(pose.into(), &mut Corners::new()).bounds())
+        let Some(level) = self.simd_for(queries.len()) else {
+            return found.fill(queries, |query, found| self.overlap_into(placed(query), want, found));
         };
-        found.fill_near(self.scene.level, queries, reach, |query, pieces, found| {
-            let (shape, pose) = placed(query);
-            // One that has its pieces was checked on the way to them.
-            if pieces.is_none() {
-                check((shape, pose))?;
-            }
-            self.overlap_into(shape, pose, pieces, want, found);
-            Ok(())
-        })
+        let (grid, only_statics) = (self.scene.level.static_grid(), self.scene.tiles.is_none() && !self.has_bodies());
+        dispatch!(level, simd => found.fill_near(
+                    (simd, self.scene.level),
+                    queries,
+                    #[inline(always)]
+                    |query| check_placed(placed(query)),
+        #[inline(always)]
+        |query| AreaReach::new(grid, &bounds_of(placed(query))),
+                    #[inline(always)]
+                    |query, pieces, found| {
+                        if !(only_statics && pieces.is_some_and(|pieces| pieces.is_empty())) {
+                            self.overlap_among(simd, placed(query), pieces, want, found);
+                        }
+                    },
+                ))
     }
 
     /// A [ray](Self::ray) for each `[from, to]`.
     pub fn rays(&self, rays: &[[Vec2; 2]], want: Want, hits: &mut Batch<CastHit>) -> Result<()> {
-        let reach = |&[from, to]: &[Vec2; 2]| Ok(Ray::new(self, from, to)?.beam());
-        hits.fill_near(self.scene.level, rays, reach, |&[from, to], pieces, hits| {
-            Ray::new(self, from, to)?.among(pieces).cast_into(want, hits);
-            Ok(())
-        })
+        let Some(level) = self.simd_for(rays.len()) else {
+            return hits.fill(rays, |&ends, hits| Ray::checked(self, ends).map(|ray| ray.cast_into(want, hits)));
+        };
+        let grid = self.scene.level.static_grid();
+        let margin = RayReach::margin(grid, |point| self.scene.tolerance(point).touch);
+        dispatch!(level, simd => hits.fill_near(
+                    (simd, self.scene.level),
+                    rays,
+                    #[inline(always)]
+                    |&ends| Ray::checked(self, ends).map(drop),
+        #[inline(always)]
+        |&ends| RayReach::new(grid, ends, margin),
+                    #[inline(always)]
+                    |&ends, pieces, hits| Ray::new(self, ends).cast_among(simd, pieces, want, hits),
+                ))
+    }
+
+    /// The instructions with which to answer so many queries together, unless each does better alone.
+    fn simd_for(&self, count: usize) -> Option<fearless_simd::Level> {
+        self.simd.level.filter(|_| count >= FEW_QUERIES)
     }
 
     /// A [cast](Self::cast) for each shape, pose and displacement.
@@ -158,5 +190,19 @@ impl Query<'_> {
     /// [`closest`](Self::closest) for each point.
     pub fn closest_points(&self, points: &[Vec2], max_distance: f32, found: &mut Batch<Closest>) -> Result<()> {
         found.fill(points, |&at, found| self.closest(at, max_distance).map(|closest| found.extend(closest)))
+    }
+}
+
+#[inline(always)]
+fn check_placed((shape, pose): (&Shape, Pose)) -> Result<()> {
+    shape.check_convex()?;
+    pose.check()
+}
+
+#[inline(always)]
+fn bounds_of((shape, pose): (&Shape, Pose)) -> Aabb {
+    match *shape {
+        Shape::Circle { radius } => Hull::round(pose.at.wide(), radius.into()).bounds(),
+        _ => shape.bounds(pose),
     }
 }

@@ -9,7 +9,6 @@ mod results;
 pub use batch::Batch;
 pub use results::{CastHit, Closest, Overlap, Want};
 
-use crate::Handle;
 use crate::events::Target;
 use crate::geometry::Corners;
 use crate::history::{Moment, Traits};
@@ -18,6 +17,7 @@ use crate::scene::{Obstacle, Part, Scene};
 use crate::setters::setters;
 use crate::shape::Shape;
 use crate::surface::Role;
+use crate::{Handle, SimdLevel};
 
 /// What a [`Query`] sees, and when.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,12 +61,13 @@ pub struct Query<'a> {
     scene: Scene<'a>,
     filter: QueryFilter,
     past: Option<Moment<'a>>,
+    simd: SimdLevel,
 }
 
 impl<'a> Query<'a> {
     #[inline]
-    pub(crate) fn new(scene: Scene<'a>, filter: QueryFilter, past: Option<Moment<'a>>) -> Self {
-        Self { scene, filter, past }
+    pub(crate) fn new(scene: Scene<'a>, filter: QueryFilter, past: Option<Moment<'a>>, simd: SimdLevel) -> Self {
+        Self { scene, filter, past, simd }
     }
 
     /// Whether rays, casts and `closest` meet a tile or static with this role.
@@ -83,24 +84,44 @@ impl<'a> Query<'a> {
     /// Visits the bodies that the filter lets through and that may meet `area`, in no fixed order.
     #[inline]
     fn visit_bodies(&self, area: &Aabb, mut visit: impl FnMut(&Obstacle<'_>, Target)) {
-        let QueryFilter { mask, ignore, ignore_group, bodies: all_bodies, .. } = self.filter;
-        let mut filtered = |traits: &Traits, shape: &Shape, frame: Frame| {
-            let ignored = traits.handle == ignore || (ignore_group != 0 && traits.group == ignore_group);
-            if traits.layer & mask != 0 && !ignored && (all_bodies || traits.role != Role::Trigger) {
-                let mut room = Corners::new();
-                let (part, open) =
-                    (Part::Body { slot: traits.handle.slot }, self.scene.open_side(traits.role, || traits.open_side));
-                let obstacle = Obstacle { part, hull: shape.hull(frame, &mut room), role: traits.role, open };
-                visit(&obstacle, Target::of_body(traits.handle, traits.user));
-            }
+        let mut placed = |traits: &Traits, shape: &Shape, frame: Frame| {
+            let mut room = Corners::new();
+            let (part, open) =
+                (Part::Body { slot: traits.handle.slot }, self.scene.open_side(traits.role, || traits.open_side));
+            let obstacle = Obstacle { part, hull: shape.hull(frame, &mut room), role: traits.role, open };
+            visit(&obstacle, Target::of_body(traits.handle, traits.user));
         };
         let bodies = self.scene.bodies;
-        let present = |slot| filtered(&Traits::of(bodies, slot), &bodies.get(slot).shape, bodies.pose(slot).into());
         match self.past {
-            Some(past) => past.visit(area, filtered),
-            None if all_bodies => bodies.visit(area, present),
-            None => bodies.visit_solids(area, present),
+            Some(past) => past.visit(area, |traits: &Traits, shape: &Shape, frame: Frame| {
+                if self.admits(traits.handle, traits.layer, traits.group)
+                    && (self.filter.bodies || traits.role != Role::Trigger)
+                {
+                    placed(traits, shape, frame);
+                }
+            }),
+            None => self.visit_present(area, |slot| {
+                placed(&Traits::of(bodies, slot), &bodies.get(slot).shape, bodies.pose(slot).into())
+            }),
         }
+    }
+
+    /// Visits the slots of the same bodies, as they are now.
+    #[inline]
+    fn visit_present(&self, area: &Aabb, mut visit: impl FnMut(u32)) {
+        let bodies = self.scene.bodies;
+        let filtered = |slot| {
+            if self.admits(bodies.handle(slot), bodies.filter(slot).layer, bodies.filter(slot).group) {
+                visit(slot);
+            }
+        };
+        if self.filter.bodies { bodies.visit(area, filtered) } else { bodies.visit_solids(area, filtered) }
+    }
+
+    #[inline]
+    fn admits(&self, handle: Handle, layer: u32, group: u32) -> bool {
+        let QueryFilter { mask, ignore, ignore_group, .. } = self.filter;
+        layer & mask != 0 && handle != ignore && (ignore_group == 0 || group != ignore_group)
     }
 
     /// Visits the bodies that a rectangle may meet as it moves, some more than once, nearest first. `visit` answers

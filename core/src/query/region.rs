@@ -2,11 +2,15 @@
 
 use alloc::vec::Vec;
 
-use super::results::keep_best;
+use fearless_simd::Simd;
+
+use super::results::{keep_best, order};
 use super::{Closest, Overlap, Query, Want};
+use crate::body::Marks;
 use crate::error::{Result, check_amount};
 use crate::events::Target;
-use crate::geometry::{Corners, Nearest};
+use crate::geometry::{Corners, Gap, Hull, Nearest, box_overlap};
+use crate::level::Candidates;
 use crate::math::{Aabb, DVec, Pose, Vec2};
 use crate::scene::Obstacle;
 use crate::shape::Shape;
@@ -23,89 +27,130 @@ impl Query<'_> {
         let mut solid = false;
         let pose = Pose::from(at.into());
         pose.check()?;
-        self.visit_overlaps(&Shape::Point, pose, None, || true, |overlap| solid |= overlap.is_solid());
+        let (point, mut note) = (Hull::round(pose.at.wide(), 0.0), |overlap: Overlap| solid |= overlap.is_solid());
+        self.visit_level_overlaps(&point, &mut note);
+        self.visit_body_overlaps(&point, &mut note);
         Ok(solid)
     }
 
     /// What a convex shape overlaps, deepest first.
     pub fn overlap(&self, shape: &Shape, pose: impl Into<Pose>, want: Want) -> Result<Vec<Overlap>> {
-        let (pose, mut found) = (pose.into(), Vec::new());
-        shape.check_convex().and(pose.check())?;
-        self.overlap_into(shape, pose, None, want, &mut found);
+        let mut found = Vec::new();
+        self.overlap_into((shape, pose.into()), want, &mut found)?;
         Ok(found)
     }
 
-    /// For a shape and a pose that have been checked. `pieces` are those of the statics that it may meet, if known.
-    #[inline]
     pub(super) fn overlap_into(
         &self,
-        shape: &Shape,
-        pose: Pose,
-        pieces: Option<&[u32]>,
+        (shape, pose): (&Shape, Pose),
+        want: Want,
+        found: &mut Vec<Overlap>,
+    ) -> Result<()> {
+        shape.check_convex().and(pose.check())?;
+        self.overlap_hull(&shape.hull(pose.into(), &mut Corners::new()), None, want, found);
+        Ok(())
+    }
+
+    /// For a shape and a pose that have been checked. `pieces` are those of the statics that it may meet, if known.
+    #[inline(always)]
+    pub(super) fn overlap_among<S: Simd>(
+        &self,
+        simd: S,
+        (shape, pose): (&Shape, Pose),
+        pieces: Option<Candidates<'_>>,
         want: Want,
         found: &mut Vec<Overlap>,
     ) {
-        let (start, any) = (found.len(), core::cell::Cell::new(false));
-        let bodies_too = || want != Want::Any || !any.get();
-        self.visit_overlaps(shape, pose, pieces, bodies_too, |overlap| {
-            any.set(true);
-            found.push(overlap);
-        });
-        if found.len() > start + 1 {
-            keep_best(
-                found,
-                start,
-                |overlap| overlap.b,
-                |overlap| (-overlap.depth, overlap.normal.x, overlap.normal.y),
-            );
-            if want != Want::All {
-                found.truncate(start + 1);
+        let (&Shape::Circle { radius }, Some(pieces)) = (shape, pieces) else {
+            return self.overlap_hull(&shape.hull(pose.into(), &mut Corners::new()), pieces, want, found);
+        };
+        let (scene, start, centre, radius) = (&self.scene, found.len(), pose.at.wide(), f64::from(radius));
+        let touch = scene.tolerance(centre).touch;
+        if scene.tiles.is_some() {
+            self.add_tile_overlaps(&Hull::round(centre, radius), found);
+        }
+        for piece in pieces.pieces().iter().map(|&index| &scene.level.static_grid().pieces()[index as usize]) {
+            if scene.sees(piece, self.filter.mask) {
+                let hull = scene.level.hull(piece);
+                let grown = Hull { radius: hull.radius + radius, ..hull };
+                let Gap { gap, normal } = match grown.gap_in_lanes(simd, centre) {
+                    Some(gap) => gap,
+                    None => grown.gap(centre),
+                };
+                // Taking it back is quicker than a wrong guess at whether to add it.
+                let count = found.len();
+                found.push(Overlap::new(scene.level.target(piece), piece.role, normal, gap));
+                found.truncate(count + usize::from(gap < -touch));
             }
+        }
+        if self.has_bodies() || found.len() > start + 1 {
+            self.finish_overlaps(&Hull::round(centre, radius), want, found, start);
         }
     }
 
-    #[inline]
-    fn visit_overlaps(
-        &self,
-        shape: &Shape,
-        pose: Pose,
-        pieces: Option<&[u32]>,
-        bodies_too: impl Fn() -> bool,
-        mut visit: impl FnMut(Overlap),
-    ) {
-        let mut room = Corners::new();
-        let hull = shape.hull(pose.into(), &mut room);
-        let touch = self.scene.tolerance(hull.at).touch;
-        let mut report = |b: Target, role: Role, near: Nearest| {
-            visit(Overlap {
-                b,
-                normal: near.normal.narrow(),
-                depth: (-near.gap).max(0.0) as f32 + 0.0,
-                solid: (role == Role::Solid).into(),
-            });
-        };
-        let (scene, mask) = (&self.scene, self.filter.mask);
-        let mut report_level = |obstacle: &Obstacle<'_>, near| report(scene.target(obstacle.part), obstacle.role, near);
+    fn overlap_hull(&self, hull: &Hull<'_>, pieces: Option<Candidates<'_>>, want: Want, found: &mut Vec<Overlap>) {
+        let (scene, start) = (&self.scene, found.len());
         if let Some(pieces) = pieces {
-            scene.visit_tile_overlaps(&hull, mask, touch, &mut report_level);
-            for &index in pieces {
-                let piece = &scene.level.static_grid().pieces()[index as usize];
-                if scene.sees(piece, mask)
-                    && let Some(near) = scene.level.hull(piece).overlap(&hull, touch)
+            self.add_tile_overlaps(hull, found);
+            let (area, touch) = (hull.bounds(), scene.tolerance(hull.at).touch);
+            for piece in pieces.pieces().iter().map(|&index| &scene.level.static_grid().pieces()[index as usize]) {
+                if piece.bounds.meets(&area)
+                    && scene.sees(piece, self.filter.mask)
+                    && let Some(near) = scene.level.hull(piece).overlap(hull, touch)
                 {
-                    report_level(&scene.piece(index, piece), near);
+                    found.push(Overlap::new(scene.level.target(piece), piece.role, near.normal, near.gap));
                 }
             }
         } else {
-            scene.visit_overlaps(&hull, mask, touch, report_level);
+            self.visit_level_overlaps(hull, &mut |overlap| found.push(overlap));
         }
-        if self.has_bodies() && bodies_too() {
-            self.visit_bodies(&hull.bounds(), |body, target| {
-                if let Some(near) = body.hull.overlap(&hull, touch) {
-                    report(target, body.role, near);
-                }
+        self.finish_overlaps(hull, want, found, start);
+    }
+
+    /// Adds the bodies to the level's overlaps, which are those from `start` on, and keeps what is wanted of them all.
+    fn finish_overlaps(&self, hull: &Hull<'_>, want: Want, found: &mut Vec<Overlap>, start: usize) {
+        keep_best(found, start);
+        if self.has_bodies() && (want != Want::Any || found.len() == start) {
+            self.visit_body_overlaps(hull, &mut |overlap| found.push(overlap));
+        }
+        order(&mut found[start..]);
+        if want != Want::All {
+            found.truncate(start + 1);
+        }
+    }
+
+    fn add_tile_overlaps(&self, hull: &Hull<'_>, found: &mut Vec<Overlap>) {
+        self.scene.visit_tile_overlaps(hull, self.filter.mask, self.scene.tolerance(hull.at).touch, |tile, near| {
+            found.push(Overlap::new(self.scene.target(tile.part), tile.role, near.normal, near.gap));
+        });
+    }
+
+    fn visit_level_overlaps(&self, hull: &Hull<'_>, visit: &mut impl FnMut(Overlap)) {
+        self.scene.visit_overlaps(hull, self.filter.mask, self.scene.tolerance(hull.at).touch, |obstacle, near| {
+            visit(Overlap::new(self.scene.target(obstacle.part), obstacle.role, near.normal, near.gap));
+        });
+    }
+
+    fn visit_body_overlaps(&self, hull: &Hull<'_>, visit: &mut impl FnMut(Overlap)) {
+        let touch = self.scene.tolerance(hull.at).touch;
+        let mut report = |target: Target, role: Role, near: Option<Nearest>| {
+            near.into_iter().for_each(|near| visit(Overlap::new(target, role, near.normal, near.gap)));
+        };
+        let Some(half) = hull.upright_box().filter(|_| self.past.is_none()) else {
+            return self.visit_bodies(&hull.bounds(), |body, target| {
+                report(target, body.role, body.hull.overlap(hull, touch))
             });
-        }
+        };
+        let bodies = self.scene.bodies;
+        self.visit_present(&hull.bounds(), |slot| {
+            let near = if bodies.has(slot, Marks::BOX) {
+                box_overlap(hull.at - bodies.at(slot).wide(), bodies.extent(slot).max.wide() + half, touch)
+            } else {
+                bodies.hull(slot, &mut Corners::new()).overlap(hull, touch)
+            };
+            let role = if bodies.has(slot, Marks::SOLID) { bodies.get(slot).role() } else { Role::Trigger };
+            report(bodies.target(slot), role, near);
+        });
     }
 
     /// The nearest thing to a point, if any is within `max_distance`.

@@ -1,9 +1,11 @@
 //! What queries find, and how the finds are chosen among.
 
 use alloc::vec::Vec;
+use core::cmp::Ordering;
 
 use crate::events::Target;
 use crate::math::{DVec, Vec2};
+use crate::surface::Role;
 
 /// How much of an answer a query needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +71,12 @@ impl Overlap {
     pub fn is_solid(&self) -> bool {
         self.solid != 0
     }
+
+    #[inline]
+    pub(super) fn new(b: Target, role: Role, normal: DVec, gap: f64) -> Self {
+        let depth = if -gap > 0.0 { -gap } else { 0.0 } as f32;
+        Self { b, normal: normal.narrow(), depth, solid: (role == Role::Solid).into() }
+    }
 }
 
 /// The nearest thing to a point.
@@ -87,32 +95,67 @@ pub struct Closest {
     pub inside: u32,
 }
 
-/// Leaves, of the results from `start` on, the best for each target, best first. Lower ranks are better.
-pub(super) fn keep_best<T: Copy, R: PartialOrd>(
-    results: &mut Vec<T>,
-    start: usize,
-    target: fn(&T) -> Target,
-    rank: fn(&T) -> R,
-) {
-    let by_rank = |a: &T, b: &T| rank(a).partial_cmp(&rank(b)).unwrap_or(core::cmp::Ordering::Equal);
-    results[start..].sort_unstable_by(|a, b| target(a).cmp(&target(b)).then_with(|| by_rank(a, b)));
-    let mut kept = start;
-    for index in start..results.len() {
-        if kept == start || target(&results[kept - 1]) != target(&results[index]) {
+/// A result that has a place among others. Lower ranks are better.
+pub(super) trait Ranked: Copy {
+    type Rank: PartialOrd;
+
+    fn target(&self) -> Target;
+
+    fn rank(&self) -> Self::Rank;
+}
+
+impl Ranked for CastHit {
+    type Rank = (f32, bool, f32, f32, f32, f32);
+
+    fn target(&self) -> Target {
+        self.b
+    }
+
+    fn rank(&self) -> Self::Rank {
+        (self.t, !self.is_inside(), self.normal.x, self.normal.y, self.point.x, self.point.y)
+    }
+}
+
+impl Ranked for Overlap {
+    type Rank = (f32, f32, f32);
+
+    fn target(&self) -> Target {
+        self.b
+    }
+
+    fn rank(&self) -> Self::Rank {
+        (-self.depth, self.normal.x, self.normal.y)
+    }
+}
+
+fn by_rank<T: Ranked>(a: &T, b: &T) -> Ordering {
+    a.rank().partial_cmp(&b.rank()).unwrap_or(Ordering::Equal)
+}
+
+/// Leaves, of the results from `start` on, the best for each target.
+pub(super) fn keep_best<T: Ranked>(results: &mut Vec<T>, start: usize) {
+    match &results[start..] {
+        [] | [_] => return,
+        [a, b] if a.target() != b.target() => return,
+        _ => results[start..].sort_unstable_by(|a, b| a.target().cmp(&b.target()).then_with(|| by_rank(a, b))),
+    }
+    let mut kept = start + 1;
+    for index in start + 1..results.len() {
+        if results[kept - 1].target() != results[index].target() {
             results[kept] = results[index];
             kept += 1;
         }
     }
     results.truncate(kept);
-    results[start..].sort_unstable_by(|a, b| by_rank(a, b).then_with(|| target(a).cmp(&target(b))));
+}
+
+/// Puts the best first.
+pub(super) fn order<T: Ranked>(results: &mut [T]) {
+    results.sort_unstable_by(|a, b| by_rank(a, b).then_with(|| a.target().cmp(&b.target())));
 }
 
 /// Puts the hits from `start` on in order of time, one for each target.
 pub(super) fn order_hits(hits: &mut Vec<CastHit>, start: usize) {
-    keep_best(
-        hits,
-        start,
-        |hit| hit.b,
-        |hit| (hit.t, !hit.is_inside(), hit.normal.x, hit.normal.y, hit.point.x, hit.point.y),
-    );
+    keep_best(hits, start);
+    order(&mut hits[start..]);
 }

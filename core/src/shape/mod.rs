@@ -7,7 +7,7 @@ mod split;
 pub use outline::{Chain, Polygon};
 
 use crate::error::{Error, Result, check_count, check_number};
-use crate::geometry::{Corner, Corners, Hull, Tolerance};
+use crate::geometry::{Corner, Corners, Hull, Octagon, Tolerance};
 use crate::limits::MAX_BODY_POINTS;
 use crate::math::{Aabb, DVec, Frame, Pose, Rotation, Vec2};
 
@@ -76,7 +76,7 @@ impl Shape {
     }
 
     /// Refuses a size of zero or less, and a number past the limits. Every call that takes a shape does this.
-    #[inline]
+    #[inline(always)]
     pub fn check(&self) -> Result<()> {
         let positive = |what, value: f32| {
             check_number(what, value)?;
@@ -93,7 +93,7 @@ impl Shape {
     }
 
     /// Refuses what is not one convex piece, as bodies and query shapes must be.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_convex(&self) -> Result<()> {
         match self {
             Self::Chain(_) => Err(Error::BadShape("a chain can only be a static")),
@@ -118,13 +118,25 @@ impl Shape {
         self.piece(0, frame, room)
     }
 
+    /// Its corners in its own frame, if it is a box or a small convex polygon.
+    #[inline(always)]
+    pub(crate) fn octagon<'a>(&'a self, room: &'a mut Option<Octagon>) -> Option<&'a Octagon> {
+        match self {
+            Self::Box { size } => {
+                *room = Octagon::new(&Corner::of_box(size.wide() * -0.5, size.wide() * 0.5));
+                room.as_ref()
+            }
+            Self::Polygon(polygon) => polygon.octagon(),
+            _ => None,
+        }
+    }
+
     /// One convex piece, with its corners in `room` unless they can be borrowed.
     #[inline(always)]
     pub(crate) fn piece<'a>(&'a self, piece: usize, frame: Frame, room: &'a mut Corners) -> Hull<'a> {
-        const CENTRE: &[Corner] = &[Corner { at: DVec::ZERO, normal: DVec::ZERO }];
         let (corners, radius, seams) = match self {
-            Self::Point => (CENTRE, 0.0, 0),
-            Self::Circle { radius } => (CENTRE, *radius, 0),
+            Self::Point => return Hull::round(frame.at, 0.0),
+            Self::Circle { radius } => return Hull::round(frame.at, (*radius).into()),
             Self::Polygon(polygon) => match polygon.piece(piece) {
                 (corners, seams) if frame.rotation == Rotation::NONE => (corners, 0.0, seams),
                 (_, seams) => (self.turned_corners(piece, frame.rotation, room), 0.0, seams),
@@ -147,7 +159,7 @@ impl Shape {
                 room.extend(Corner::of_segment(chain.points()[piece].wide(), chain.points()[piece + 1].wide()));
             }
             Self::Polygon(polygon) => {
-                room.extend(polygon.piece(piece).0.iter().map(turned));
+                polygon.piece(piece).0.iter().for_each(|corner| room.push(turned(corner)));
                 return room;
             }
         }

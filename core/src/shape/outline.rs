@@ -7,7 +7,7 @@ use core::fmt;
 use super::{clean, split};
 use crate::codec::{Reader, Sink};
 use crate::error::{Error, Result, check_count};
-use crate::geometry::Corner;
+use crate::geometry::{Corner, Octagon};
 use crate::limits::{MAX_BODY_POINTS, MAX_STATIC_POINTS};
 use crate::math::{Vec2, sqrt};
 
@@ -32,6 +32,8 @@ struct Pieces {
     sources: Vec<u16>,
     /// Where each piece ends in `corners`, and its [`Hull::seams`](crate::geometry::Hull::seams).
     ends: Vec<(u32, u8)>,
+    /// The corners again, for the pair tests, if it is one small piece.
+    octagon: Option<Octagon>,
 }
 
 impl Polygon {
@@ -66,12 +68,18 @@ impl Polygon {
             ends.push((corners.len() as u32, seams));
         }
         let reach = sqrt(points.iter().map(|point| point.wide().dot(point.wide())).fold(0.0, f64::max));
-        Self(Arc::new(Pieces { points, reach, corners, sources, ends }))
+        let octagon = Octagon::new(&corners).filter(|_| ends.len() == 1);
+        Self(Arc::new(Pieces { points, reach, corners, sources, ends, octagon }))
     }
 
     #[inline]
     pub(crate) fn reach(&self) -> f64 {
         self.0.reach
+    }
+
+    #[inline]
+    pub(crate) fn octagon(&self) -> Option<&Octagon> {
+        self.0.octagon.as_ref()
     }
 
     #[inline]
@@ -88,7 +96,11 @@ impl Polygon {
     /// One convex piece's corners and seams.
     #[inline]
     pub(crate) fn piece(&self, piece: usize) -> (&[Corner], u8) {
-        (&self.0.corners[self.span(piece)], self.0.ends[piece].1)
+        if self.pieces() == 1 {
+            (&self.0.corners, 0)
+        } else {
+            (&self.0.corners[self.span(piece)], self.0.ends[piece].1)
+        }
     }
 
     pub(crate) fn memory(&self) -> usize {

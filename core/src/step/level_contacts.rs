@@ -64,6 +64,9 @@ pub(super) fn update(
     let marks = &scene.bodies.marks;
     let mut changed = Marks::CHANGED.slots_within(marks, slots).peekable();
     loop {
+        // A body that met nothing on its way, and has no contact to end, needs no merging.
+        let next_with_contact = old.first().map_or(u32::MAX, |contact| contact.slot);
+        while changed.next_if(|&slot| slot < next_with_contact && paths.known(scene.bodies, slot).clear).is_some() {}
         // Unchanged bodies keep their contacts, and are looked at only to report stays.
         let staying = old.first().map(|contact| contact.slot).filter(|_| ledger.report.stays);
         let Some(slot) = staying.into_iter().chain(changed.peek().copied()).min() else { break };
@@ -145,7 +148,7 @@ impl Search<'_> {
                 Meeting { normal: near.normal, depth: Some(-near.gap), time: if swept { 1.0 } else { 0.0 } },
             );
         });
-        if !swept || !scene.level.has_any(mask, !body.is_blocked()) {
+        if !swept || (body.is_blocked() && !scene.level.has_passable(mask)) {
             return;
         }
         for leg in paths.of(self.slot).0.windows(2) {

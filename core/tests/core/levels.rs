@@ -170,6 +170,15 @@ fn one_huge_or_distant_static_does_not_spoil_the_grid() {
 }
 
 #[test]
+fn a_long_ray_finds_a_tiny_static() {
+    let mut level = LevelBuilder::new();
+    level.add_static(StaticDef::new(Shape::circle(1e-5), [0.0, 0.0])).unwrap();
+    let world = World::new(Level::from_bytes(&level.build().to_bytes()).unwrap(), Settings::default()).unwrap();
+    let hit = world.query(QueryFilter::default()).unwrap().ray([-1.0, 0.0], [1e6, 0.0]).unwrap();
+    assert_eq!(hit.map(|hit| hit.b.as_static()), Some(Some(StaticId(0))));
+}
+
+#[test]
 fn damaged_level_bytes_are_refused_or_harmless() {
     let bytes = random::level(&mut Rng::with_seed(1), Vec2::ZERO).build().to_bytes();
     assert!((0..bytes.len()).all(|length| Level::from_bytes(&bytes[..length]).is_err()));

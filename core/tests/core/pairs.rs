@@ -95,7 +95,11 @@ fn results_agree_with_parry() {
             query::cast_shapes(&pose_a, Vector::new(by.x, by.y), &*shape_a, &pose_b, Vector::ZERO, &*shape_b, options)
                 .unwrap();
         let ours = pair::time_of_impact(&a.0, a.1, by, &b.0, b.1).unwrap();
-        assert_eq!(ours.is_some(), theirs.is_some(), "seed {seed}");
+        assert_eq!(
+            ours.is_some(),
+            theirs.is_some(),
+            "seed {seed}: {a:?} by {by:?} at {b:?}: {ours:?} against {theirs:?}"
+        );
         if let (Some(ours), Some(theirs)) = (ours, theirs) {
             assert!(
                 ((ours.t - theirs.time_of_impact) * by.dot(ours.normal)).abs() < 0.02,

@@ -69,30 +69,58 @@ fn crowded_level(rng: &mut Rng, origin: Vec2) -> Level {
     level.build()
 }
 
+/// Small statics of every sort, spread evenly. Many lie on a lattice, so that rays graze them and run along their seams.
+fn even_level(rng: &mut Rng, origin: Vec2) -> Level {
+    let mut level = random::level(rng, origin);
+    for user in 0..1500 {
+        let pose = Pose::new(origin + random::vector(rng, -900.0, 900.0), random::angle(rng));
+        let role = [Role::OneWay, Role::Trigger].get(rng.usize(..12)).copied().unwrap_or(Role::Solid);
+        let def = StaticDef::new(random::static_shape(rng, 48.0), pose);
+        level.add_static(def.role(role).layer(rng.u32(1..4)).user(user)).unwrap();
+    }
+    level.build()
+}
+
 #[test]
-fn batches_among_many_statics_answer_as_single_queries_do() {
-    for (seed, mut rng) in seeds(4) {
+fn batches_among_many_statics_answer_as_single_queries_do_at_every_simd_level() {
+    for (seed, mut rng) in seeds(8) {
         let origin = random::origin(seed);
-        let level = crowded_level(&mut rng, origin);
+        let level = if seed / 4 % 2 == 0 { crowded_level(&mut rng, origin) } else { even_level(&mut rng, origin) };
         let reloaded = Level::from_bytes(&level.to_bytes()).unwrap();
-        let [world, reloaded] = [level, reloaded].map(|level| World::new(level, Settings::default()).unwrap());
+        let mut worlds = [level, reloaded].map(|level| World::new(level, Settings::default()).unwrap());
+        let bodies: Vec<_> = (0..seed % 3 * 10).map(|_| random::body(&mut rng, origin)).collect();
+        for world in &mut worlds {
+            (0..500).step_by(7).for_each(|id| world.switch_static(StaticId(id), false).unwrap());
+            world.add_many(&bodies).unwrap();
+        }
         let (mut rays, mut shapes) = (Vec::new(), Vec::new());
-        for index in 0..300 {
+        for index in 0..600 {
             let (at, reach) = (origin + random::vector(&mut rng, -800.0, 800.0), [30.0, 150.0, 900.0][index % 3]);
             rays.push([at, at + random::motion(&mut rng, reach).by]);
-            shapes.push((random::body_shape(&mut rng, reach), Pose::new(at, random::angle(&mut rng))));
+            shapes.push((random::body_shape(&mut rng, reach / 2.0), Pose::new(at, random::angle(&mut rng))));
         }
 
-        let [singly, together] = [&world, &reloaded].map(|world| world.query(QueryFilter::default()).unwrap());
-        let (mut first, mut all, mut found) = (Batch::default(), Batch::default(), Batch::default());
-        together.rays(&rays, Want::First, &mut first).unwrap();
-        together.rays(&rays, Want::All, &mut all).unwrap();
-        together.overlaps(&shapes, Want::All, &mut found).unwrap();
-        for (index, (&[from, to], (shape, pose))) in rays.iter().zip(&shapes).enumerate() {
-            assert_eq!(first.get(index).unwrap(), singly.ray(from, to).unwrap().as_slice(), "{seed}: {index}");
-            assert_eq!(all.get(index).unwrap(), singly.ray_all(from, to).unwrap(), "{seed}: {index}");
-            assert_eq!(found.get(index).unwrap(), singly.overlap(shape, *pose, Want::All).unwrap(), "{seed}: {index}");
+        let filter = QueryFilter::default().mask([3, 1][seed as usize % 2]).triggers(seed % 3 == 0);
+        for want in [Want::First, Want::Any, Want::All] {
+            let (mut hits, mut found) = (Batch::default(), Batch::default());
+            let (mut expected_hits, mut expected_found) = (Vec::new(), Vec::new());
+            for (ray, (shape, pose)) in rays.iter().zip(&shapes) {
+                let singly = worlds[0].query(filter).unwrap();
+                singly.rays(&[*ray], want, &mut hits).unwrap();
+                expected_hits.push(hits.items().to_vec());
+                expected_found.push(singly.overlap(shape, *pose, want).unwrap());
+            }
+            for (simd, world) in SimdLevel::available().zip([0, 1].into_iter().cycle()) {
+                worlds[world].set_simd(simd);
+                let together = worlds[world].query(filter).unwrap();
+                together.rays(&rays, want, &mut hits).unwrap();
+                together.overlaps(&shapes, want, &mut found).unwrap();
+                for index in 0..rays.len() {
+                    assert_eq!(hits.get(index).unwrap(), expected_hits[index], "{seed}: {index} on {}", simd.name());
+                    assert_eq!(found.get(index).unwrap(), expected_found[index], "{seed}: {index} on {}", simd.name());
+                }
+            }
+            assert!(hits.items().len() > 50 && found.items().len() > 50);
         }
-        assert!(first.items().len() > 50 && found.items().len() > 50);
     }
 }

@@ -3,7 +3,8 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::{LATER_COLUMN, LATER_ROW, Layout, Span, StaticGrid};
+use super::layout::{Footprint, Layout};
+use super::{LANES, LATER_COLUMN, LATER_ROW, StaticGrid};
 use crate::level::Piece;
 
 /// The index may hold this many entries for each piece, and a few thousand more. Cells grow until it does.
@@ -12,67 +13,90 @@ const SPARE_ENTRIES: u64 = 4096;
 
 impl StaticGrid {
     pub(in crate::level) fn new(unsorted: &[Piece]) -> Self {
-        let (layout, spans, entry_count) = choose_layout(unsorted);
+        let (layout, footprints, entry_count) = choose_layout(unsorted);
 
         // Both passes count, total the counts, and then fill from the back, which leaves each cell's start behind.
         let mut starts = vec![0; layout.cell_count() + 1];
-        spans.iter().for_each(|span| starts[layout.cell(span.left, span.top)] += 1);
+        footprints.iter().for_each(|footprint| starts[layout.block(*footprint).first] += 1);
         accumulate(&mut starts);
         let mut order = vec![0u32; unsorted.len()];
-        for (index, span) in spans.iter().enumerate().rev() {
-            let start = &mut starts[layout.cell(span.left, span.top)];
+        for (index, footprint) in footprints.iter().enumerate().rev() {
+            let start = &mut starts[layout.block(*footprint).first];
             *start -= 1;
             order[*start as usize] = index as u32;
         }
+        let pieces = order.iter().map(|&index| unsorted[index as usize]).collect();
+        // In this order, one piece after another writes to the same few cache lines.
+        let sorted: Vec<Footprint> = order.iter().map(|&index| footprints[index as usize]).collect();
+        drop((order, footprints));
 
         starts.fill(0);
-        for &span in &spans {
-            layout.visit_cells(span, |cell, _, counts| starts[cell] += u32::from(counts));
+        for &footprint in &sorted {
+            layout.visit_cells(footprint, |cell, _, new| starts[cell] += new);
         }
         accumulate(&mut starts);
-        let mut entries = vec![0; entry_count + 1];
-        for (index, &original) in order.iter().enumerate().rev() {
-            layout.visit_cells(spans[original as usize], |cell, flags, counts| {
-                starts[cell] -= u32::from(counts);
-                entries[if counts { starts[cell] as usize } else { entry_count }] = index as u32 | flags;
+        let (mut entries, mut footprints) = (vec![0; entry_count + LANES], vec![[0; 2]; entry_count + LANES]);
+        for (index, &footprint) in sorted.iter().enumerate().rev() {
+            layout.visit_cells(footprint, |cell, flags, new| {
+                let place = starts[cell] - new;
+                (starts[cell], entries[place as usize], footprints[place as usize]) =
+                    (place, index as u32 | flags, footprint);
             });
         }
-        entries.pop();
-        Self { layout, pieces: order.iter().map(|&index| unsorted[index as usize]).collect(), starts, entries }
+        Self { layout, pieces, starts, entries, footprints }
     }
 }
 
-/// The finest layout whose index is not too large, each piece's cells in it, and how many those are in all.
-fn choose_layout(pieces: &[Piece]) -> (Layout, Vec<Span>, usize) {
+/// The finest layout whose index is not too large, each piece's footprint in it, and how many cells those meet in all.
+fn choose_layout(pieces: &[Piece]) -> (Layout, Vec<Footprint>, usize) {
     let mut coarseness = 1.0;
     loop {
         let layout = Layout::fit(pieces, coarseness);
-        let spans: Vec<Span> = pieces.iter().map(|piece| layout.span(&piece.bounds)).collect();
-        let cells = |span: &Span| u64::from(span.right - span.left + 1) * u64::from(span.bottom - span.top + 1);
-        let entry_count: u64 = spans.iter().map(cells).sum();
+        let footprints: Vec<Footprint> = pieces.iter().map(|piece| layout.footprint(&piece.bounds)).collect();
+        let cells = |block: Block| u64::from((block.more_columns + 1) * (block.more_rows + 1));
+        let entry_count: u64 = footprints.iter().map(|&footprint| cells(layout.block(footprint))).sum();
         if entry_count <= ENTRIES_PER_PIECE * pieces.len() as u64 + SPARE_ENTRIES {
-            return (layout, spans, entry_count as usize);
+            return (layout, footprints, entry_count as usize);
         }
         coarseness *= 2.0;
     }
 }
 
+/// The cells that a footprint meets.
+struct Block {
+    first: usize,
+    more_columns: u32,
+    more_rows: u32,
+}
+
 impl Layout {
-    /// Visits each cell of a span with its flags and `true`. So that spans of up to two by two cells all take one path,
-    /// their cells may be visited again with `false`.
-    #[inline]
-    fn visit_cells(&self, span: Span, mut visit: impl FnMut(usize, u32, bool)) {
-        let Span { left, top, right, bottom } = span;
-        if (right - left) | (bottom - top) <= 1 {
-            let (wide, tall) = (right > left, bottom > top);
-            visit(self.cell(left, top), 0, true);
-            visit(self.cell(right, top), LATER_COLUMN, wide);
-            visit(self.cell(left, bottom), LATER_ROW, tall);
-            return visit(self.cell(right, bottom), LATER_COLUMN | LATER_ROW, wide & tall);
+    #[inline(always)]
+    fn block(&self, footprint: Footprint) -> Block {
+        // Both halves are shifted at once, and what crosses from one to the other is masked off.
+        let [min, max] = footprint.map(|steps| steps >> self.fineness & (0xffff_0000 | 0x7fff >> self.fineness));
+        Block {
+            first: self.cell(min & 0xffff, min >> 16),
+            more_columns: (max - min) & 0xffff,
+            more_rows: (max - min) >> 16,
         }
-        for row in top..bottom + 1 {
-            (left..right + 1).for_each(|column| visit(self.cell(column, row), span.flags(column, row), true));
+    }
+
+    /// Visits each cell of a footprint with its flags and 1. So that those of up to two by two cells all take one path,
+    /// their cells may be visited again with the same flags and 0.
+    #[inline(always)]
+    fn visit_cells(&self, footprint: Footprint, mut visit: impl FnMut(usize, u32, u32)) {
+        let Block { first, more_columns, more_rows } = self.block(footprint);
+        let mut visit = |column: u32, row: u32, new| {
+            visit(first + self.cell(column, row), column.min(1) * LATER_COLUMN + row.min(1) * LATER_ROW, new);
+        };
+        if more_columns | more_rows <= 1 {
+            let (column, row) = (more_columns & 1, more_rows & 1);
+            visit(0, 0, 1);
+            visit(column, 0, column);
+            visit(0, row, row);
+            return visit(column, row, column & row);
         }
+        (0..more_rows + 1).for_each(|row| (0..more_columns + 1).for_each(|column| visit(column, row, 1)));
     }
 }
 

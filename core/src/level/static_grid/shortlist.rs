@@ -1,201 +1,218 @@
 //! Finds the pieces near many queries at once.
 //!
-//! One query waits for memory three times in a row: for its cells, for their pieces and for those pieces' corners.
-//! Taking a group of queries through each stage together lets the waits overlap. For that, no branch in a stage, and no
-//! address that it writes to, may depend on what it is waiting for.
+//! One query waits for memory four times in a row: for its cells, their entries, those entries' pieces and the pieces'
+//! corners. Taking a group of queries through each stage together lets the waits overlap. Within a stage, hardly any
+//! branch depends on the data.
 
-use arrayvec::ArrayVec;
+use fearless_simd::prelude::*;
+use fearless_simd::u32x8;
 
-use super::{Beam, LATER_COLUMN, LATER_ROW, PIECE, StaticGrid};
-use crate::geometry::Corner;
+use super::reach::{Entries, Reach, Rows, lanes, to_whole};
+use super::{LANES, LATER_COLUMN, PIECE, StaticGrid};
 use crate::level::Level;
-use crate::level::line::Line;
-use crate::math::Aabb;
+use crate::prefetch::prefetch;
 
-/// The most entries for one group.
-const CAPACITY: usize = 1024;
-/// A query that reaches across more cells than this, or has more entries in one row, does better alone.
-const MOST_CELLS: u16 = 8;
+const GROUP: usize = 64;
+/// A run is a query's neighbouring cells within one row.
+const RUNS: usize = GROUP * LANES;
+/// A query with more entries than this in one run does better alone.
 const MOST_ENTRIES: usize = 64;
-/// Entries are copied this many at a time, wanted or not, which saves guessing where each run ends.
-const STRIDE: usize = 8;
+/// The most pieces for one group.
+const CAPACITY: usize = 1024;
 
-/// Where a query looks.
-pub(crate) trait Reach {
-    /// Gives each row's first and last column, with the flags of entries that an earlier row has had. It may instead
-    /// refuse, if they are too many.
-    fn rows(&self, grid: &StaticGrid, visit: impl FnMut(u16, [u16; 2], u32)) -> bool;
-
-    /// May pass bounds that the query misses, but never the reverse.
-    fn may_meet(&self, bounds: &Aabb) -> bool;
-}
-
-impl Reach for Aabb {
-    #[inline]
-    fn rows(&self, grid: &StaticGrid, mut visit: impl FnMut(u16, [u16; 2], u32)) -> bool {
-        let span = grid.layout.span(self);
-        let small = (span.right - span.left).max(span.bottom - span.top) <= MOST_CELLS;
-        if small {
-            (span.top..span.bottom + 1).for_each(|row| visit(row, [span.left, span.right], span.flags(span.left, row)));
-        }
-        small
-    }
-
-    #[inline]
-    fn may_meet(&self, bounds: &Aabb) -> bool {
-        self.meets(bounds)
-    }
-}
-
-impl Reach for Beam {
-    #[inline]
-    fn rows(&self, grid: &StaticGrid, mut visit: impl FnMut(u16, [u16; 2], u32)) -> bool {
-        /// Covers the rounding with which the pieces' cells were found, in `f32`.
-        const ROUNDING: f64 = 1.0 / 64.0;
-        let (layout, scale) = (&grid.layout, f64::from(grid.layout.cells_per_unit));
-        let (start, margin) = ((self.from - layout.origin.wide()) * scale, self.margin * scale + ROUNDING);
-        let line = Line::new(start, self.by * scale, margin, [layout.columns, layout.rows]);
-        let short = line.extent() <= MOST_CELLS.into();
-        if short {
-            for row in line.rows() {
-                // The outermost rows reach to infinity.
-                let outermost = row == 0 || row as u32 == layout.rows - 1;
-                let [left, right] = if outermost { line.all_columns() } else { line.columns(row) };
-                visit(row as u16, [left as u16, right as u16], 0);
-            }
-        }
-        short
-    }
-
-    #[inline]
-    fn may_meet(&self, bounds: &Aabb) -> bool {
-        self.passes(bounds, 1.0)
-    }
-}
-
-/// The entries of neighbouring cells in one row.
-#[derive(Clone, Copy)]
-struct Run {
-    query: u8,
-    /// The first cell, the second, and the one after the last. Later, where the entries of those cells start.
-    marks: [u32; 3],
-    /// The flags of the entries that an earlier row has had.
-    repeats: u32,
-}
+/// A key is a query's number above a time, in which this is the whole way.
+const WHOLE_WAY: u32 = 1 << 24;
 
 pub(crate) struct Shortlist {
-    runs: ArrayVec<Run, { Self::GROUP * (MOST_CELLS as usize + 2) }>,
-    /// Entries, and in the end the indices of pieces.
-    pieces: [u32; CAPACITY + STRIDE],
-    /// Whose each entry is.
-    queries: [u8; CAPACITY + STRIDE],
-    /// How many pieces each query has, if it was listed.
-    counts: [u16; Self::GROUP],
-    listed: [bool; Self::GROUP],
+    runs: Runs,
+    /// The indices of the pieces that passed, query by query, and a key for each.
+    pieces: [u32; CAPACITY],
+    keys: [u32; CAPACITY],
+    /// For rays, each key above its piece, sorted.
+    ranked: [u64; CAPACITY],
+    /// Where each query's pieces start, and one more for the end.
+    starts: [u16; GROUP + 1],
+    listed: [bool; GROUP],
+}
+
+struct Runs {
+    count: usize,
+    queries: [u8; RUNS],
+    /// The first cell, and later where its entries start.
+    starts: [u32; RUNS],
+    /// Where the second cell's entries start.
+    seconds: [u32; RUNS],
+    /// The cell after the last, and later where its entries start.
+    ends: [u32; RUNS],
+
+    above: [[u32; RUNS]; 2],
+}
+
+/// The pieces that one query may meet, each once.
+#[derive(Clone, Copy)]
+pub(crate) struct Candidates<'a> {
+    pieces: &'a [u32],
+    ranked: &'a [u64],
+}
+
+impl Candidates<'_> {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.pieces.is_empty()
+    }
+
+    /// Their indices.
+    #[inline]
+    pub fn pieces(&self) -> &[u32] {
+        self.pieces
+    }
+
+    /// For a ray, each index with a fraction before which that piece is not met. The fractions never fall.
+    #[inline]
+    pub fn in_order(&self) -> impl Iterator<Item = (u32, f64)> {
+        let time = |key: u32| f64::from(key % (2 * WHOLE_WAY)) / f64::from(WHOLE_WAY);
+        self.ranked.iter().map(move |&ranked| (ranked as u32, time((ranked >> 32) as u32)))
+    }
 }
 
 impl Shortlist {
     /// The most queries in one group.
-    pub const GROUP: usize = 32;
+    pub const GROUP: usize = GROUP;
 
     pub fn new() -> Self {
-        let (pieces, queries) = ([0; CAPACITY + STRIDE], [0; CAPACITY + STRIDE]);
-        Self { runs: ArrayVec::new(), pieces, queries, counts: [0; Self::GROUP], listed: [false; Self::GROUP] }
-    }
-
-    /// For each query in turn, the indices of the pieces that it may meet, or nothing if it must search for itself. A
-    /// [`Beam`] may have a piece more than once.
-    #[inline]
-    pub fn find(&mut self, level: &Level, group: &[impl Reach]) -> impl Iterator<Item = Option<&[u32]>> {
-        let grid = level.static_grid();
-        self.find_runs(grid, group);
-        prefetch(self.runs.iter().flat_map(|run| grid.entries.get(run.marks[0] as usize).copied()));
-        let entries = self.copy_entries(grid);
-        prefetch(
-            self.pieces[..entries].iter().map(|entry| grid.pieces[(entry & PIECE) as usize].bounds.max.y.to_bits()),
-        );
-        let kept = self.sift(grid, group, entries);
-        let pieces = || self.pieces[..kept].iter().map(|&index| &grid.pieces[index as usize]);
-        prefetch(pieces().map(|piece| level.user(piece.owner) as u32));
-        prefetch(pieces().map(|piece| sample(level.hull(piece).corners)));
-        let mut rest = &self.pieces[..kept];
-        self.counts
-            .iter()
-            .zip(self.listed)
-            .map(move |(&count, listed)| rest.split_off(..count.into()).filter(|_| listed))
-    }
-
-    #[inline]
-    fn find_runs(&mut self, grid: &StaticGrid, group: &[impl Reach]) {
-        self.runs.clear();
-        for (reach, query) in group.iter().zip(0u8..) {
-            self.listed[usize::from(query)] = reach.rows(grid, |row, [left, right], repeats| {
-                let [first, last] = [left, right].map(|column| grid.layout.cell(column, row) as u32);
-                self.runs.push(Run { query, marks: [first, first + 1, last + 1], repeats });
-            });
+        let zeros = [0; RUNS];
+        let runs = Runs { count: 0, queries: [0; RUNS], starts: zeros, seconds: zeros, ends: zeros, above: [zeros; 2] };
+        Self {
+            runs,
+            pieces: [0; CAPACITY],
+            keys: [0; CAPACITY],
+            ranked: [0; CAPACITY],
+            starts: [0; GROUP + 1],
+            listed: [false; GROUP],
         }
-        self.runs.iter_mut().for_each(|run| run.marks = run.marks.map(|cell| grid.starts[cell as usize]));
     }
 
-    /// Leaves a flag on each entry that repeats an earlier one, and none on the rest.
-    #[inline]
-    fn copy_entries(&mut self, grid: &StaticGrid) -> usize {
-        let mut count = 0;
-        for &Run { query, marks: [mut start, second, end], repeats } in &self.runs {
-            if (end - start) as usize > MOST_ENTRIES.min(CAPACITY - count) {
-                self.listed[usize::from(query)] = false;
+    /// Finds the [candidates](Self::candidates) of a group.
+    #[inline(always)]
+    pub fn find<S: Simd, R: Reach>(&mut self, simd: S, level: &Level, group: &[R]) {
+        let grid = level.static_grid();
+        self.find_runs(simd, grid, group);
+        self.runs.find_entries(grid);
+        let count = self.sift(simd, grid, group);
+
+        self.pieces[..count].iter().for_each(|&index| prefetch_ends(&grid.pieces, index, 1));
+        if R::TIMED {
+            for ((ranked, &key), &piece) in self.ranked[..count].iter_mut().zip(&self.keys).zip(&self.pieces) {
+                *ranked = u64::from(key) << 32 | u64::from(piece);
+            }
+            sort_nearly_sorted(&mut self.ranked[..count]);
+        }
+        self.pieces[..count].iter().for_each(|&index| level.prefetch(&grid.pieces[index as usize]));
+    }
+
+    /// Those of the query at this place in the group, or nothing if it must search for itself.
+    #[inline(always)]
+    pub fn candidates(&self, query: usize) -> Option<Candidates<'_>> {
+        let own = usize::from(self.starts[query])..usize::from(self.starts[query + 1]);
+        self.listed[query].then(|| Candidates { pieces: &self.pieces[own.clone()], ranked: &self.ranked[own] })
+    }
+
+    #[inline(always)]
+    fn find_runs<S: Simd>(&mut self, simd: S, grid: &StaticGrid, group: &[impl Reach]) {
+        let (runs, mut at) = (&mut self.runs, 0);
+        for ((reach, listed), query) in group.iter().zip(&mut self.listed).zip(0u8..) {
+            let rows = reach.rows(simd, grid);
+            *listed = rows.is_some();
+            // One that is not listed gets a run all the same, so that the next one's pieces have a start.
+            let none = [u32x8::splat(simd, 0); 2];
+            let Rows { count, cells, above } = rows.unwrap_or(Rows { count: 1, cells: none, above: none });
+            runs.queries[at..at + LANES].fill(query);
+            cells[0].store_slice(&mut runs.starts[at..at + LANES]);
+            cells[1].store_slice(&mut runs.ends[at..at + LANES]);
+            above[0].store_slice(&mut runs.above[0][at..at + LANES]);
+            above[1].store_slice(&mut runs.above[1][at..at + LANES]);
+            at += count;
+        }
+        runs.count = at;
+        runs.starts[..at].iter().for_each(|&cell| prefetch(&grid.starts, cell as usize));
+    }
+
+    /// Gives how many pieces passed.
+    #[inline(always)]
+    fn sift<S: Simd, R: Reach>(&mut self, simd: S, grid: &StaticGrid, group: &[R]) -> usize {
+        let (runs, mut count) = (&self.runs, 0);
+        // Slices of one length share one bounds check.
+        let (all_entries, all_footprints) = (&grid.entries[..], &grid.footprints[..grid.entries.len()]);
+
+        for run in 0..runs.count.min(RUNS) {
+            let (query, mut start, end) = (usize::from(runs.queries[run]) % GROUP, runs.starts[run], runs.ends[run]);
+            if (end - start) as usize > MOST_ENTRIES || count > CAPACITY - MOST_ENTRIES {
+                (self.listed[query], self.starts[query + 1]) = (false, count as u16);
                 continue;
             }
             loop {
-                let rest = &grid.entries[start as usize..];
-                let padded = || core::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(0));
-                let entries: [u32; STRIDE] = rest.first_chunk().copied().unwrap_or_else(padded);
-                let in_first_cell = second as i32 - start as i32;
-                for ((copy, entry), lane) in self.pieces[count..][..STRIDE].iter_mut().zip(entries).zip(0..) {
-                    *copy = entry & (PIECE | repeats | if lane < in_first_cell { 0 } else { LATER_COLUMN });
+                let (at, places) = (start as usize, (lanes(simd) + start).cast_signed());
+                let entries = Entries::load(simd, &all_entries[at..at + LANES], &all_footprints[at..at + LANES]);
+                let (near, times) = group[query].sift(entries, [runs.above[0][run], runs.above[1][run]]);
+                let entries = entries.entries;
+                let new_here = (entries & LATER_COLUMN).simd_eq(0) | places.simd_lt(runs.seconds[run] as i32);
+                let passed = near & new_here & places.simd_lt(end as i32);
+
+                if R::TIMED {
+                    let keys = to_whole(times * WHOLE_WAY as f32) | (query as u32 * 2 * WHOLE_WAY);
+                    keys.compress(passed).store_slice(&mut self.keys[count..count + LANES]);
                 }
-                self.queries[count..][..STRIDE].fill(query);
-                count += STRIDE.min((end - start) as usize);
-                start += STRIDE as u32;
+
+                (entries & PIECE).compress(passed).store_slice(&mut self.pieces[count..count + LANES]);
+                count += passed.to_bitmask().count_ones() as usize;
+                start += LANES as u32;
                 if start >= end {
                     break;
                 }
             }
+            self.starts[query + 1] = count as u16;
         }
         count
     }
+}
 
-    #[inline]
-    fn sift(&mut self, grid: &StaticGrid, group: &[impl Reach], entries: usize) -> usize {
-        self.counts.fill(0);
-        let mut kept = 0;
-        for first in (0..entries).step_by(64) {
-            let mut passed = 0u64;
-            for index in (first..entries.min(first + 64)).rev() {
-                let (entry, reach) = (self.pieces[index], &group[usize::from(self.queries[index])]);
-                let is_new = entry & (LATER_COLUMN | LATER_ROW) == 0;
-                passed =
-                    passed << 1 | u64::from(is_new & reach.may_meet(&grid.pieces[(entry & PIECE) as usize].bounds));
-            }
-            while passed != 0 {
-                let index = first + passed.trailing_zeros() as usize;
-                self.pieces[kept] = self.pieces[index];
-                self.counts[usize::from(self.queries[index])] += 1;
-                (kept, passed) = (kept + 1, passed & (passed - 1));
-            }
+impl Runs {
+    #[inline(always)]
+    fn find_entries(&mut self, grid: &StaticGrid) {
+        let (starts, entries, footprints) = (&grid.starts[..], &grid.entries[..], &grid.footprints[..]);
+        for run in 0..self.count.min(RUNS) {
+            let (first, after) = (self.starts[run] as usize, self.ends[run] as usize);
+            let start = starts[first];
+            (self.starts[run], self.seconds[run], self.ends[run]) = (start, starts[first + 1], starts[after]);
+            prefetch_ends(entries, start, LANES - 1);
+            prefetch_ends(footprints, start, LANES - 1);
         }
-        kept
     }
 }
 
-/// Reads values only to bring them into the cache. So tight a loop has many reads under way at once.
-#[inline]
-fn prefetch(values: impl Iterator<Item = u32>) {
-    core::hint::black_box(values.fold(0, |all, value| all ^ value));
+/// For a few items that may straddle two cache lines.
+#[inline(always)]
+fn prefetch_ends<T>(items: &[T], first: u32, more: usize) {
+    prefetch(items, first as usize);
+    prefetch(items, first as usize + more);
 }
 
-/// Something from each cache line of up to eight corners.
-#[inline]
-fn sample(corners: &[Corner]) -> u32 {
-    [0, 2, 4, 6, 7].iter().fold(0, |all, &corner| all ^ corners[corner.min(corners.len() - 1)].at.y.to_bits() as u32)
+/// Only the few pieces of each query are out of order among themselves.
+fn sort_nearly_sorted(ranked: &mut [u64]) {
+    // Two passes with no branch sort up to three, and leave little to guess about.
+    let Some(mut carried) = ranked.first().copied() else { return };
+    for place in 1..ranked.len() {
+        (ranked[place - 1], carried) = (carried.min(ranked[place]), carried.max(ranked[place]));
+    }
+    for place in (1..ranked.len()).rev() {
+        (ranked[place], carried) = (carried.max(ranked[place - 1]), carried.min(ranked[place - 1]));
+    }
+    ranked[0] = carried;
+    for next in 1..ranked.len() {
+        let mut place = next;
+        while place > 0 && ranked[place - 1] > ranked[place] {
+            ranked.swap(place - 1, place);
+            place -= 1;
+        }
+    }
 }
