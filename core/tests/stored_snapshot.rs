@@ -101,3 +101,15 @@ fn the_sign_of_a_zero_is_restored_but_not_hashed() -> Result<()> {
     assert_eq!(plus.pose(body)?.at.x.to_bits(), minus.pose(body)?.at.x.to_bits());
     Ok(())
 }
+
+#[test]
+fn a_polygon_with_a_sliver_is_refused_or_reads_back() -> Result<()> {
+    let Ok(shape) =
+        Shape::polygon(&[[1.836_71e-38, 2.3678e-41], [109.0, 1.148e-41], [3.673_42e-40, 0.0], [100.0, 9.0]])
+    else {
+        return Ok(());
+    };
+    let mut level = LevelBuilder::new();
+    level.add_static(StaticDef::new(shape, [0.0, 0.0]))?;
+    Level::from_bytes(&level.build().to_bytes()).map(drop)
+}

@@ -40,8 +40,10 @@ fn triangulate(points: &[Vec2]) -> Result<Vec<[u16; 3]>> {
     while triangles.len() < count - 2 {
         let ear = [before[tip], tip, after[tip]];
         let [a, b, c] = ear;
-        if turn(points[a], points[b], points[c]) > 0.0 && !dents.any_in(ear) {
-            triangles.push(ear.map(|index| index as u16));
+        let triangle = ear.map(|index| index as u16);
+        // A sliver's three turns can round apart, and a stored piece is checked by all of them.
+        if is_convex(points, &triangle) && !dents.any_in(ear) {
+            triangles.push(triangle);
             (after[a], before[c]) = (c, a);
             dents.clipped[b] = true;
             // Skipping a corner spreads the ears round the ring, which avoids a fan of long slivers.
