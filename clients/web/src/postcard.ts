@@ -104,7 +104,6 @@ function varint(most: number): Codec<number> {
   };
 }
 
-export const u16 = varint(0xffff);
 export const u32 = varint(0xffff_ffff);
 /** A `u64` that counts something, and so stays within a JavaScript number. */
 export const count = varint(Number.MAX_SAFE_INTEGER);

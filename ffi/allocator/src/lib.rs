@@ -2,6 +2,7 @@
 //!
 //! It is a crate of its own for the linker's sake. Two Rust archives in one program both define the global allocator's
 //! functions, which is no clash only if ours are alone in their object file and inlined into none of our callers.
+//! It is for `carom-ffi` alone, and may change in any release.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::c_void;
