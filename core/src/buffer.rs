@@ -29,7 +29,7 @@ pub(crate) fn push<T>(buffer: &mut Vec<T>, item: T) {
     buffer.push(item);
 }
 
-/// Sets the length of a buffer whose contents are about to be overwritten.
+/// [`Vec::resize`] with default items, growing as [`reserve`] does.
 pub(crate) fn set_len<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) {
     reserve(buffer, len.saturating_sub(buffer.len()));
     buffer.resize(len, T::default());

@@ -35,7 +35,7 @@ impl Phase {
     }
 }
 
-/// The counts and times of one step.
+/// The counts and times of one step. They are no results: a world that has been restored may count differently.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Profile {
     counts: [u64; Phase::ALL.len()],

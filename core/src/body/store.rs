@@ -404,6 +404,7 @@ impl Bodies {
         for slot in Marks::SWEPT.slots(&self.marks) {
             self.bounds[slot as usize] = self.extents[slot as usize].shifted(self.positions[slot as usize]);
         }
+        self.solids.touch();
     }
 
     pub fn begin_step(&mut self) {

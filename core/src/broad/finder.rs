@@ -71,12 +71,13 @@ impl PairFinder {
         self.rest.clear();
     }
 
-    /// Every pair whose bounds meet and of which one has changed. It may hold others that meet too.
+    /// After an [`update`](Self::update), every pair whose bounds meet and of which one has changed, and maybe others
+    /// that meet.
     pub fn pairs(&self) -> &[Pair] {
         &self.pairs
     }
 
-    /// Whether the [`pairs`](Self::pairs) include those in which neither has changed.
+    /// Whether the [`pairs`](Self::pairs) include every contact in which neither has changed. A crowd's do, as `known`.
     pub fn is_whole(&self) -> bool {
         self.rest.is_empty() && !self.pairs.is_empty()
     }

@@ -14,6 +14,8 @@ const DROWSY: u8 = 3;
 const RESTING: u8 = u8::MAX;
 /// Setting bodies aside costs about as much as this many steps with all of them awake.
 const FILING_COST: usize = 6;
+/// Fewer than one in this many of those awake would not repay searching other rows for the rest.
+const LEAST_SHARE: usize = 4;
 /// A body that has left its entry behind in the rows costs a step this many times less than a drowsy one.
 const STALE_DISCOUNT: usize = 8;
 
@@ -42,7 +44,8 @@ impl Rest {
         if self.awake.len() + resting != self.idle.len() {
             self.list_awake(resting);
         }
-        self.waste += drowsy + (self.filed.0 - resting) / STALE_DISCOUNT;
+        let avoidable = if drowsy * LEAST_SHARE >= self.awake.len() { drowsy } else { 0 };
+        self.waste += avoidable + (self.filed.0 - resting) / STALE_DISCOUNT;
         self.waste > FILING_COST * self.idle.len()
     }
 

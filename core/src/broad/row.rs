@@ -1,7 +1,8 @@
 //! One row of rectangles, sorted roughly from left to right.
 //!
-//! A row is a run of words: all the left edges, then the upper, right and lower ones, the ids, and last the *reach* of
-//! each block of [`LANES`] entries, which is the furthest right of that block and those before it.
+//! A row is a run of words: all the left edges, then the upper, right and lower ones, and the ids. Last come two words for
+//! each block of [`LANES`] entries: its *reach*, which is the furthest right of them, and how many blocks are left after
+//! going back to the nearest that reaches further. A search can so pass over what lies under a wide rectangle.
 
 use alloc::vec::Vec;
 
@@ -20,7 +21,7 @@ const CROWDED: usize = 32;
 /// How many words a row of this many entries takes. At least [`LANES`] follow the ids, so a block can start at any entry.
 #[inline]
 pub(super) fn words_for(len: usize) -> usize {
-    5 * len + len.div_ceil(LANES).max(LANES)
+    5 * len + (2 * len.div_ceil(LANES)).max(LANES)
 }
 
 #[derive(Clone, Copy)]
@@ -50,13 +51,23 @@ impl<'a> Row<'a> {
     #[inline]
     pub fn visit(&self, area: &Aabb, mut visit: impl FnMut(u32)) {
         let [left, upper, right, lower, ids] = self.fields();
-        let reaches = &self.words[5 * self.len..][..self.len.div_ceil(LANES)];
-        let mut next = LANES * reaches.partition_point(|&reach| f32::from_bits(reach) < area.min.x);
-        while next < self.len && f32::from_bits(left[next]) <= area.max.x + self.disorder {
-            let within = u32::MAX >> (32 - (self.len - next).min(LANES));
-            let met = meeting([&left[next..], &upper[next..], &right[next..], &lower[next..]], area);
-            ones(met & within).for_each(|lane| visit(ids[next + lane]));
-            next += LANES;
+        let count = self.len.div_ceil(LANES);
+        let (lefts, reaches) =
+            (&left.as_chunks::<LANES>().0[..count], &self.words[5 * self.len..].as_chunks().0[..count]);
+        // Nothing can meet the area from a block on that starts too far right. The order is too rough to halve exactly.
+        let may_meet = |block: &[u32; LANES]| f32::from_bits(block[0]) <= area.max.x + self.disorder;
+        let mut blocks = lefts.partition_point(may_meet);
+        blocks += lefts[blocks..].iter().take_while(|block| may_meet(block)).count();
+        while let Some(block) = blocks.checked_sub(1) {
+            let ([reach, further], start) = (reaches[block], block * LANES);
+            if f32::from_bits(reach) < area.min.x {
+                blocks = further as usize;
+                continue;
+            }
+            let within = u32::MAX >> (32 - (self.len - start).min(LANES));
+            let met = meeting([&left[start..], &upper[start..], &right[start..], &lower[start..]], area);
+            ones(met & within).for_each(|lane| visit(ids[start + lane]));
+            blocks = block;
         }
     }
 }
@@ -94,10 +105,14 @@ impl RowSorter {
         for (index, area) in (len - odd.len()..).zip(odd) {
             (0..4).for_each(|field| edges[field * len + index] = area[field]);
         }
-        let mut furthest = f32x4::splat(simd, f32::NEG_INFINITY);
-        for (block, reach) in self.areas[..len].chunks(LANES).zip(reaches) {
-            furthest = block.iter().fold(furthest, |furthest, area| furthest.max(numbers(simd, area)));
-            *reach = furthest[2].to_bits();
+        let reaches: &mut [[u32; 2]] = reaches.as_chunks_mut().0;
+        for (index, block) in self.areas[..len].chunks(LANES).enumerate() {
+            let reach = block.iter().map(|area| numbers(simd, area)).fold(numbers(simd, &block[0]), |a, b| a.max(b))[2];
+            let mut further = index;
+            while further > 0 && f32::from_bits(reaches[further - 1][0]) <= reach {
+                further = reaches[further - 1][1] as usize;
+            }
+            reaches[index] = [reach.to_bits(), further as u32];
         }
         disorder
     }

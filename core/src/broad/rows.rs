@@ -90,10 +90,10 @@ impl Rows {
         // Unlike `f32::max`, which also pays for NaN, these are one instruction each.
         let (lower, higher) = (|a: f32, b: f32| if a < b { a } else { b }, |a: f32, b: f32| if a > b { a } else { b });
         for Aabb { min, max } in areas {
-            (top, bottom, count) = (lower(top, min.y), higher(bottom, max.y), count + 1);
+            (top, bottom, count) = (lower(top, min.y), higher(bottom, max.y), count + u32::from(min.y <= max.y));
             heights += higher(max.y - min.y, 0.0);
         }
-        let height = ((heights * ROW_HEIGHT).max((bottom - top) * LEAST_IN_ROW) / count as f32).max(1e-9);
+        let height = ((heights * ROW_HEIGHT).max((bottom - top) * LEAST_IN_ROW) / count.max(1) as f32).max(1e-9);
         (self.top, self.bottom, self.rows_per_unit) = (top, bottom, 1.0 / height);
         if top > bottom { 0 } else { self.rows_of(&Aabb::EVERYWHERE).1 + 1 }
     }

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
+use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::lanes::meet;
 use super::sweep::sweep;
@@ -38,6 +39,7 @@ impl Search {
         budget: usize,
     ) -> ControlFlow<()> {
         let (crew, simd) = (self.crew.sized_for(ids.size_hint().0, LEAST_EACH), self.simd);
+        let total = AtomicUsize::new(pairs.len());
         crew.gather_parts(
             rows.deal(crew, bounds, ids, &mut self.scratch),
             pairs,
@@ -47,7 +49,8 @@ impl Search {
                 let _ = sweep(&mut rows, simd, &mut |firsts, seconds| {
                     reserve(pairs, firsts.len());
                     pairs.extend(firsts.iter().zip(seconds).map(|(&a, &b)| Pair::new(a, b)));
-                    within(budget, pairs)
+                    let found = total.fetch_add(firsts.len(), Ordering::Relaxed) + firsts.len();
+                    if found > budget { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
                 });
                 rows.for_each(drop);
             },
