@@ -11,16 +11,18 @@ use crate::scene::{Race, Scene, Unit};
 
 pub fn scenes() -> Vec<Scene> {
     let races = [
-        Race::new("rays-polygons", Unit::NS, among_polygons),
+        Race::new("rays-polygons", Unit::NS, || among_polygons(1)),
         Race::new("rays-tiles", Unit::NS, || among_tiles(false)),
         Race::new("rays-sparse", Unit::NS, || among_tiles(true)),
     ];
     races.map(|race| race.tolerance(1e-3).into()).into()
 }
 
-fn among_polygons() -> Contender {
+pub fn among_polygons(threads: usize) -> Contender {
     let field = polygons::field();
-    cast(world_on(builder(&field).build()), &rays::among_polygons(&field), 1.0)
+    let mut world = world_on(builder(&field).build());
+    world.set_threads(threads);
+    cast(world, &rays::among_polygons(&field), 1.0)
 }
 
 fn among_tiles(sparse: bool) -> Contender {

@@ -5,7 +5,7 @@ use workloads::movers::Crowd;
 use workloads::swarm::{Plan, Swarm};
 use workloads::{Contender, by_the_wall_clock};
 
-use super::{games, movers, swarm};
+use super::{games, movers, rays, swarm};
 use crate::scene::{Race, Scene, Unit};
 
 const BODIES: usize = 100_000;
@@ -15,6 +15,7 @@ pub fn scenes() -> Vec<Scene> {
         race("threads-everything", Unit::MS, |threads| games::everything(large_swarm(), threads)),
         race("threads-movers", Unit::MS, |threads| movers::on_threads(Crowd::large(BODIES), Report::ALL, threads)),
         race("threads-swarm", Unit::MS, |threads| swarm::placed(large_swarm(), threads)),
+        race("threads-rays", Unit::NS, rays::among_polygons),
     ];
     races.map(Scene::from).into()
 }

@@ -7,6 +7,7 @@ use fearless_simd::{Simd, dispatch};
 
 use super::ray::Ray;
 use super::{CastHit, Closest, Overlap, Query, Want};
+use crate::crew::{Crew, Output};
 use crate::error::{Result, check_count};
 use crate::geometry::Hull;
 use crate::level::{AreaReach, Candidates, Level, RayReach, Reach, Shortlist};
@@ -14,15 +15,31 @@ use crate::math::{Aabb, Pose, Vec2};
 use crate::shape::Shape;
 
 /// The answers to many queries, as one flat array. Keep one, and its memory is reused.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Batch<T> {
     items: Vec<T>,
     ends: Vec<u32>,
+    /// Where other threads answer their parts.
+    spares: Vec<Self>,
+}
+
+impl<T: PartialEq> PartialEq for Batch<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.items == other.items && self.ends == other.ends
+    }
+}
+
+impl<T: Send> Output for Batch<T> {
+    fn join(&mut self, next: &mut Self) {
+        let start = self.items.len() as u32;
+        self.ends.extend(next.ends.drain(..).map(|end| end.wrapping_add(start)));
+        self.items.append(&mut next.items);
+    }
 }
 
 impl<T> Default for Batch<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), ends: Vec::new() }
+        Self { items: Vec::new(), ends: Vec::new(), spares: Vec::new() }
     }
 }
 
@@ -46,6 +63,30 @@ impl<T> Batch<T> {
     /// The results of each query in turn.
     pub fn iter(&self) -> impl Iterator<Item = &[T]> {
         (0..self.ends.len()).filter_map(|query| self.get(query))
+    }
+
+    /// Has the crew `answer` a part of the queries each.
+    #[inline]
+    fn share<Q: Sync>(
+        &mut self,
+        crew: Crew,
+        queries: &[Q],
+        answer: impl Fn(&[Q], &mut Self) -> Result<()> + Sync,
+    ) -> Result<()>
+    where
+        T: Send,
+    {
+        let crew = crew.sized_for(queries.len(), LEAST_EACH);
+        if !crew.is_alone() {
+            let mut spares = core::mem::take(&mut self.spares);
+            crew.gather(queries.len(), self, &mut spares, |run, batch| _ = answer(&queries[run], batch));
+            self.spares = spares;
+            // A part that failed is empty. Going through them all in order finds the same error as one thread would.
+            if self.ends.len() == queries.len() && self.items.len() <= MAX_RESULTS {
+                return Ok(());
+            }
+        }
+        answer(queries, self)
     }
 
     #[inline]
@@ -116,18 +157,24 @@ impl<T> Batch<T> {
 }
 
 const MAX_RESULTS: usize = 1 << 24;
+/// The fewest queries that are worth a thread.
+const LEAST_EACH: usize = 1024;
 /// Fewer queries than this would not repay a [`Shortlist`].
 const FEW_QUERIES: usize = 8;
 
 impl Query<'_> {
     /// [`point`](Self::point) for each point.
     pub fn points(&self, points: &[Vec2], want: Want, found: &mut Batch<Overlap>) -> Result<()> {
-        self.overlap_each(points, |&at| (&Shape::Point, at.into()), want, found)
+        found.share(self.crew, points, |points, found| {
+            self.overlap_each(points, |&at| (&Shape::Point, at.into()), want, found)
+        })
     }
 
     /// [`overlap`](Self::overlap) for each shape at its pose.
     pub fn overlaps(&self, shapes: &[(Shape, Pose)], want: Want, found: &mut Batch<Overlap>) -> Result<()> {
-        self.overlap_each(shapes, |(shape, pose)| (shape, *pose), want, found)
+        found.share(self.crew, shapes, |shapes, found| {
+            self.overlap_each(shapes, |(shape, pose)| (shape, *pose), want, found)
+        })
     }
 
     #[inline]
@@ -160,6 +207,10 @@ impl Query<'_> {
 
     /// A [ray](Self::ray) for each `[from, to]`.
     pub fn rays(&self, rays: &[[Vec2; 2]], want: Want, hits: &mut Batch<CastHit>) -> Result<()> {
+        hits.share(self.crew, rays, |rays, hits| self.ray_each(rays, want, hits))
+    }
+
+    fn ray_each(&self, rays: &[[Vec2; 2]], want: Want, hits: &mut Batch<CastHit>) -> Result<()> {
         let Some(level) = self.simd_for(rays.len()) else {
             return hits.fill(rays, |&ends, hits| Ray::checked(self, ends).map(|ray| ray.cast_into(want, hits)));
         };
@@ -184,12 +235,16 @@ impl Query<'_> {
 
     /// A [cast](Self::cast) for each shape, pose and displacement.
     pub fn casts(&self, casts: &[(Shape, Pose, Vec2)], want: Want, hits: &mut Batch<CastHit>) -> Result<()> {
-        hits.fill(casts, |(shape, pose, by), hits| self.cast_into(shape, *pose, *by, want, hits))
+        hits.share(self.crew, casts, |casts, hits| {
+            hits.fill(casts, |(shape, pose, by), hits| self.cast_into(shape, *pose, *by, want, hits))
+        })
     }
 
     /// [`closest`](Self::closest) for each point.
     pub fn closest_points(&self, points: &[Vec2], max_distance: f32, found: &mut Batch<Closest>) -> Result<()> {
-        found.fill(points, |&at, found| self.closest(at, max_distance).map(|closest| found.extend(closest)))
+        found.share(self.crew, points, |points, found| {
+            found.fill(points, |&at, found| self.closest(at, max_distance).map(|closest| found.extend(closest)))
+        })
     }
 }
 

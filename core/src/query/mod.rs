@@ -9,6 +9,7 @@ mod results;
 pub use batch::Batch;
 pub use results::{CastHit, Closest, Overlap, Want};
 
+use crate::crew::Crew;
 use crate::events::Target;
 use crate::geometry::Corners;
 use crate::history::{Moment, Traits};
@@ -62,12 +63,19 @@ pub struct Query<'a> {
     filter: QueryFilter,
     past: Option<Moment<'a>>,
     simd: SimdLevel,
+    crew: Crew,
 }
 
 impl<'a> Query<'a> {
     #[inline]
-    pub(crate) fn new(scene: Scene<'a>, filter: QueryFilter, past: Option<Moment<'a>>, simd: SimdLevel) -> Self {
-        Self { scene, filter, past, simd }
+    pub(crate) fn new(
+        scene: Scene<'a>,
+        filter: QueryFilter,
+        past: Option<Moment<'a>>,
+        simd: SimdLevel,
+        crew: Crew,
+    ) -> Self {
+        Self { scene, filter, past, simd, crew }
     }
 
     /// Whether rays, casts and `closest` meet a tile or static with this role.

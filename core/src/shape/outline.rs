@@ -10,6 +10,7 @@ use crate::error::{Error, Result, check_count};
 use crate::geometry::{Corner, Octagon};
 use crate::limits::{MAX_BODY_POINTS, MAX_STATIC_POINTS};
 use crate::math::{Vec2, sqrt};
+use crate::prefetch::prefetch;
 
 /// A simple polygon, convex or concave. Clones share their points.
 #[derive(Clone, PartialEq)]
@@ -80,6 +81,19 @@ impl Polygon {
     #[inline]
     pub(crate) fn octagon(&self) -> Option<&Octagon> {
         self.0.octagon.as_ref()
+    }
+
+    /// Starts to fetch what says where the corners are.
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        prefetch(core::slice::from_ref(&self.0.corners), 0);
+        prefetch(core::slice::from_ref(&self.0.ends), 0);
+    }
+
+    #[inline]
+    pub(crate) fn prefetch_corners(&self) {
+        (0..self.0.corners.len().min(8)).step_by(2).for_each(|corner| prefetch(&self.0.corners, corner));
+        prefetch(&self.0.corners, self.0.corners.len() - 1);
     }
 
     #[inline]

@@ -16,9 +16,11 @@ use crate::math::DVec;
 use crate::motion::{Paths, first_overlap};
 use crate::prefetch::prefetch;
 use crate::scene::Scene;
+use crate::shape::{Polygon, Shape};
 use crate::surface::Role;
 
 const BATCH: usize = 128;
+const FITS_IN_CACHE: usize = 2048;
 /// Stands in the next contacts for a pair that proved not to be one.
 const NO_CONTACT: Pair = Pair(0);
 const PAST_THE_END: Pair = Pair(u64::MAX);
@@ -144,10 +146,10 @@ fn settle(evidence: &Evidence<'_>, doubts: &[Doubt], kept: &mut [Pair], ledger: 
     all_stand
 }
 
-/// Asks for what a look at these pairs will read, in two waves, since the first says where the second is.
+/// Asks for what a look at these pairs will read, in waves, since each says where the next is.
 #[inline]
 fn fetch(Evidence { scene, paths, .. }: &Evidence<'_>, doubts: &[Doubt]) {
-    if doubts.iter().fold(PLAIN, |all, doubt| all & doubt.plan) == PLAIN {
+    if scene.bodies.len() < FITS_IN_CACHE || doubts.iter().fold(PLAIN, |all, doubt| all & doubt.plan) == PLAIN {
         return;
     }
     let close = doubts.iter().filter(|doubt| doubt.plan & PLAIN == 0);
@@ -156,10 +158,17 @@ fn fetch(Evidence { scene, paths, .. }: &Evidence<'_>, doubts: &[Doubt]) {
         scene.bodies.prefetch_place(slot);
         paths.prefetch_span(if is_new { slot } else { 0 });
     }
-    for (slot, is_new) in slots {
+    for (slot, is_new) in slots.clone() {
         scene.bodies.prefetch_record(slot);
         paths.prefetch_knots(if is_new { slot } else { 0 });
     }
+    let others = slots.map(|(slot, _)| slot).filter(|&slot| !scene.bodies.has(slot, Marks::BOX | Marks::GONE));
+    let polygons = others.filter_map(|slot| match &scene.bodies.get(slot).shape {
+        Shape::Polygon(polygon) => Some(polygon),
+        _ => None,
+    });
+    polygons.clone().for_each(Polygon::prefetch);
+    polygons.for_each(Polygon::prefetch_corners);
 }
 
 /// Records what became of a pair whose bounds meet, and says whether it is in contact now.

@@ -82,7 +82,7 @@ impl World {
     #[inline]
     pub fn query(&self, filter: QueryFilter) -> Result<Query<'_>> {
         let past = filter.time.map(|time| self.state.history.moment(time, self.state.tick)).transpose()?;
-        Ok(Query::new(self.scene(), filter, past, self.scratch.finder.simd()))
+        Ok(Query::new(self.scene(), filter, past, self.scratch.finder.simd(), self.crew))
     }
 
     /// How many steps have been done.

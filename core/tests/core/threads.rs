@@ -53,3 +53,27 @@ fn a_step_is_the_same_on_any_number_of_threads_even_at_the_contact_limit() {
         assert!([2, 3].into_iter().all(|threads| play(threads, settings) == alone), "saturates: {saturates}");
     }
 }
+
+#[test]
+fn a_batch_of_queries_is_the_same_on_any_number_of_threads_even_when_it_fails() {
+    let mut rng = Rng::with_seed(4);
+    let mut world = random::world(&mut rng, Vec2::ZERO);
+    let rays: Vec<[Vec2; 2]> = (0..4000).map(|_| [(); 2].map(|()| random::vector(&mut rng, 0.0, SIDE))).collect();
+    let mut points: Vec<Vec2> = rays.iter().map(|ray| ray[0]).collect();
+    let (mut hits, mut found, mut nearest) = Default::default();
+    let mut answers = |threads: usize, points: &[Vec2]| {
+        world.set_threads(threads);
+        let query = world.query(QueryFilter::default()).unwrap();
+        query.rays(&rays, Want::All, &mut hits).unwrap();
+        let outcomes = [query.points(points, Want::All, &mut found), query.closest_points(points, 9.0, &mut nearest)];
+        (Batch::clone(&hits), Batch::clone(&found), Batch::clone(&nearest), outcomes)
+    };
+    let alone = answers(1, &points);
+    assert!(alone.0.items().len() > 4000 && alone.1.items().len() > 400 && alone.2.ends().len() == 4000);
+    assert!(answers(3, &points) == alone && answers(0, &points) == alone);
+
+    (points[2500].x, points[3999].y) = (2e6, 3e6);
+    let alone = answers(1, &points);
+    assert!(alone.3.iter().all(Result::is_err) && alone.1.ends().is_empty());
+    assert!(answers(3, &points) == alone);
+}
