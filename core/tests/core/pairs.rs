@@ -29,6 +29,57 @@ fn for_parry((shape, pose): &(Shape, Pose)) -> (SharedShape, ParryPose) {
     (shape, ParryPose::new(vector(&pose.at), pose.angle.to_radians()))
 }
 
+type Point = [f64; 2];
+
+/// The sides of a convex shape's core, in the world, and the radius around it.
+fn core_of((shape, pose): &(Shape, Pose)) -> (Vec<[Point; 2]>, f64) {
+    let (points, radius) = match shape {
+        Shape::Box { size } => {
+            let corners = [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]];
+            (corners.map(|[x, y]| Vec2::new(x * size.x, y * size.y)).into(), 0.0)
+        }
+        Shape::Circle { radius } => (vec![Vec2::ZERO], *radius),
+        Shape::Capsule { a, b, radius } => (vec![*a, *b], *radius),
+        Shape::Polygon(polygon) => (polygon.points().to_vec(), 0.0),
+        other => panic!("{other:?}"),
+    };
+    let (sin, cos) = f64::from(pose.angle).to_radians().sin_cos();
+    let placed = |index: usize| {
+        let ([x, y], at) = (wide(points[index % points.len()]), wide(pose.at));
+        [at[0] + cos * x - sin * y, at[1] + sin * x + cos * y]
+    };
+    ((0..points.len()).map(|index| [placed(index), placed(index + 1)]).collect(), radius.into())
+}
+
+fn wide(vector: Vec2) -> Point {
+    [vector.x.into(), vector.y.into()]
+}
+
+fn between_segments([a, b]: [Point; 2], [c, d]: [Point; 2]) -> f64 {
+    let side = |p: Point, q: Point, r: Point| (q[0] - p[0]) * (r[1] - p[1]) - (q[1] - p[1]) * (r[0] - p[0]);
+    let distance = |[p, q, r]: [Point; 3]| {
+        let ([x, y], [u, v]) = ([q[0] - p[0], q[1] - p[1]], [r[0] - p[0], r[1] - p[1]]);
+        let share = if p == q { 0.0 } else { ((x * u + y * v) / (x * x + y * y)).clamp(0.0, 1.0) };
+        (u - share * x).hypot(v - share * y)
+    };
+    let cross = side(a, b, c) * side(a, b, d) < 0.0 && side(c, d, a) * side(c, d, b) < 0.0;
+    if cross {
+        0.0
+    } else {
+        [[a, b, c], [a, b, d], [c, d, a], [c, d, b]].map(distance).into_iter().fold(f64::MAX, f64::min)
+    }
+}
+
+/// How near `a` comes to `b` as it moves, by taking every corner's path against every side. They must start apart.
+fn clearance(a: &(Shape, Pose), by: Vec2, b: &(Shape, Pose)) -> f64 {
+    let ((a, radius_a), (b, radius_b)) = (core_of(a), core_of(b));
+    let least = |moving: &[[Point; 2]], [x, y]: Point, fixed: &[[Point; 2]]| {
+        let paths = moving.iter().map(|&[corner, _]| [corner, [corner[0] + x, corner[1] + y]]);
+        paths.flat_map(|path| fixed.iter().map(move |&side| between_segments(path, side))).fold(f64::MAX, f64::min)
+    };
+    least(&a, wide(by), &b).min(least(&b, wide(-by), &a)) - radius_a - radius_b
+}
+
 #[test]
 fn overlap_manifold_distance_and_impact_agree_at_every_size() {
     for (seed, mut rng) in random::seeds(6000) {
@@ -95,10 +146,14 @@ fn results_agree_with_parry() {
             query::cast_shapes(&pose_a, Vector::new(by.x, by.y), &*shape_a, &pose_b, Vector::ZERO, &*shape_b, options)
                 .unwrap();
         let ours = pair::time_of_impact(&a.0, a.1, by, &b.0, b.1).unwrap();
-        assert_eq!(
-            ours.is_some(),
-            theirs.is_some(),
-            "seed {seed}: {a:?} by {by:?} at {b:?}: {ours:?} against {theirs:?}"
+        // Parry stops within its tolerance, so it may take a near miss for a hit, as at seed 6243, which ends 0.0009
+        // short. Brute force judges every case, and parry may differ from it only that narrowly.
+        let clearance = clearance(&a, by, &b);
+        let may_only_touch = (-1.0 / 8192.0..0.0).contains(&clearance);
+        assert!(ours.is_some() == (clearance <= 0.0) || may_only_touch, "seed {seed}: {ours:?} with {clearance}");
+        assert!(
+            ours.is_some() == theirs.is_some() || clearance != 0.0 && clearance.abs() < 0.002,
+            "seed {seed}: {theirs:?} with {clearance}"
         );
         if let (Some(ours), Some(theirs)) = (ours, theirs) {
             assert!(
