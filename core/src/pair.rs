@@ -12,10 +12,12 @@
 //! # Ok::<(), carom_core::Error>(())
 //! ```
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use crate::error::Result;
-use crate::geometry::{Approach, Axes, Corners, Hull, Placed, Tolerance, closest_points, contact_point, penetration};
+use crate::geometry::{
+    Approach, Axes, Corners, Gap, Hull, Placed, Tolerance, closest_points, contact_point, penetration,
+};
 use crate::math::{DVec, Frame, Pose, Vec2};
 use crate::shape::{Polygon, Shape};
 
@@ -157,18 +159,19 @@ impl<'a> Pair<'a> {
     /// Turns the circle's centre rather than every corner of the polygon.
     #[inline(always)]
     fn circle_on(&self, radius: f64, polygon: &Polygon) -> Option<Manifold> {
-        let (frame, centre) = (Frame::from(self.pose_b), self.pose_a.at.wide());
-        let local = frame.undo(centre);
-        let quick =
-            polygon.octagon().and_then(|small| dispatch!(Level::baseline(), simd => small.gap(simd, local, radius)));
-        let near = match quick {
+        let (centre, frame) = (self.pose_a.at.wide(), Frame::from(self.pose_b));
+        let turned = self.pose_b.angle != 0.0;
+        let local = if turned { frame.undo(centre) } else { centre - frame.at };
+        let Gap { gap, normal } = match polygon.octagon().and_then(
+            #[inline(always)]
+            |small| small.gap(local, radius),
+        ) {
             Some(near) => near,
             None if polygon.pieces() == 1 => Hull::new(polygon.piece(0).0, DVec::ZERO, radius).gap(local),
             None => return self.manifold_by_sum(self.frames()),
         };
-        let normal = frame.rotation.apply(near.normal);
-        let point = centre - normal * (radius + near.gap);
-        self.overlaps(near.gap).then(|| Manifold::new(normal, near.gap, &[(point, near.gap)]))
+        let normal = if turned { frame.rotation.apply(normal) } else { normal };
+        self.overlaps(gap).then(|| Manifold::new(normal, gap, &[(centre - normal * (radius + gap), gap)]))
     }
 
     fn manifold(&self) -> Option<Manifold> {

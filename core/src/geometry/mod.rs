@@ -3,6 +3,8 @@
 //! Every shape is a [`Hull`]: a convex ring of corners, grown by a radius. A test between two hulls becomes a test of
 //! one point against [`Hull::grown_by`], their Minkowski difference. Its faces are exactly the axes that the
 //! separating axis test tries, so overlap and time of impact have closed forms, and agree with each other.
+//!
+//! Polygons of up to eight corners have short cuts in SIMD lanes, which tests hold to those answers.
 
 mod axes;
 mod boxes;

@@ -41,10 +41,10 @@ fn a_point_or_a_ray_in_lanes_gives_the_same_bits() {
         let ((shape, frame), from, by) = (polygon(&mut rng), vector(&mut rng, 7), vector(&mut rng, 12));
         let (hull, from) = (shape.hull(frame, &mut room).placed(DVec::ZERO), from - frame.at);
         let (near, ray) = (hull.gap(from), hull.any_ray(from, by, TOUCH));
+        assert_eq!(Octagon::new(hull.corners).unwrap().gap(from, 0.0), Some(near), "{seed}");
         for level in levels() {
             assert_eq!(dispatch!(level, simd => hull.gap_in_lanes(simd, from)), Some(near), "{seed}");
-            let octagon = Octagon::new(hull.corners).unwrap();
-            assert_eq!(dispatch!(level, simd => octagon.gap(simd, from, 0.0)), Some(near), "{seed}");
+
             let clear = dispatch!(level, simd => hull.clear_ray(simd, from, by, TOUCH));
             assert!(clear.is_none_or(|clear| clear == ray), "{seed}: {clear:?} against {ray:?}");
             entries += usize::from(matches!(clear, Some(Sweep::Enters(_))));

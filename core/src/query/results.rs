@@ -133,6 +133,7 @@ fn by_rank<T: Ranked>(a: &T, b: &T) -> Ordering {
 }
 
 /// Leaves, of the results from `start` on, the best for each target.
+#[inline]
 pub(super) fn keep_best<T: Ranked>(results: &mut Vec<T>, start: usize) {
     match &results[start..] {
         [] | [_] => return,
@@ -150,8 +151,14 @@ pub(super) fn keep_best<T: Ranked>(results: &mut Vec<T>, start: usize) {
 }
 
 /// Puts the best first.
+#[inline]
 pub(super) fn order<T: Ranked>(results: &mut [T]) {
-    results.sort_unstable_by(|a, b| by_rank(a, b).then_with(|| a.target().cmp(&b.target())));
+    let compare = |a: &T, b: &T| by_rank(a, b).then_with(|| a.target().cmp(&b.target()));
+    match results {
+        [a, b] if compare(a, b).is_gt() => core::mem::swap(a, b),
+        [] | [_] | [_, _] => {}
+        _ => results.sort_unstable_by(compare),
+    }
 }
 
 /// Puts the hits from `start` on in order of time, one for each target.

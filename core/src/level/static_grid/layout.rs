@@ -18,7 +18,7 @@ const MAX_FINENESS: u32 = 6;
 
 /// Square cells, each cut into finer *steps*. The outermost ones reach to infinity.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub origin: Vec2,
     pub cells_per_unit: f32,
     pub columns: u32,
@@ -35,7 +35,7 @@ pub(super) type Footprint = [u32; 2];
 
 /// The first and last columns and rows that a rectangle meets.
 #[derive(Clone, Copy)]
-pub(super) struct Span {
+pub(crate) struct Span {
     pub left: u32,
     pub top: u32,
     pub right: u32,
@@ -79,11 +79,16 @@ impl Layout {
 
     #[inline(always)]
     pub fn footprint(&self, area: &Aabb) -> Footprint {
-        let (origin, last) = (self.origin, self.last_step);
-        let edges = [area.min.x - origin.x, area.min.y - origin.y, area.max.x - origin.x, area.max.y - origin.y];
-        let [left, top, right, bottom] =
-            whole(edges.map(|edge| edge * self.steps_per_unit), [last.x, last.y, last.x, last.y]);
-        [left | top << 16, right | bottom << 16]
+        let twice = |both: Vec2| [both.x, both.y, both.x, both.y];
+        // Casts would take each edge in turn, and pay for numbers that do not fit.
+        dispatch!(fearless_simd::Level::baseline(), simd => {
+            let edges = f32x4::load_array(simd, [area.min.x, area.min.y, area.max.x, area.max.y]);
+            let steps = (edges - f32x4::load_array(simd, twice(self.origin))) * self.steps_per_unit;
+            let steps = steps.simd_gt(0.0).select(steps, f32x4::splat(simd, 0.0));
+            let whole: i32x4<_> = steps.min(f32x4::load_array(simd, twice(self.last_step))).to_int();
+            let packed = whole.cast_unsigned() | whole.cast_unsigned().rotate_elements_left::<1>() << 16;
+            [packed[0], packed[2]]
+        })
     }
 
     #[inline(always)]
@@ -105,14 +110,4 @@ impl Layout {
     pub fn cell_count(&self) -> usize {
         self.columns as usize * self.rows as usize
     }
-}
-
-/// Rounds each down to a whole number from 0 to its `last`. Unlike casts, this fills the lanes that every processor has.
-#[inline(always)]
-fn whole(values: [f32; 4], last: [f32; 4]) -> [u32; 4] {
-    dispatch!(fearless_simd::Level::baseline(), simd => {
-        let values = f32x4::load_array(simd, values);
-        let positive = values.simd_gt(0.0).select(values, f32x4::splat(simd, 0.0));
-        positive.min(f32x4::load_array(simd, last)).to_int::<i32x4<_>>().cast_unsigned().to_array()
-    })
 }

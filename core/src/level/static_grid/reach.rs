@@ -14,7 +14,7 @@ pub(crate) trait Reach {
     const TIMED: bool;
 
     /// Nothing if the query does better alone.
-    fn rows<S: Simd>(&self, simd: S, grid: &StaticGrid) -> Option<Rows<S>>;
+    fn rows<S: Simd>(&self, simd: S, layout: &Layout) -> Option<Rows<S>>;
 
     /// Which of a row's entries it may meet and did not have in the row above, and no earlier than what fraction of
     /// its way. `above` is what it put in [`Rows`].
@@ -66,10 +66,10 @@ impl Reach for AreaReach {
     const TIMED: bool = false;
 
     #[inline(always)]
-    fn rows<S: Simd>(&self, simd: S, grid: &StaticGrid) -> Option<Rows<S>> {
-        let span = grid.layout.span_of(self.0);
-        let (count, rows) = ((span.bottom - span.top + 1) as usize, lanes(simd) * grid.layout.columns);
-        let first = grid.layout.cell(span.left, span.top) as u32;
+    fn rows<S: Simd>(&self, simd: S, layout: &Layout) -> Option<Rows<S>> {
+        let span = layout.span_of(self.0);
+        let (count, rows) = ((span.bottom - span.top + 1) as usize, lanes(simd) * layout.columns);
+        let first = layout.cell(span.left, span.top) as u32;
         let repeats = lanes(simd).min(1) * LATER_ROW;
         let cells = [rows + first, rows + (first + span.right - span.left + 1)];
         (count <= LANES).then_some(Rows { count, cells, above: [repeats; 2] })
@@ -130,8 +130,8 @@ impl Reach for RayReach {
     const TIMED: bool = true;
 
     #[inline(always)]
-    fn rows<S: Simd>(&self, simd: S, grid: &StaticGrid) -> Option<Rows<S>> {
-        let (&Self { from, to, margin, .. }, layout) = (self, &grid.layout);
+    fn rows<S: Simd>(&self, simd: S, layout: &Layout) -> Option<Rows<S>> {
+        let &Self { from, to, margin, .. } = self;
         // Beyond the grid, footprints fall short of their pieces.
         let (ends, last) = (f32x4::load_array(simd, [from.x, from.y, to.x, to.y]), layout.last_step);
         let (low, high) =

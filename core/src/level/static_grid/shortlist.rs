@@ -10,7 +10,7 @@ use fearless_simd::u32x8;
 use super::reach::{Entries, Reach, Rows, lanes, to_whole};
 use super::{LANES, LATER_COLUMN, PIECE, StaticGrid};
 use crate::level::Level;
-use crate::prefetch::prefetch;
+use crate::prefetch::{prefetch, prefetch_both_ends};
 
 const GROUP: usize = 64;
 /// A run is a query's neighbouring cells within one row.
@@ -20,10 +20,16 @@ const MOST_ENTRIES: usize = 64;
 /// The most pieces for one group.
 const CAPACITY: usize = 1024;
 
+/// Entries are asked for this many runs ahead, and corners for this many queries at a time. Asking for all at once
+/// would itself wait.
+const AHEAD: usize = 16;
+
 /// A key is a query's number above a time, in which this is the whole way.
 const WHOLE_WAY: u32 = 1 << 24;
 
-pub(crate) struct Shortlist {
+pub(crate) struct Shortlist<'l> {
+    /// Where the present group was looked for.
+    level: Option<&'l Level>,
     runs: Runs,
     /// The indices of the pieces that passed, query by query, and a key for each.
     pieces: [u32; CAPACITY],
@@ -45,6 +51,7 @@ struct Runs {
     /// The cell after the last, and later where its entries start.
     ends: [u32; RUNS],
 
+    /// See [`Rows::above`].
     above: [[u32; RUNS]; 2],
 }
 
@@ -75,7 +82,7 @@ impl Candidates<'_> {
     }
 }
 
-impl Shortlist {
+impl<'l> Shortlist<'l> {
     /// The most queries in one group.
     pub const GROUP: usize = GROUP;
 
@@ -83,6 +90,7 @@ impl Shortlist {
         let zeros = [0; RUNS];
         let runs = Runs { count: 0, queries: [0; RUNS], starts: zeros, seconds: zeros, ends: zeros, above: [zeros; 2] };
         Self {
+            level: None,
             runs,
             pieces: [0; CAPACITY],
             keys: [0; CAPACITY],
@@ -94,34 +102,49 @@ impl Shortlist {
 
     /// Finds the [candidates](Self::candidates) of a group.
     #[inline(always)]
-    pub fn find<S: Simd, R: Reach>(&mut self, simd: S, level: &Level, group: &[R]) {
+    pub fn find<S: Simd, R: Reach>(&mut self, simd: S, level: &'l Level, group: &[R]) {
         let grid = level.static_grid();
         self.find_runs(simd, grid, group);
-        self.runs.find_entries(grid);
+        (0..AHEAD).for_each(|run| self.runs.find_entries(grid, run));
         let count = self.sift(simd, grid, group);
 
-        self.pieces[..count].iter().for_each(|&index| prefetch_ends(&grid.pieces, index, 1));
+        self.pieces[..count].iter().for_each(|&index| prefetch_both_ends(&grid.pieces, index as usize));
         if R::TIMED {
             for ((ranked, &key), &piece) in self.ranked[..count].iter_mut().zip(&self.keys).zip(&self.pieces) {
                 *ranked = u64::from(key) << 32 | u64::from(piece);
             }
             sort_nearly_sorted(&mut self.ranked[..count]);
         }
-        self.pieces[..count].iter().for_each(|&index| level.prefetch(&grid.pieces[index as usize]));
+        self.starts[group.len() + 1..].fill(count as u16);
+        self.level = Some(level);
+        self.prefetch_corners(0);
+    }
+
+    /// For [`AHEAD`] queries from this one on.
+    #[inline(always)]
+    fn prefetch_corners(&self, query: usize) {
+        let (Some(level), Some(&end)) = (self.level, self.starts.get(query + AHEAD)) else { return };
+        for &index in &self.pieces[self.starts[query].into()..end.into()] {
+            level.prefetch(&level.static_grid().pieces[index as usize]);
+        }
     }
 
     /// Those of the query at this place in the group, or nothing if it must search for itself.
     #[inline(always)]
     pub fn candidates(&self, query: usize) -> Option<Candidates<'_>> {
+        if query.is_multiple_of(AHEAD) {
+            self.prefetch_corners(query + AHEAD);
+        }
         let own = usize::from(self.starts[query])..usize::from(self.starts[query + 1]);
         self.listed[query].then(|| Candidates { pieces: &self.pieces[own.clone()], ranked: &self.ranked[own] })
     }
 
     #[inline(always)]
     fn find_runs<S: Simd>(&mut self, simd: S, grid: &StaticGrid, group: &[impl Reach]) {
-        let (runs, mut at) = (&mut self.runs, 0);
+        // A copy of the layout stays in registers.
+        let (runs, layout, mut at) = (&mut self.runs, grid.layout, 0);
         for ((reach, listed), query) in group.iter().zip(&mut self.listed).zip(0u8..) {
-            let rows = reach.rows(simd, grid);
+            let rows = reach.rows(simd, &layout);
             *listed = rows.is_some();
             // One that is not listed gets a run all the same, so that the next one's pieces have a start.
             let none = [u32x8::splat(simd, 0); 2];
@@ -140,11 +163,12 @@ impl Shortlist {
     /// Gives how many pieces passed.
     #[inline(always)]
     fn sift<S: Simd, R: Reach>(&mut self, simd: S, grid: &StaticGrid, group: &[R]) -> usize {
-        let (runs, mut count) = (&self.runs, 0);
+        let (runs, mut count) = (&mut self.runs, 0);
         // Slices of one length share one bounds check.
         let (all_entries, all_footprints) = (&grid.entries[..], &grid.footprints[..grid.entries.len()]);
 
         for run in 0..runs.count.min(RUNS) {
+            runs.find_entries(grid, run + AHEAD);
             let (query, mut start, end) = (usize::from(runs.queries[run]) % GROUP, runs.starts[run], runs.ends[run]);
             if (end - start) as usize > MOST_ENTRIES || count > CAPACITY - MOST_ENTRIES {
                 (self.listed[query], self.starts[query + 1]) = (false, count as u16);
@@ -177,24 +201,19 @@ impl Shortlist {
 }
 
 impl Runs {
+    /// Turns a run's cells into its entries, if there is such a run.
     #[inline(always)]
-    fn find_entries(&mut self, grid: &StaticGrid) {
-        let (starts, entries, footprints) = (&grid.starts[..], &grid.entries[..], &grid.footprints[..]);
-        for run in 0..self.count.min(RUNS) {
+    fn find_entries(&mut self, grid: &StaticGrid, run: usize) {
+        if run < self.count.min(RUNS) {
             let (first, after) = (self.starts[run] as usize, self.ends[run] as usize);
-            let start = starts[first];
-            (self.starts[run], self.seconds[run], self.ends[run]) = (start, starts[first + 1], starts[after]);
-            prefetch_ends(entries, start, LANES - 1);
-            prefetch_ends(footprints, start, LANES - 1);
+            let start = grid.starts[first];
+            (self.starts[run], self.seconds[run], self.ends[run]) = (start, grid.starts[first + 1], grid.starts[after]);
+            for entry in [start as usize, start as usize + LANES - 1] {
+                prefetch(&grid.entries, entry);
+                prefetch(&grid.footprints, entry);
+            }
         }
     }
-}
-
-/// For a few items that may straddle two cache lines.
-#[inline(always)]
-fn prefetch_ends<T>(items: &[T], first: u32, more: usize) {
-    prefetch(items, first as usize);
-    prefetch(items, first as usize + more);
 }
 
 /// Only the few pieces of each query are out of order among themselves.

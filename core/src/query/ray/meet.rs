@@ -1,0 +1,124 @@
+//! How a ray meets one tile, piece or body.
+
+use super::Ray;
+use crate::events::Target;
+use crate::geometry::{Entry, Feature, Hull, Sweep, Tolerance};
+use crate::level::{Crossing, Piece, Tiles};
+use crate::math::{Aabb, DVec};
+use crate::motion::one_way_blocks;
+use crate::query::CastHit;
+use crate::scene::Obstacle;
+use crate::surface::Role;
+
+/// Where a ray meets one thing.
+#[derive(Clone, Copy)]
+pub(super) struct Met {
+    pub t: f64,
+    /// Zero if the ray starts inside.
+    pub normal: DVec,
+    /// If the ray comes in at a corner, the normal of the other face there. Otherwise zero.
+    pub other: DVec,
+}
+
+impl Met {
+    const INSIDE: Self = Self { t: 0.0, normal: DVec::ZERO, other: DVec::ZERO };
+}
+
+impl<'q> Ray<'q> {
+    pub(super) fn meet(&self, obstacle: &Obstacle<'_>) -> Option<Met> {
+        let (one_way, tolerance) = (obstacle.role == Role::OneWay, self.tolerance());
+        match obstacle.hull.ray(self.from, self.by, tolerance.touch) {
+            Sweep::Misses => None,
+            Sweep::StartsInside => (!one_way).then_some(Met::INSIDE),
+            Sweep::Enters(entry) if one_way => {
+                self.meet_one_way(obstacle, self.entering(&obstacle.hull, entry, tolerance))
+            }
+            Sweep::Enters(entry) => Some(self.entering(&obstacle.hull, entry, tolerance)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn entering(&self, hull: &Hull<'_>, Entry { t, normal, feature }: Entry, tolerance: Tolerance) -> Met {
+        if let Feature::Face(face) = feature {
+            for beside in [hull.previous(face), hull.next(face)] {
+                let other = hull.corners[beside].normal;
+                if hull.height(beside, self.from + self.by * t) >= -tolerance.seam && other.dot(self.by) < 0.0 {
+                    return Met { t, normal, other };
+                }
+            }
+        }
+        Met { t, normal, other: DVec::ZERO }
+    }
+
+    /// At a corner, either face may be the one that stops the ray.
+    fn meet_one_way(&self, obstacle: &Obstacle<'_>, met: Met) -> Option<Met> {
+        let stops = |&normal: &DVec| {
+            normal.dot(self.by) < 0.0 && one_way_blocks(obstacle, &obstacle.hull, self.from, normal, self.tolerance())
+        };
+        let normal = [met.normal, met.other].into_iter().find(stops)?;
+        Some(Met { t: met.t, normal, other: DVec::ZERO })
+    }
+
+    #[inline(always)]
+    pub(super) fn meet_tile(&self, tiles: Tiles<'q>, crossing: Crossing) -> Option<Met> {
+        let Crossing { kind, t, normal, at_corner, opposite, .. } = crossing;
+        let def = tiles.kind(kind);
+        if def.layer & self.query.filter.mask == 0 || !self.query.meets(def.role) {
+            None
+        } else if opposite.is_none() && def.role != Role::OneWay && def.outline.is_none() {
+            Some(Met {
+                t,
+                normal,
+                other: if at_corner { DVec::new(0.0, -1f64.copysign(self.by.y)) } else { DVec::ZERO },
+            })
+        } else {
+            self.meet_odd_tile(tiles, crossing)
+        }
+    }
+
+    /// For a tile that is one-way, has an outline, or is only squeezed past.
+    fn meet_odd_tile(&self, tiles: Tiles<'q>, crossing: Crossing) -> Option<Met> {
+        let Crossing { cell, kind, normal, opposite, .. } = crossing;
+        if let Some((other_cell, other_kind)) = opposite {
+            let alone = Crossing { opposite: None, ..crossing };
+            self.meet_tile(tiles, Crossing { cell: other_cell, kind: other_kind, ..alone })?;
+            return self.meet_tile(tiles, alone);
+        }
+        if tiles.kind(kind).role != Role::OneWay && normal == DVec::ZERO && tiles.holds(cell, kind, self.from) {
+            return Some(Met::INSIDE);
+        }
+        self.meet(&self.query.scene.tile(tiles, cell, kind))
+    }
+
+    pub(super) fn meet_piece(&self, index: u32, piece: &Piece) -> Option<Met> {
+        if !self.query.meets(piece.role) || !self.query.scene.sees(piece, self.query.filter.mask) {
+            return None;
+        }
+        let obstacle = self.query.scene.piece(index, piece);
+        let in_a_cut = obstacle.hull.seams != 0 && obstacle.hull.holds(self.from, self.tolerance().touch);
+        let met = if in_a_cut && piece.role != Role::OneWay { Met::INSIDE } else { self.meet(&obstacle)? };
+        let (point, touch) = (self.from + self.by * met.t, DVec::splat(self.tolerance().touch));
+        if piece.bounds.meets(&Aabb::rounded(point - touch, point + touch)) {
+            return Some(met);
+        }
+        // Touching reaches far past a sharp corner. Cutting it off here leaves nothing to how the piece was found.
+        self.beam().reaches(&piece.bounds, 1.0).map(|earliest| Met { t: met.t.max(earliest), ..met })
+    }
+
+    #[inline(always)]
+    pub(super) fn hit(&self, met: Met, b: Target) -> CastHit {
+        let point = self.from + self.by * met.t;
+        let buried = met.other != DVec::ZERO && self.is_buried(point, met.normal, met.other);
+        CastHit::new(b, point, if buried { met.other } else { met.normal }, met.t)
+    }
+
+    /// Whether the face with this normal is covered by a neighbour, just round the corner from the `other` face.
+    #[cold]
+    fn is_buried(&self, corner: DVec, normal: DVec, other: DVec) -> bool {
+        let (probe, mut buried) = (corner + (normal * 0.5 - other) * (3.0 * self.tolerance().seam), false);
+        self.query.scene.visit_level(probe, probe, self.query.filter.mask, |neighbour| {
+            buried |= neighbour.role != Role::Trigger && neighbour.hull.nearest(probe).gap <= 0.0;
+        });
+        buried
+    }
+}
