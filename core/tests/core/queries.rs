@@ -230,6 +230,27 @@ fn the_past_has_bodies_where_they_were() {
     );
 }
 
+/// Among the present bodies an upright box takes a short cut, which it does not take in the past.
+#[test]
+fn a_box_finds_the_same_bodies_now_as_at_the_end_of_the_last_tick() {
+    let mut bodies = 0;
+    for (seed, mut rng) in random::seeds(8) {
+        let origin = random::origin(seed);
+        let mut world = random::world(&mut rng, origin);
+        world.step();
+        let filter = QueryFilter::default().mask([3, 1][rng.usize(..2)]).ignore_group(1).bodies(seed % 3 > 0);
+        let [now, then] = [filter, filter.time(1.0)].map(|filter| world.query(filter).unwrap());
+        for _ in 0..100 {
+            let shape = Shape::Box { size: random::vector(&mut rng, 4.0, 80.0) };
+            let at = origin + random::vector(&mut rng, 0.0, SIDE);
+            let found = now.overlap(&shape, at, Want::All).unwrap();
+            assert_eq!(found, then.overlap(&shape, at, Want::All).unwrap(), "seed {seed}");
+            bodies += found.iter().filter(|found| found.b.as_body().is_some()).count();
+        }
+    }
+    assert!(bodies > 300, "{bodies}");
+}
+
 #[test]
 fn try_move_gives_the_bits_of_the_real_move() {
     for (seed, mut rng) in random::seeds(20) {
