@@ -4,6 +4,7 @@ mod allocation;
 mod balls;
 mod bodies;
 mod broad_phase;
+mod brute;
 mod containment;
 mod determinism;
 mod events;

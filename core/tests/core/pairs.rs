@@ -6,7 +6,9 @@ use parry2d::math::{Pose as ParryPose, Vector};
 use parry2d::query::{self, ShapeCastOptions};
 use parry2d::shape::SharedShape;
 
-use crate::random;
+use crate::{brute, random};
+
+const TOUCH: f64 = 1.0 / 8192.0;
 
 fn pair(rng: &mut Rng, size: f32) -> [(Shape, Pose); 2] {
     [(); 2].map(|()| {
@@ -27,57 +29,6 @@ fn for_parry((shape, pose): &(Shape, Pose)) -> (SharedShape, ParryPose) {
         other => panic!("{other:?}"),
     };
     (shape, ParryPose::new(vector(&pose.at), pose.angle.to_radians()))
-}
-
-type Point = [f64; 2];
-
-/// The sides of a convex shape's core, in the world, and the radius around it.
-fn core_of((shape, pose): &(Shape, Pose)) -> (Vec<[Point; 2]>, f64) {
-    let (points, radius) = match shape {
-        Shape::Box { size } => {
-            let corners = [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]];
-            (corners.map(|[x, y]| Vec2::new(x * size.x, y * size.y)).into(), 0.0)
-        }
-        Shape::Circle { radius } => (vec![Vec2::ZERO], *radius),
-        Shape::Capsule { a, b, radius } => (vec![*a, *b], *radius),
-        Shape::Polygon(polygon) => (polygon.points().to_vec(), 0.0),
-        other => panic!("{other:?}"),
-    };
-    let (sin, cos) = f64::from(pose.angle).to_radians().sin_cos();
-    let placed = |index: usize| {
-        let ([x, y], at) = (wide(points[index % points.len()]), wide(pose.at));
-        [at[0] + cos * x - sin * y, at[1] + sin * x + cos * y]
-    };
-    ((0..points.len()).map(|index| [placed(index), placed(index + 1)]).collect(), radius.into())
-}
-
-fn wide(vector: Vec2) -> Point {
-    [vector.x.into(), vector.y.into()]
-}
-
-fn between_segments([a, b]: [Point; 2], [c, d]: [Point; 2]) -> f64 {
-    let side = |p: Point, q: Point, r: Point| (q[0] - p[0]) * (r[1] - p[1]) - (q[1] - p[1]) * (r[0] - p[0]);
-    let distance = |[p, q, r]: [Point; 3]| {
-        let ([x, y], [u, v]) = ([q[0] - p[0], q[1] - p[1]], [r[0] - p[0], r[1] - p[1]]);
-        let share = if p == q { 0.0 } else { ((x * u + y * v) / (x * x + y * y)).clamp(0.0, 1.0) };
-        (u - share * x).hypot(v - share * y)
-    };
-    let cross = side(a, b, c) * side(a, b, d) < 0.0 && side(c, d, a) * side(c, d, b) < 0.0;
-    if cross {
-        0.0
-    } else {
-        [[a, b, c], [a, b, d], [c, d, a], [c, d, b]].map(distance).into_iter().fold(f64::MAX, f64::min)
-    }
-}
-
-/// How near `a` comes to `b` as it moves, by taking every corner's path against every side. They must start apart.
-fn clearance(a: &(Shape, Pose), by: Vec2, b: &(Shape, Pose)) -> f64 {
-    let ((a, radius_a), (b, radius_b)) = (core_of(a), core_of(b));
-    let least = |moving: &[[Point; 2]], [x, y]: Point, fixed: &[[Point; 2]]| {
-        let paths = moving.iter().map(|&[corner, _]| [corner, [corner[0] + x, corner[1] + y]]);
-        paths.flat_map(|path| fixed.iter().map(move |&side| between_segments(path, side))).fold(f64::MAX, f64::min)
-    };
-    least(&a, wide(by), &b).min(least(&b, wide(-by), &a)) - radius_a - radius_b
 }
 
 #[test]
@@ -122,48 +73,55 @@ fn overlap_manifold_distance_and_impact_agree_at_every_size() {
     }
 }
 
+/// Parry's iterations stop within a tolerance, and now and then stop early: at seed 6243 it takes a miss by 0.0009 for an
+/// impact, and at 9350 its distance is 0.02 too long. So brute force judges every case, and parry may seldom differ.
 #[test]
 fn results_agree_with_parry() {
-    let (mut overlaps, mut impacts) = (0, 0);
+    let (mut cases, mut overlaps, mut impacts, mut disputed) = (0, 0, 0, Vec::new());
     for (seed, mut rng) in random::seeds(4000) {
         // Parry is unsure of exact touches and ties, so the second shape is nudged off the grid.
         let [a, mut b] = pair(&mut rng, 32.0);
         b.1 = Pose::new(b.1.at + Vec2::new(0.137, 0.291), b.1.angle + 1.3);
         let ((shape_a, pose_a), (shape_b, pose_b)) = (for_parry(&a), for_parry(&b));
+        let mut note = |agreed: bool| disputed.extend((!agreed).then_some(seed));
+        cases += 1;
+
         let theirs = query::contact(&pose_a, &*shape_a, &pose_b, &*shape_b, 1000.0).unwrap().unwrap().dist;
+        let exact = brute::gap(&a, &b);
         if let Some(manifold) = pair::manifold(&a.0, a.1, &b.0, b.1).unwrap() {
+            assert!((f64::from(manifold.depth) + exact).abs() < 1e-5, "seed {seed}: {manifold:?} against {exact}");
             // Parry finds depths on round shapes by an iteration that stops a little short.
-            assert!((manifold.depth + theirs).abs() < 0.05, "seed {seed}: {manifold:?} against {theirs}");
+            note((manifold.depth + theirs).abs() < 0.05);
             overlaps += 1;
             continue;
         }
         let ours = pair::distance(&a.0, a.1, &b.0, b.1).unwrap().distance;
-        assert!((ours - theirs).abs() < 0.02, "seed {seed}: {ours} against {theirs}");
+        assert!(
+            exact >= -TOUCH && (f64::from(ours) - exact.max(0.0)).abs() < 1e-5,
+            "seed {seed}: {ours} against {exact}"
+        );
+        note((ours - theirs).abs() < 0.02);
 
         let by = (b.1.at - a.1.at) * 1.5 + random::vector(&mut rng, -12.0, 12.0);
         let options = ShapeCastOptions::with_max_time_of_impact(1.0);
         let theirs =
             query::cast_shapes(&pose_a, Vector::new(by.x, by.y), &*shape_a, &pose_b, Vector::ZERO, &*shape_b, options)
                 .unwrap();
-        let ours = pair::time_of_impact(&a.0, a.1, by, &b.0, b.1).unwrap();
-        // Parry stops within its tolerance, so it may take a near miss for a hit, as at seed 6243, which ends 0.0009
-        // short. Brute force judges every case, and parry may differ from it only that narrowly.
-        let clearance = clearance(&a, by, &b);
-        let may_only_touch = (-1.0 / 8192.0..0.0).contains(&clearance);
-        assert!(ours.is_some() == (clearance <= 0.0) || may_only_touch, "seed {seed}: {ours:?} with {clearance}");
-        assert!(
-            ours.is_some() == theirs.is_some() || clearance != 0.0 && clearance.abs() < 0.002,
-            "seed {seed}: {theirs:?} with {clearance}"
-        );
-        if let (Some(ours), Some(theirs)) = (ours, theirs) {
-            assert!(
-                ((ours.t - theirs.time_of_impact) * by.dot(ours.normal)).abs() < 0.02,
-                "seed {seed}: {ours:?} against {theirs:?}"
-            );
-            impacts += 1;
-        }
+        let gap_at = |t: f32| brute::gap(&(a.0.clone(), Pose::new(a.1.at + by * t, a.1.angle)), &b);
+        let Some(ours) = pair::time_of_impact(&a.0, a.1, by, &b.0, b.1).unwrap() else {
+            let only_touches = || (0..=1000u16).all(|part| gap_at(f32::from(part) / 1000.0) > -1.1 * TOUCH);
+            assert!(brute::clearance(&a, by, &b) > 0.0 || only_touches(), "seed {seed}");
+            note(theirs.is_none());
+            continue;
+        };
+        let clear_before = ours.t < 0.001 || brute::clearance(&a, by * (ours.t - 0.001), &b) > 0.0;
+        assert!(gap_at(ours.t).abs() < TOUCH && clear_before, "seed {seed}: {ours:?}");
+        note(theirs.is_some_and(|theirs| ((ours.t - theirs.time_of_impact) * by.dot(ours.normal)).abs() < 0.02));
+        impacts += 1;
     }
     assert!(overlaps > 500 && impacts > 500);
+    // That is none at all among the usual seeds.
+    assert!(disputed.len() * 4000 < cases, "parry differs at {disputed:?}");
 }
 
 #[test]
