@@ -79,7 +79,7 @@ impl Hull<'_> {
         clear.unwrap_or_else(|| self.any_ray(from, by, touch))
     }
 
-    /// What [`any_ray`](Self::any_ray) gives, for a ray that stays clear of a small polygon's corners and starts clear of it.
+    /// What [`any_ray`](Self::any_ray) gives, for a ray that starts clear of a small polygon and grazes no corner.
     /// The side on which each corner lies picks the one face that matters, with no branch to guess.
     #[inline(always)]
     pub fn clear_ray<S: Simd>(&self, simd: S, from: DVec, by: DVec, touch: f64) -> Option<Sweep> {

@@ -68,7 +68,7 @@ impl Blocks {
     }
 }
 
-/// The rows of blocks in which a line passes one that holds something, in order. Each is its top and bottom row of cells.
+/// The rows of blocks in which a line passes one that holds something, in order, as top and bottom rows of cells.
 pub(super) struct Bands<'a> {
     /// Among the blocks.
     line: Line,

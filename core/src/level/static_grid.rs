@@ -37,7 +37,7 @@ pub struct StaticGrid {
     pieces: Vec<Piece>,
     /// Where each cell's part of `entries` starts, and one more for the end.
     starts: Vec<u32>,
-    /// For each cell in turn, the pieces that meet it. Then [`LANES`] spare ones, so that a read never runs off the end.
+    /// For each cell in turn, the pieces that meet it. Then [`LANES`] spare ones, so that no read runs off the end.
     entries: Vec<u32>,
     /// That of each entry's piece, so that a search need not fetch the pieces that it passes by.
     footprints: Vec<Footprint>,

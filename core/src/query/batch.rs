@@ -96,8 +96,8 @@ impl<T> Batch<T> {
         })
     }
 
-    /// Like [`fill`](Self::fill), for queries that pass `check`, and that `reach` places among the statics. Each answer is given the
-    /// pieces that it may meet, where those have been found for many queries together.
+    /// Like [`fill`](Self::fill), for queries that pass `check`, and that `reach` places among the statics. Each
+    /// answer is given the pieces that it may meet, where those have been found for many queries together.
     #[inline(always)]
     fn fill_near<S: Simd, Q, R: Reach>(
         &mut self,
@@ -190,19 +190,19 @@ impl Query<'_> {
         };
         let (grid, only_statics) = (self.scene.level.static_grid(), self.scene.tiles.is_none() && !self.has_bodies());
         dispatch!(level, simd => found.fill_near(
-                    (simd, self.scene.level),
-                    queries,
-                    #[inline(always)]
-                    |query| check_placed(placed(query)),
-        #[inline(always)]
-        |query| AreaReach::new(grid, &bounds_of(placed(query))),
-                    #[inline(always)]
-                    |query, pieces, found| {
-                        if !(only_statics && pieces.is_some_and(|pieces| pieces.is_empty())) {
-                            self.overlap_among(simd, placed(query), pieces, want, found);
-                        }
-                    },
-                ))
+            (simd, self.scene.level),
+            queries,
+            #[inline(always)]
+            |query| check_placed(placed(query)),
+            #[inline(always)]
+            |query| AreaReach::new(grid, &bounds_of(placed(query))),
+            #[inline(always)]
+            |query, pieces, found| {
+                if !(only_statics && pieces.is_some_and(|pieces| pieces.is_empty())) {
+                    self.overlap_among(simd, placed(query), pieces, want, found);
+                }
+            },
+        ))
     }
 
     /// A [ray](Self::ray) for each `[from, to]`.
@@ -217,15 +217,15 @@ impl Query<'_> {
         let grid = self.scene.level.static_grid();
         let margin = RayReach::margin(grid, |point| self.scene.tolerance(point).touch);
         dispatch!(level, simd => hits.fill_near(
-                    (simd, self.scene.level),
-                    rays,
-                    #[inline(always)]
-                    |&ends| Ray::checked(self, ends).map(drop),
-        #[inline(always)]
-        |&ends| RayReach::new(grid, ends, margin),
-                    #[inline(always)]
-                    |&ends, pieces, hits| Ray::new(self, ends).cast_among(simd, pieces, want, hits),
-                ))
+            (simd, self.scene.level),
+            rays,
+            #[inline(always)]
+            |&ends| Ray::checked(self, ends).map(drop),
+            #[inline(always)]
+            |&ends| RayReach::new(grid, ends, margin),
+            #[inline(always)]
+            |&ends, pieces, hits| Ray::new(self, ends).cast_among(simd, pieces, want, hits),
+        ))
     }
 
     /// The instructions with which to answer so many queries together, unless each does better alone.

@@ -73,8 +73,8 @@ fn overlap_manifold_distance_and_impact_agree_at_every_size() {
     }
 }
 
-/// Parry's iterations stop within a tolerance, and now and then stop early: at seed 6243 it takes a miss by 0.0009 for an
-/// impact, and at 9350 its distance is 0.02 too long. So brute force judges every case, and parry may seldom differ.
+/// Parry's iterations stop within a tolerance, and now and then stop early: at seed 6243 it takes a miss by 0.0009 for
+/// an impact, and at 9350 its distance is 0.02 too long. So brute force judges every case, and parry may seldom differ.
 #[test]
 fn results_agree_with_parry() {
     let (mut cases, mut overlaps, mut impacts, mut disputed) = (0, 0, 0, Vec::new());

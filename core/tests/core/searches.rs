@@ -69,7 +69,7 @@ fn crowded_level(rng: &mut Rng, origin: Vec2) -> Level {
     level.build()
 }
 
-/// Small statics of every sort, spread evenly. Many lie on a lattice, so that rays graze them and run along their seams.
+/// Small statics of every sort, spread evenly. Many lie on a lattice, so that rays graze them and follow seams.
 fn even_level(rng: &mut Rng, origin: Vec2) -> Level {
     let mut level = random::level(rng, origin);
     for user in 0..1500 {
