@@ -2,6 +2,8 @@
 //!
 //! Servers and clients talk over real QUIC on loopback. What is charged is the server's CPU time, kernel included.
 
+#![forbid(unsafe_code)]
+
 mod backend;
 mod bare;
 mod host;
