@@ -3,7 +3,7 @@
 use std::fmt;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use carom_core::{Events, SIMULATION_VERSION, World};
 use carom_proto::wire::{ServerMessage, WorldSettings};
@@ -20,13 +20,8 @@ pub enum ReplayError {
     Io(io::Error),
     /// The file is not a recording, is damaged, or is of a later format.
     Unreadable(String),
-    /// A tick did not come out as it was recorded.
-    Diverged {
-        /// The tick.
-        tick: u64,
-        /// The simulation version that made the recording.
-        simulation: u32,
-    },
+    /// This tick did not come out as it was recorded, though the simulation version is the same.
+    Diverged(u64),
 }
 
 impl fmt::Display for ReplayError {
@@ -34,14 +29,7 @@ impl fmt::Display for ReplayError {
         match self {
             Self::Io(error) => error.fmt(f),
             Self::Unreadable(problem) => f.write_str(problem),
-            Self::Diverged { tick, simulation: SIMULATION_VERSION } => {
-                write!(f, "tick {tick} does not have the recorded hash")
-            }
-            Self::Diverged { tick, simulation } => write!(
-                f,
-                "tick {tick} does not have the recorded hash: it was made by simulation version {simulation}, \
-                 and this is version {SIMULATION_VERSION}"
-            ),
+            Self::Diverged(tick) => write!(f, "tick {tick} does not have the recorded hash"),
         }
     }
 }
@@ -61,11 +49,13 @@ impl From<Fault> for ReplayError {
 }
 
 /// A recording being rerun.
+///
+/// One that another simulation version made runs to its end like any other, but is not held to its hashes.
 pub struct Replay {
-    path: PathBuf,
     frames: Frames,
     room: String,
     simulation_version: u32,
+    first_difference: Option<u64>,
     stage: Stage,
     simulation: Simulation,
 }
@@ -78,7 +68,7 @@ impl Replay {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ReplayError> {
         let unreadable = |problem: &str| ReplayError::Unreadable(problem.into());
         let cut_short = || unreadable("the recording ends before its level does");
-        let mut frames = Frames { file: BufReader::new(File::open(&path)?), is_cut_short: false };
+        let mut frames = Frames { file: BufReader::new(File::open(path)?), is_cut_short: false };
         let Some(Ok(version)) = frames.read(12)?.strip_prefix(MAGIC).map(<[u8; 4]>::try_from) else {
             return Err(unreadable("this is not a Carom recording"));
         };
@@ -93,23 +83,7 @@ impl Replay {
             return Err(unreadable("the recording does not start with a world"));
         };
         let (stage, simulation) = frames.world(&settings)?.ok_or_else(cut_short)?;
-        Ok(Self {
-            path: path.as_ref().into(),
-            frames,
-            room: room.into(),
-            simulation_version: version,
-            stage,
-            simulation,
-        })
-    }
-
-    /// Goes back to before the first tick.
-    ///
-    /// # Errors
-    /// As for [`open`](Self::open).
-    pub fn rewind(&mut self) -> Result<(), ReplayError> {
-        *self = Self::open(&self.path)?;
-        Ok(())
+        Ok(Self { first_difference: None, frames, room: room.into(), simulation_version: version, stage, simulation })
     }
 
     /// Notes the place between two ticks that the rerun has reached.
@@ -129,7 +103,7 @@ impl Replay {
     /// Runs the next tick, or gives `None` after the last whole one.
     ///
     /// # Errors
-    /// If the file is damaged, or the tick comes out otherwise than it did. After the second, it can still go on.
+    /// If the file is damaged, or the tick has [diverged](ReplayError::Diverged). After the second, it can still go on.
     pub fn next_tick(&mut self) -> Result<Option<Events>, ReplayError> {
         // Nothing runs until its tick is known to be whole.
         let mut commands = Vec::new();
@@ -146,11 +120,15 @@ impl Replay {
                         commands.iter().filter(|command| self.simulation.apply(command).is_err()).count() == 0;
                     let events = self.simulation.step();
                     let is_same = all_ran && events.tick() == tick && self.world().hash() == hash;
-                    let simulation = self.simulation_version;
-                    return if is_same { Ok(Some(events)) } else { Err(ReplayError::Diverged { tick, simulation }) };
+                    if !is_same {
+                        self.first_difference.get_or_insert(tick);
+                    }
+                    let is_excused = self.simulation_version != SIMULATION_VERSION;
+                    return if is_same || is_excused { Ok(Some(events)) } else { Err(ReplayError::Diverged(tick)) };
                 }
             }
         }
+
         self.frames.is_cut_short |= !commands.is_empty();
         Ok(None)
     }
@@ -170,9 +148,14 @@ impl Replay {
         self.simulation.world()
     }
 
-    /// That world, for answering queries as a room does.
-    pub fn simulation(&self) -> &Simulation {
-        &self.simulation
+    /// The [`SIMULATION_VERSION`] that made the recording.
+    pub fn simulation_version(&self) -> u32 {
+        self.simulation_version
+    }
+
+    /// The first tick so far that did not come out as it was recorded.
+    pub fn first_difference(&self) -> Option<u64> {
+        self.first_difference
     }
 
     /// Whether the file was found to end partway through a tick, as after a crash.

@@ -5,5 +5,6 @@
 mod agones;
 mod http;
 mod lifecycle;
+mod recording;
 mod settings;
 mod support;

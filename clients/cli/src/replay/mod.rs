@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use carom_core::SIMULATION_VERSION;
 use carom_server::ops::Viewer;
 use carom_server::{Replay, ReplayError};
 use serde::Serialize;
@@ -44,15 +45,17 @@ struct Summary {
     hits: usize,
     hash: String,
     cut_short: bool,
+    simulation: u32,
+    first_difference: Option<u64>,
 }
 
-/// Exits with 1 if a tick comes out otherwise than it was recorded.
+/// Exits with 1 if a tick comes out otherwise than this same simulation version recorded it.
 pub fn main(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     if arguments.view {
         return tokio::runtime::Runtime::new()?.block_on(view(&arguments.file));
     }
     let summary = match rerun(arguments) {
-        Err(error) if matches!(error.downcast_ref(), Some(ReplayError::Diverged { .. })) => {
+        Err(error) if matches!(error.downcast_ref(), Some(ReplayError::Diverged(_))) => {
             eprintln!("carom: {}: {error}", arguments.file.display());
             return Ok(ExitCode::FAILURE);
         }
@@ -63,8 +66,16 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         writeln!(out, "{}", serde_json::to_string(&summary)?)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let Summary { room, ticks, entered, exited, hits, hash, cut_short } = summary;
-    writeln!(out, "room {room:?}: {ticks} ticks, each with its recorded hash; the last is {hash}")?;
+    let Summary { room, ticks, entered, exited, hits, hash, cut_short, simulation, first_difference } = summary;
+    match first_difference {
+        None => writeln!(out, "room {room:?}: {ticks} ticks, each with its recorded hash; the last is {hash}")?,
+        Some(tick) => writeln!(
+            out,
+            "room {room:?}: {ticks} ticks, which differ from the recording from tick {tick} on: \
+             it was made by simulation version {simulation}, and this is version {SIMULATION_VERSION}"
+        )?,
+    }
+
     writeln!(out, "{entered} enters, {exited} exits, {hits} hits")?;
     if cut_short {
         writeln!(out, "the file is cut short, and was read up to its last whole tick")?;
@@ -84,7 +95,13 @@ fn rerun(arguments: &Arguments) -> anyhow::Result<Summary> {
         summary.hits += events.hits().len();
     }
     trace.map(Trace::finish).transpose()?;
-    Ok(Summary { hash: format!("{:016x}", replay.world().hash()), cut_short: replay.is_cut_short(), ..summary })
+    Ok(Summary {
+        hash: format!("{:016x}", replay.world().hash()),
+        cut_short: replay.is_cut_short(),
+        simulation: replay.simulation_version(),
+        first_difference: replay.first_difference(),
+        ..summary
+    })
 }
 
 async fn view(file: &Path) -> anyhow::Result<ExitCode> {

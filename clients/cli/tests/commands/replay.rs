@@ -60,6 +60,10 @@ fn a_recording_is_checked_and_read_as_far_as_it_is_whole() {
     let thirty = recording.windows(4).rposition(|bytes| bytes == 30f32.to_le_bytes()).unwrap();
     recording[thirty..thirty + 4].copy_from_slice(&29f32.to_le_bytes());
     assert_fails(&replay(&recording), 1, "tick 2 does not have the recorded hash");
+    // The simulation version follows the header, the first frame's length and its tag.
+    recording[17] = 99;
+    let summary = &json_lines(&replay(&recording))[0];
+    assert_eq!(["ticks", "simulation", "first_difference"].map(|name| &summary[name]), [3, 99, 2]);
     recording[8] = 99;
     assert_fails(&replay(&recording), 2, "format 99");
     assert_fails(&replay(b"something else entirely"), 2, "not a Carom recording");
