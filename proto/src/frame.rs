@@ -40,7 +40,7 @@ pub fn size(value: &impl Serialize) -> usize {
 
 const INFALLIBLE: &str = "wire types always encode";
 
-fn write(message: &impl Serialize, out: &mut Vec<u8>) {
+pub(crate) fn write(message: &impl Serialize, out: &mut Vec<u8>) {
     postcard::serialize_with_flavor(message, Appender(out)).expect(INFALLIBLE);
 }
 

@@ -1,7 +1,9 @@
 //! Carom's wire protocol: the messages, their framing, and the state machines at the two ends of a connection.
 //!
-//! Nothing here owns a socket or reads a clock. Bytes come in through `handle_*` calls and leave through `poll_*`
-//! calls, and the time is an argument. Games use `carom-client`, which puts a [`client::Session`] on QUIC.
+//! Nothing here owns a socket or reads a clock. Games use `carom-client`, which puts the client's end on QUIC.
+//!
+//! The state machines are hidden from these pages. They are public only for Carom's other crates, which name this
+//! crate's exact version, and may change in any release.
 
 #![forbid(unsafe_code)]
 
@@ -10,6 +12,7 @@ mod convert;
 pub mod frame;
 #[cfg(feature = "quic")]
 pub mod quic;
+#[doc(hidden)]
 pub mod server;
 mod stage;
 pub mod wire;

@@ -38,6 +38,7 @@ pub enum Congestion {
 /// Transport settings for a connection that carries one stream and a few datagrams a tick.
 ///
 /// The peer may open no stream; a server raises that.
+#[doc(hidden)]
 pub fn transport(congestion: Congestion) -> TransportConfig {
     // A packet goes each way every tick, so prompt acknowledgements would only add packets.
     let mut acks = AckFrequencyConfig::default();

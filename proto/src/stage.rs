@@ -70,11 +70,13 @@ impl Stage {
     }
 
     /// A framed [`ServerMessage::Level`], made once however many clients ask.
+    #[doc(hidden)]
     pub fn level_message(&self) -> Bytes {
         self.0.level_message.get_or_init(|| frame::framed(&ServerMessage::Level(self.to_package()))).clone()
     }
 
     /// A framed [`ServerMessage::Description`], made once however many clients ask.
+    #[doc(hidden)]
     pub fn description_message(&self) -> Bytes {
         self.0.description_message.get_or_init(|| frame::framed(&ServerMessage::Description(self.describe()))).clone()
     }

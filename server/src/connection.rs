@@ -1,4 +1,4 @@
-//! One connection's task: it greets the client, then carries bytes between the socket and the room's mailbox.
+//! One connection's tasks: they greet the client, then carry bytes between the socket and the room's mailbox.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -9,13 +9,14 @@ use carom_proto::frame::Splitter;
 use carom_proto::wire::LinkStats;
 use carom_proto::{Code, Fault, MAX_HELLO, Role};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::admission::Ticket;
 use crate::directory::Directory;
-use crate::mailbox::{Mailbox, Outgoing, Port};
+use crate::mailbox::{Mailbox, Port};
+use crate::outgoing::Outgoing;
 use crate::transport::{Link, ended};
-use crate::woken::when_woken;
 use crate::{Measure, Observer, access};
 
 /// How long a goodbye is given to arrive before the connection is closed under it.
@@ -58,24 +59,20 @@ async fn converse(link: &Link, deadline: Instant, directory: &Arc<Directory>) ->
         Err(fault) => return fault,
     };
     let mailbox = Arc::new(Mailbox::default());
-    let listen = async {
-        let fault = tokio::select! {
-            biased;
-            fault = when_woken(read_datagrams(link, &mailbox)) => fault,
-            Err(fault) = when_woken(read_stream(link, reader, deadline, &mailbox, directory)) => fault,
-            fault = when_woken(mailbox.goodbye()) => fault,
-            never = when_woken(report(link, &mailbox, &*directory.options().observer)) => match never {},
-        };
-        mailbox.say_goodbye(fault.clone());
-        mailbox.hang_up(fault.code);
-        let _ = timeout(GOODBYE_GRACE, link.quic().closed()).await;
-        fault
-    };
-    tokio::select! {
+    // These two wake at every tick. As tasks of their own, they touch nothing but their own work when they do.
+    let mut carriers = JoinSet::new();
+    carriers.spawn(read_datagrams(link.clone(), mailbox.clone()));
+    carriers.spawn(write(link.clone(), writer, mailbox.clone()));
+    let fault = tokio::select! {
         biased;
-        never = write(link, writer, &mailbox) => match never {},
-        fault = listen => fault,
-    }
+        fault = mailbox.goodbye() => fault,
+        Err(fault) = read_stream(link, reader, deadline, &mailbox, directory) => fault,
+        never = report(link, &mailbox, &*directory.options().observer) => match never {},
+    };
+    mailbox.say_goodbye(fault.clone());
+    mailbox.hang_up(fault.code);
+    let _ = timeout(GOODBYE_GRACE, link.quic().closed()).await;
+    fault
 }
 
 /// Reads the hello, and then requests until the client finishes its stream, which is how it leaves.
@@ -86,7 +83,7 @@ async fn read_stream(
     mailbox: &Arc<Mailbox>,
     directory: &Arc<Directory>,
 ) -> Result<(), Fault> {
-    let mut messages = Messages { reader, splitter: Splitter::new(MAX_HELLO), buffer: vec![0; READ_BYTES] };
+    let mut messages = Messages { link, reader, splitter: Splitter::new(MAX_HELLO), buffer: vec![0; READ_BYTES] };
     let first = before(deadline, messages.next()).await?;
     let hello = carom_proto::server::greet(&first.unwrap_or_default())?;
     let applicant = access::check(hello, directory.options().verifier.as_deref())?;
@@ -104,18 +101,20 @@ async fn read_stream(
     while let Some(message) = messages.next().await? {
         mailbox.push_request(message);
         mailbox.space().await;
+        tokio::task::coop::consume_budget().await;
     }
     mailbox.hang_up(Code::Left);
     Ok(())
 }
 
-struct Messages<R> {
+struct Messages<'a, R> {
+    link: &'a Link,
     reader: R,
     splitter: Splitter,
     buffer: Vec<u8>,
 }
 
-impl<R: AsyncRead + Unpin> Messages<R> {
+impl<R: AsyncRead + Unpin> Messages<'_, R> {
     async fn next(&mut self) -> Result<Option<Bytes>, Fault> {
         loop {
             if let Some(message) = self.splitter.pop()? {
@@ -124,32 +123,35 @@ impl<R: AsyncRead + Unpin> Messages<R> {
             match self.reader.read(&mut self.buffer).await {
                 Ok(0) => return Ok(None),
                 Ok(count) => self.splitter.push(&self.buffer[..count]),
-                Err(error) => return Err(Fault::new(Code::Disconnected, error.to_string())),
+                Err(error) => return Err(self.link.ended(error)),
             }
         }
     }
 }
 
-async fn read_datagrams(link: &Link, mailbox: &Mailbox) -> Fault {
+async fn read_datagrams(link: Link, mailbox: Arc<Mailbox>) {
     loop {
         match link.read_datagram().await {
             Ok(datagram) => mailbox.push_datagram(datagram, Instant::now().into_std()),
-            Err(fault) => return fault,
+            Err(fault) => return mailbox.say_goodbye(fault),
         }
+        // quinn never yields while it has datagrams, and a client can see to it that it always has.
+        tokio::task::coop::consume_budget().await;
     }
 }
 
-/// Sends what the room posts, up to the goodbye. The connection's end is the listener's to notice.
-async fn write(link: &Link, mut writer: impl AsyncWrite + Unpin, mailbox: &Mailbox) -> Infallible {
+/// Sends what the room posts, up to the goodbye.
+async fn write(link: Link, mut writer: impl AsyncWrite + Unpin, mailbox: Arc<Mailbox>) {
     let mut outgoing = Outgoing::default();
     let written: std::io::Result<()> = async {
         loop {
             let is_last = mailbox.take_outgoing(&mut outgoing).await;
-            outgoing.datagrams.drain(..).for_each(|datagram| link.send_datagram(datagram));
-            for message in outgoing.stream.drain(..) {
-                writer.write_all(&message).await?;
-                mailbox.wrote(message.len());
+            outgoing.datagrams().for_each(|datagram| link.send_datagram(datagram));
+            for piece in outgoing.stream() {
+                writer.write_all(piece).await?;
+                mailbox.wrote(piece.len());
             }
+            outgoing.clear();
             if is_last {
                 return writer.shutdown().await;
             }
@@ -157,9 +159,8 @@ async fn write(link: &Link, mut writer: impl AsyncWrite + Unpin, mailbox: &Mailb
     }
     .await;
     if let Err(error) = written {
-        mailbox.say_goodbye(Fault::new(Code::Disconnected, error.to_string()));
+        mailbox.say_goodbye(link.ended(error));
     }
-    std::future::pending().await
 }
 
 async fn report(link: &Link, mailbox: &Mailbox, observer: &dyn Observer) -> Infallible {

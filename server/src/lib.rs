@@ -27,13 +27,13 @@ mod mailbox;
 mod measure;
 pub mod ops;
 mod options;
+mod outgoing;
 mod recording;
 mod room;
 mod server;
 mod settings;
 mod simulation;
 mod transport;
-mod woken;
 
 pub use access::{Grant, Verifier};
 pub use directory::RoomSummary;
@@ -42,7 +42,12 @@ pub use levels::{Levels, load_stage, stage_of};
 pub use measure::{Measure, Observer};
 pub use options::Options;
 pub use recording::{Replay, ReplayError};
-pub use room::profile::{phase_names, phases_of};
+
 pub use server::Server;
 pub use settings::{Limits, PlayerRules, RoomSettings, SpawnPlace};
-pub use simulation::Simulation;
+// For the `carom` program, which names this crate's exact version.
+#[doc(hidden)]
+pub use {
+    room::profile::{phase_names, phases_of},
+    simulation::Simulation,
+};

@@ -11,6 +11,8 @@ use carom_proto::wire::{LinkStats, ServerMessage};
 use carom_proto::{Code, Fault, frame};
 use tokio::sync::Notify;
 
+use crate::outgoing::{Datagrams, Outgoing};
+
 /// With this many requests or bytes waiting, the stream is left unread, and QUIC holds the client back.
 const MAX_REQUESTS: usize = 256;
 const MAX_REQUEST_BYTES: usize = 64 << 10;
@@ -35,13 +37,6 @@ struct Queues {
     /// Why the client will send no more.
     hung_up: Option<Code>,
     stats: LinkStats,
-}
-
-/// What is ready to be sent.
-#[derive(Default)]
-pub(crate) struct Outgoing {
-    pub datagrams: Vec<Bytes>,
-    pub stream: Vec<Bytes>,
 }
 
 /// The connection's end.
@@ -112,7 +107,11 @@ impl Mailbox {
 
     /// Starts closing the connection, unless that has begun already.
     pub fn say_goodbye(&self, fault: Fault) {
-        self.post(frame::framed(&ServerMessage::Goodbye(fault.clone())), [], Some(fault));
+        let message = frame::framed(&ServerMessage::Goodbye(fault.clone()));
+        self.post(message.len(), |queues| {
+            queues.outgoing.share(message);
+            queues.goodbye = Some(fault);
+        });
         self.has_goodbye.notify_one();
     }
 
@@ -126,19 +125,14 @@ impl Mailbox {
         }
     }
 
-    fn post(&self, message: Bytes, datagrams: impl IntoIterator<Item = Bytes>, goodbye: Option<Fault>) {
+    /// Has `add` add so many bytes for the stream, unless the connection is closing.
+    fn post(&self, bytes: usize, add: impl FnOnce(&mut Queues)) {
         let mut queues = self.lock();
         if queues.goodbye.is_some() {
             return;
         }
-        queues.goodbye = goodbye;
-        queues.backlog += message.len();
-        queues.outgoing.stream.push(message);
-        let mut datagrams = datagrams.into_iter().peekable();
-        if datagrams.peek().is_some() {
-            queues.outgoing.datagrams.clear();
-            queues.outgoing.datagrams.extend(datagrams);
-        }
+        queues.backlog += bytes;
+        add(&mut queues);
         drop(queues);
         self.has_outgoing.notify_one();
     }
@@ -185,10 +179,6 @@ impl Port {
         Mail::Request(message)
     }
 
-    pub fn request_bytes(&self) -> usize {
-        self.0.lock().request_bytes
-    }
-
     pub fn take_datagrams(&self, into: &mut Vec<(Bytes, Instant)>) {
         into.extend(self.0.lock().datagrams_in.drain(..));
     }
@@ -198,12 +188,15 @@ impl Port {
     }
 
     pub fn send_framed(&self, message: Bytes) {
-        self.0.post(message, [], None);
+        self.0.post(message.len(), |queues| queues.outgoing.share(message));
     }
 
     /// Sends a tick's batch and datagrams at once, so that they can share a packet. They replace any unsent datagrams.
-    pub fn send_tick(&self, batch: Bytes, datagrams: impl IntoIterator<Item = Bytes>) {
-        self.0.post(batch, datagrams, None);
+    pub fn send_tick(&self, batch: &[u8], datagrams: &Datagrams) {
+        self.0.post(batch.len(), |queues| {
+            queues.outgoing.copy(batch);
+            queues.outgoing.replace_datagrams(datagrams);
+        });
     }
 
     /// The bytes for the stream that QUIC has yet to take. There are none once the connection is closing.

@@ -36,6 +36,7 @@ pub enum Measure {
     /// A client that had fallen behind was sent a resync.
     Resync,
     /// One connection's last second.
+    #[non_exhaustive]
     Link {
         /// The smoothed round trip.
         round_trip: Duration,

@@ -8,6 +8,7 @@ use std::time::Duration;
 use carom_proto::{Code, Fault};
 use quinn::crypto::rustls::QuicServerConfig;
 use quinn::{AsyncUdpSocket, Endpoint, EndpointConfig, Runtime, TokioRuntime};
+use rustls::crypto::CryptoProvider;
 use socket2::{Domain, Socket, Type};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
@@ -43,10 +44,8 @@ impl Server {
         Self::on_socket(socket, options)
     }
 
-    /// Starts serving on a socket of your own, such as a simulated one.
-    ///
-    /// # Errors
-    /// As for [`bind`](Self::bind).
+    /// Starts serving on a socket such as a simulated one. It is for Carom's own tests, and changes with quinn.
+    #[doc(hidden)]
     pub fn on_socket(socket: Arc<dyn AsyncUdpSocket>, options: Options) -> Result<Self, Error> {
         options.validate()?;
         let address = socket.local_addr().map_err(|error| Error::Listen(([0; 4], 0).into(), error))?;
@@ -140,9 +139,15 @@ fn bind_socket(address: SocketAddr) -> io::Result<Arc<dyn AsyncUdpSocket>> {
     TokioRuntime.wrap_udp_socket(socket.into())
 }
 
+#[allow(deprecated, reason = "ring has no post-quantum key exchange, but it builds with only a C compiler")]
+fn provider() -> CryptoProvider {
+    use rustls::crypto::ring::{default_provider, kx_group};
+    // With P-384 on offer, any client could make a handshake cost several times as much.
+    CryptoProvider { kx_groups: vec![kx_group::X25519, kx_group::SECP256R1], ..default_provider() }
+}
+
 fn quic_config(options: &Options) -> quinn::ServerConfig {
-    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it builds with only a C compiler")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let provider = Arc::new(provider());
     let mut tls = rustls::ServerConfig::builder_with_provider(provider)
         .with_protocol_versions(&[&rustls::version::TLS13])
         .expect("ring supports TLS 1.3")

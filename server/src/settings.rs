@@ -179,11 +179,8 @@ impl Default for Limits {
 }
 
 impl RoomSettings {
-    /// Checks every setting.
-    ///
-    /// # Errors
-    /// Names the first that is out of range.
-    pub fn validate(&self) -> Result<(), String> {
+    /// Names the first setting that is out of range.
+    pub(crate) fn validate(&self) -> Result<(), String> {
         let players = &self.players;
         within("rate", self.rate, 1.0..=1000.0)?;
         within("max_members", self.max_members, 1.0..=1e6)?;
@@ -238,11 +235,8 @@ impl RoomSettings {
 }
 
 impl Limits {
-    /// Checks every limit.
-    ///
-    /// # Errors
-    /// Names the first that is out of range.
-    pub fn validate(&self) -> Result<(), String> {
+    /// Names the first limit that is out of range.
+    pub(crate) fn validate(&self) -> Result<(), String> {
         let (any, message_bytes) = (1.0..=f64::INFINITY, 2048.0..=MAX_SERVER_MESSAGE as f64);
         within("max_rooms", self.max_rooms as f64, any.clone())?;
         within("max_connections", self.max_connections as f64, any.clone())?;
@@ -262,7 +256,7 @@ impl Limits {
     pub(crate) fn lag(&self) -> LagLimits {
         let [thin, hold, close] =
             [self.lag_thin_ms, self.lag_resync_ms, self.lag_close_ms].map(|ms| Duration::from_millis(ms.into()));
-        LagLimits { thin, hold, close }
+        LagLimits::new(thin, hold, close)
     }
 }
 

@@ -41,6 +41,18 @@ impl Simulation {
         self.world.step()
     }
 
+    /// Steps the world, with stays and moved records as `wanted`, whatever its settings were. No other result differs.
+    pub(crate) fn step_for(&mut self, wanted: wire::Step) -> Events {
+        let report = self.world.settings().report;
+        self.world.set_report(report.stays(wanted.stayed).moved(wanted.moved));
+        self.world.step()
+    }
+
+    /// A [`Command::Move`] of one body.
+    pub(crate) fn move_by(&mut self, body: Handle, motion: wire::Move) -> Result<(), Fault> {
+        Ok(self.world.move_by(body, motion)?)
+    }
+
     /// Runs a command.
     ///
     /// # Errors

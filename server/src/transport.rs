@@ -2,14 +2,15 @@
 //!
 //! Raw QUIC and WebTransport share the port, and the name agreed in the TLS handshake tells them apart.
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 use carom_proto::{Code, Fault};
 use hyper::{StatusCode, header};
 use quinn::crypto::rustls::HandshakeData;
 use quinn::{ConnectionError, TransportConfig};
-use tokio::io::{AsyncRead, AsyncWrite};
 use url::{Host, Url};
-use web_transport_quinn::{Request, Session, SessionError};
+use web_transport_quinn::{RecvStream, Request, SendStream, Session};
 
 const HTTP3: &[u8] = b"h3";
 
@@ -23,14 +24,15 @@ pub(crate) fn tune(config: &mut TransportConfig) {
 }
 
 /// A connection to one client.
-pub(crate) struct Link(Session);
+#[derive(Clone)]
+pub(crate) struct Link(Arc<Session>);
 
 impl Link {
     /// Finishes whatever handshake the transport has beyond QUIC's own.
     pub async fn accept(connection: quinn::Connection, origins: &[String]) -> Result<Self, Fault> {
         let handshake = connection.handshake_data().and_then(|data| data.downcast::<HandshakeData>().ok());
         if handshake.and_then(|data| data.protocol).as_deref() != Some(HTTP3) {
-            return Ok(Self(Session::raw(connection)));
+            return Ok(Self(Session::raw(connection).into()));
         }
         // The request for the session takes a stream of its own.
         connection.set_max_concurrent_bi_streams(2u32.into());
@@ -44,16 +46,16 @@ impl Link {
             request.reject(StatusCode::FORBIDDEN).await.map_err(failed)?;
             return Err(Fault::new(Code::Forbidden, "the page's origin is not allowed"));
         }
-        request.ok().await.map(Self).map_err(failed)
+        request.ok().await.map(|session| Self(session.into())).map_err(failed)
     }
 
-    pub async fn accept_stream(&self) -> Result<(impl AsyncWrite + Unpin, impl AsyncRead + Unpin), Fault> {
+    pub async fn accept_stream(&self) -> Result<(SendStream, RecvStream), Fault> {
         self.0.accept_bi().await.map_err(|error| self.ended(error))
     }
 
     /// Sends a datagram if the peer takes them. One that cannot be sent counts as lost.
-    pub fn send_datagram(&self, datagram: Bytes) {
-        let _ = self.0.send_datagram(datagram);
+    pub fn send_datagram(&self, datagram: &[u8]) {
+        let _ = self.0.send_datagram(Bytes::copy_from_slice(datagram));
     }
 
     pub async fn read_datagram(&self) -> Result<Bytes, Fault> {
@@ -68,7 +70,8 @@ impl Link {
         &self.0
     }
 
-    fn ended(&self, error: SessionError) -> Fault {
+    /// What an error of the session or its stream means.
+    pub fn ended(&self, error: impl ToString) -> Fault {
         self.quic().close_reason().map_or_else(|| Fault::new(Code::Disconnected, error.to_string()), ended)
     }
 }

@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
 use quinn::crypto::rustls::QuicClientConfig;
-use quinn::{Connection, ConnectionError, Endpoint, EndpointConfig, TokioRuntime, TransportErrorCode};
+use quinn::{Connection, ConnectionError, Endpoint, TransportErrorCode};
 use tokio::time::timeout;
 
 use crate::{Code, Fault, Options};
@@ -14,6 +14,7 @@ const TLS_ALERTS: std::ops::Range<u64> = 0x100..0x200;
 
 pub(crate) struct Dialer {
     endpoint: Endpoint,
+    config: quinn::ClientConfig,
     server: SocketAddr,
     options: Options,
 }
@@ -25,27 +26,28 @@ impl Dialer {
         let found = tokio::net::lookup_host(&options.address).await.map_err(|error| unreachable(&error))?;
         // Servers listen on IPv4 unless told otherwise.
         let server = found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| unreachable(&"the name has no address"))?;
-        let endpoint = match options.socket.clone() {
-            Some(own) => {
-                Endpoint::new_with_abstract_socket(EndpointConfig::default(), None, own, Arc::new(TokioRuntime))
-            }
+        let shared = options.shared_endpoint.clone().unwrap_or_default();
+        let endpoint = match shared.get() {
+            Some(open) => Ok(open.clone()),
             None if server.is_ipv4() => Endpoint::client((Ipv4Addr::UNSPECIFIED, 0).into()),
             None => Endpoint::client((Ipv6Addr::UNSPECIFIED, 0).into()),
         };
-        let mut endpoint = endpoint.map_err(|error| unreachable(&error))?;
+        let endpoint = endpoint.map_err(|error| unreachable(&error))?;
+        let endpoint = shared.get_or_init(|| endpoint).clone();
         let crypto = QuicClientConfig::try_from(options.trust.tls()).map_err(|error| unreachable(&error))?;
         let mut config = quinn::ClientConfig::new(Arc::new(crypto));
         config.transport_config(Arc::new(carom_proto::quic::transport(options.congestion)));
-        endpoint.set_default_client_config(config);
-        Ok(Self { endpoint, server, options })
+        Ok(Self { endpoint, config, server, options })
     }
 
     pub async fn dial(&self) -> Result<Connection, Fault> {
         let Options { address, connect_timeout, .. } = &self.options;
         let failed = |code, cause: &str| cannot_connect(&self.options, code, cause);
         let host = address.rsplit_once(':').map_or("", |(host, _)| host).trim_matches(['[', ']']);
-        let connecting =
-            self.endpoint.connect(self.server, host).map_err(|error| failed(Code::Disconnected, &error.to_string()))?;
+        let connecting = self
+            .endpoint
+            .connect_with(self.config.clone(), self.server, host)
+            .map_err(|error| failed(Code::Disconnected, &error.to_string()))?;
         match timeout(*connect_timeout, connecting).await {
             Ok(Ok(connection)) => Ok(connection),
             Ok(Err(ConnectionError::TransportError(error))) if TLS_ALERTS.contains(&error.code.into()) => {

@@ -2,13 +2,15 @@
 
 use std::convert::Infallible;
 use std::future::pending;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
 use quinn::{Connection, ReadError, RecvStream, SendStream};
 use tokio::sync::mpsc;
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep, timeout};
 
 use crate::dial::{Dialer, ended};
 use crate::shared::Shared;
@@ -62,7 +64,7 @@ async fn leave(shared: &Shared) -> Fault {
     left
 }
 
-async fn stay_connected(shared: &Shared, dialer: &Dialer, reconnect_for: Duration) -> Fault {
+async fn stay_connected(shared: &Arc<Shared>, dialer: &Dialer, reconnect_for: Duration) -> Fault {
     let (mut lost_at, mut retry) = (Instant::now(), FIRST_RETRY);
     loop {
         let fault = match dialer.dial().await {
@@ -89,7 +91,7 @@ async fn stay_connected(shared: &Shared, dialer: &Dialer, reconnect_for: Duratio
 }
 
 /// Runs one connection, and gives the reason that it ended.
-async fn converse(shared: &Shared, connection: &Connection) -> Fault {
+async fn converse(shared: &Arc<Shared>, connection: &Connection) -> Fault {
     let (writer, reader) = match connection.open_bi().await {
         Ok(stream) => stream,
         Err(error) => return ended(error),
@@ -99,13 +101,15 @@ async fn converse(shared: &Shared, connection: &Connection) -> Fault {
         state.stream = Some(stream);
         state.session.connected();
     });
+    // As tasks of their own, the writers do not wake the readers, nor the readers them.
+    let mut writers = JoinSet::new();
+    writers.spawn(write_stream(writer, outgoing));
+    writers.spawn(write_datagrams(shared.clone(), connection.clone()));
     let Err(fault) = tokio::select! {
-        // A tick's datagrams are read before its batch, so that the game sees the two together.
-        biased;
-        result = read_datagrams(shared, connection) => result,
-        result = read_stream(shared, reader) => result,
-        never = write_stream(writer, outgoing) => match never {},
-        never = write_datagrams(shared, connection) => match never {},
+    // A tick's datagrams are read before its batch, so that the game sees the two together.
+    biased;
+    result = read_datagrams(shared, connection) => result,
+    result = read_stream(shared, reader) => result,
     };
     shared.lock().stream = None;
     connection.close(fault.code.number().into(), b"");
@@ -131,17 +135,16 @@ async fn read_stream(shared: &Shared, mut reader: RecvStream) -> Result<Infallib
     }
 }
 
-async fn write_stream(mut writer: SendStream, mut outgoing: mpsc::UnboundedReceiver<Bytes>) -> Infallible {
+async fn write_stream(mut writer: SendStream, mut outgoing: mpsc::UnboundedReceiver<Bytes>) {
     // A write fails only as the connection ends, and the reader then learns why.
     while let Some(bytes) = outgoing.recv().await {
         let _ = writer.write_chunk(bytes).await;
     }
     let _ = writer.finish();
-    pending().await
 }
 
-async fn write_datagrams(shared: &Shared, connection: &Connection) -> Infallible {
-    let mut due = Vec::new();
+async fn write_datagrams(shared: Arc<Shared>, connection: Connection) {
+    let (mut due, mut timer) = (Vec::new(), pin!(sleep(LONGEST_SLEEP)));
     loop {
         let (now, round_trip) = (Instant::now(), connection.rtt());
         let next = {
@@ -154,6 +157,11 @@ async fn write_datagrams(shared: &Shared, connection: &Connection) -> Infallible
             let _ = connection.send_datagram(datagram);
         }
         let latest = now + LONGEST_SLEEP;
-        let _ = timeout_at(next.map_or(latest, |next| latest.min(next.into())), shared.has_moves.notified()).await;
+        timer.as_mut().reset(next.map_or(latest, |next| latest.min(next.into())));
+        tokio::select! {
+            biased;
+            () = shared.has_moves.notified() => {}
+            () = &mut timer => {}
+        }
     }
 }

@@ -1,9 +1,9 @@
 //! Where and how a client connects.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use quinn::AsyncUdpSocket;
+use quinn::Endpoint;
 
 use crate::{Congestion, Join, Trust};
 
@@ -23,8 +23,8 @@ pub struct Options {
     pub reconnect_for: Duration,
     /// How the connection slows down under loss.
     pub congestion: Congestion,
-    /// A socket of your own, such as a simulated one, in place of a new UDP socket.
-    pub socket: Option<Arc<dyn AsyncUdpSocket>>,
+    /// Where the first client to need a socket leaves it for the others.
+    pub(crate) shared_endpoint: Option<Arc<OnceLock<Endpoint>>>,
 }
 
 impl Options {
@@ -37,7 +37,22 @@ impl Options {
             connect_timeout: Duration::from_secs(8),
             reconnect_for: Duration::from_secs(30),
             congestion: Congestion::default(),
-            socket: None,
+            shared_endpoint: None,
         }
+    }
+
+    /// Has the clients that are made from clones of these options share one UDP socket, as a load test wants.
+    ///
+    /// They must be [connected](crate::Client::connect) within one runtime.
+    #[must_use]
+    pub fn with_shared_socket(self) -> Self {
+        Self { shared_endpoint: Some(Arc::default()), ..self }
+    }
+
+    /// Connects from an endpoint such as a simulated one. It is for Carom's own tests, and changes with quinn.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_endpoint(self, endpoint: Endpoint) -> Self {
+        Self { shared_endpoint: Some(Arc::new(endpoint.into())), ..self }
     }
 }

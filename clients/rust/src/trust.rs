@@ -65,7 +65,8 @@ impl Trust {
         Self(Arc::new(config))
     }
 
-    /// The TLS settings, for making a QUIC connection of your own.
+    /// The TLS settings. They are for Carom's own tests, and change with rustls.
+    #[doc(hidden)]
     pub fn tls(&self) -> Arc<ClientConfig> {
         self.0.clone()
     }
@@ -73,7 +74,9 @@ impl Trust {
 
 #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it builds with only a C compiler")]
 fn provider() -> CryptoProvider {
-    rustls::crypto::ring::default_provider()
+    use rustls::crypto::ring::{default_provider, kx_group};
+    // The provider's own first choice is P-384, which costs the server several times as much.
+    CryptoProvider { kx_groups: vec![kx_group::X25519, kx_group::SECP256R1], ..default_provider() }
 }
 
 fn builder() -> ConfigBuilder<ClientConfig, WantsVerifier> {

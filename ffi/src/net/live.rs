@@ -148,7 +148,7 @@ impl Live {
             Event::Tick(tick) => self.take_tick(&tick, notices),
             // The first join is no news to the caller, who waited for it.
             Event::Joined { .. } if !self.has_joined => self.has_joined = true,
-            Event::Joined { member, resumed } => {
+            Event::Joined { member, resumed, .. } => {
                 notices.push(if resumed { CAROM_NOTICE_RESUMED } else { CAROM_NOTICE_REJOINED }, &[]).member = member;
             }
             Event::Message(message) => {

@@ -6,6 +6,9 @@ use std::time::{Duration, Instant};
 const SMOOTHING: f64 = 0.05;
 /// A sample this far off means that the server's clock jumped, not that a packet was slow.
 const JUMP_SECONDS: f64 = 0.5;
+/// The most that a move is meant for later than a round trip after the newest tick. A server that has slowed looks like
+/// a link with great jitter, and moves would otherwise wait there for ticks that are far from due.
+const LONGEST_LEAD_SECONDS: f64 = 0.1;
 
 #[derive(Debug)]
 pub(super) struct Clock {
@@ -63,7 +66,8 @@ impl Clock {
         if self.paused {
             return 0;
         }
-        let arrival = self.arriving(now) + round_trip.as_secs_f64() * self.rate + 2.0 * self.jitter;
+        let latest = self.newest as f64 + (LONGEST_LEAD_SECONDS * self.rate).max(2.0);
+        let arrival = (self.arriving(now) + 2.0 * self.jitter).min(latest) + round_trip.as_secs_f64() * self.rate;
         (arrival.ceil() as u64).max(self.newest.saturating_add(1))
     }
 
@@ -84,6 +88,17 @@ impl Clock {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn moves_do_not_run_far_ahead_of_a_server_that_has_slowed() {
+        let start = Instant::now();
+        let mut clock = Clock::new(50.0, 0, false, Duration::ZERO, start);
+        for tick in 1..=200 {
+            let now = start + Duration::from_millis(tick * 30);
+            clock.observe(tick, now);
+            assert!(clock.move_tick(Duration::from_millis(40), now) <= tick + 7);
+        }
+    }
 
     #[test]
     fn jitter_widens_both_margins_and_the_view_never_runs_backwards() {

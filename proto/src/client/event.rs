@@ -10,6 +10,7 @@ use crate::wire::{GameMessage, MemberId, MemberNews, Refusal};
 #[non_exhaustive]
 pub enum Event {
     /// The client is in its room, at first or after reconnecting.
+    #[non_exhaustive]
     Joined {
         /// Who it is there.
         member: MemberId,

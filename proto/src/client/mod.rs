@@ -1,7 +1,4 @@
-//! The client's end: one [`Session`] that lasts across connections.
-//!
-//! Whoever owns the socket calls [`Session::connected`], then feeds the `handle_*` calls and drains the `poll_*` calls
-//! until the connection ends with [`Session::disconnected`]. The game makes moves and requests, and takes events.
+//! The client's end: what it asks for, what it hears, and its copy of the world.
 
 mod clock;
 mod contacts;
@@ -24,6 +21,7 @@ pub use event::{Event, Stats, Tick};
 pub use join::{Join, LevelCache};
 pub use mirror::Mirror;
 pub use mirror_body::MirrorBody;
+#[doc(hidden)]
 pub use requests::RequestId;
 
 use crate::frame::{self, Splitter};
@@ -48,7 +46,11 @@ enum Phase {
     Closed(Fault),
 }
 
-/// A client's place in a room.
+/// A client's place in a room, which lasts across connections.
+///
+/// Whoever owns the socket calls [`Session::connected`], then feeds the `handle_*` calls and drains the `poll_*` calls
+/// until the connection ends with [`Session::disconnected`]. The game makes moves and requests, and takes events.
+#[doc(hidden)]
 #[derive(Debug)]
 pub struct Session {
     join: Join,
@@ -65,6 +67,10 @@ pub struct Session {
     events: VecDeque<(Event, Option<u64>)>,
     stats: Stats,
     has_synced: bool,
+    /// The session must watch a new world, once it knows whether the game's own latest watch was granted.
+    owes_watch: bool,
+    /// The number of the last move that a batch has answered for.
+    last_answered: u64,
 }
 
 impl Session {
@@ -83,6 +89,8 @@ impl Session {
             events: VecDeque::new(),
             stats: Stats::default(),
             has_synced: false,
+            owes_watch: false,
+            last_answered: 0,
         }
     }
 
@@ -106,7 +114,7 @@ impl Session {
             return false;
         }
         self.may_resume &= fault.code != Code::Expired;
-        self.phase = Phase::Offline;
+        (self.phase, self.owes_watch) = (Phase::Offline, false);
         self.requests.fail_in_flight(fault);
         self.events.iter_mut().for_each(|(_, batch)| *batch = None);
         if was_in {
@@ -171,9 +179,6 @@ impl Session {
 
     /// Asks the room for something, now or as soon as there is a connection.
     pub fn request(&mut self, request: Request) -> RequestId {
-        if let Request::Watch(watch) = request {
-            self.join.watch = Some(watch);
-        }
         let id = self.requests.ask(request);
         match &self.phase {
             Phase::Ready => self.requests.release(self.message_limit()),

@@ -3,8 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::{Clock, Event, MAX_QUEUED_EVENTS, Mirror, Phase, Session, Tick};
-use crate::wire::{Batch, LevelPackage, Reply, Request, ServerDatagram, ServerMessage, Welcome};
+use crate::wire::{Batch, LevelPackage, Refusal, Reply, Request, ServerDatagram, ServerMessage, Welcome};
 use crate::{Code, Fault, OLDEST_VERSION, Stage, VERSION, frame};
+
+/// Counts go on from a welcome's, and must stay exact in an `f64`.
+const MAX_COUNT: u64 = 1 << 53;
 
 impl Session {
     /// Takes more of the stream.
@@ -30,7 +33,7 @@ impl Session {
         let ServerDatagram::Update(update) = frame::decode(datagram)?;
         let (Phase::Ready, Some((_, clock))) = (&self.phase, &mut self.room) else { return Ok(()) };
         clock.observe(update.tick, now);
-        self.confirm_moves(update.received, update.applied);
+        self.moves.confirm(update.received, update.applied);
         self.mirror.as_mut().map_or(Ok(()), |mirror| mirror.apply_update(&update))
     }
 
@@ -60,6 +63,10 @@ impl Session {
                 format!("the server chose protocol version {}, and the client has {VERSION}", welcome.version);
             return Err(Fault::new(Code::Version, message));
         }
+        let count = welcome.applied.max(welcome.tick);
+        if count > MAX_COUNT {
+            return Err(Fault::new(Code::Malformed, format!("no room has had {count} moves or ticks")));
+        }
         let rate = welcome.settings.rate;
         if !(rate.is_finite() && rate >= f32::EPSILON) {
             return Err(Fault::new(Code::Malformed, format!("a room cannot tick at a rate of {rate}")));
@@ -68,7 +75,9 @@ impl Session {
             self.stats.reconnects += u64::from(self.room.is_some());
             let resumed = welcome.resumed && self.may_resume;
             if resumed {
-                self.confirm_moves(welcome.applied, welcome.applied);
+                self.moves.confirm(welcome.applied, welcome.applied);
+            } else {
+                self.last_answered = welcome.applied;
             }
             self.moves.restart(welcome.applied, resumed);
             if let Some(mirror) = &mut self.mirror {
@@ -101,7 +110,9 @@ impl Session {
     }
 
     fn start_watching(&mut self) -> Result<(), Fault> {
+        self.owes_watch = self.requests.has_watch_in_flight();
         match self.join.watch {
+            _ if self.owes_watch => {}
             Some(watch) => self.requests.send(None, Request::Watch(watch), self.message_limit())?,
             None => self.become_ready(),
         }
@@ -121,7 +132,9 @@ impl Session {
         if let (Ok(Reply::Spawned(info)), Some(mirror)) = (&result, &mut self.mirror) {
             mirror.apply_spawn(info)?;
         }
-        self.requests.answer(number, result)
+        // Only what was granted is asked for again after a reconnect.
+        self.join.watch = self.requests.answer(number, result)?.or(self.join.watch);
+        if self.owes_watch { self.start_watching() } else { Ok(()) }
     }
 
     fn handle_batch(&mut self, batch: &Batch, now: Instant) -> Result<(), Fault> {
@@ -129,15 +142,12 @@ impl Session {
             clock.set_paused(batch.paused);
             if batch.resync { clock.reset(batch.tick, now) } else { clock.observe(batch.tick, now) }
         }
-        self.confirm_moves(batch.applied, batch.applied);
-        self.stats.moves_refused += batch.refused.len() as u64;
-        self.stats.moves_applied = self.stats.moves_applied.saturating_sub(batch.refused.len() as u64);
 
         let mut tick = Tick {
             tick: batch.tick,
             resync: batch.resync,
             applied: batch.applied,
-            refused: batch.refused.clone(),
+            refused: self.count_moves(batch),
             hits: batch.hits.iter().map(|&hit| hit.into()).collect(),
             ..Tick::default()
         };
@@ -155,9 +165,16 @@ impl Session {
         Ok(())
     }
 
-    fn confirm_moves(&mut self, received: u64, applied: u64) {
-        let before = self.moves.applied();
-        self.moves.confirm(received, applied);
-        self.stats.moves_applied += self.moves.applied() - before;
+    /// Counts the moves that a batch answers for, and gives those of its refusals that are news.
+    fn count_moves(&mut self, batch: &Batch) -> Vec<Refusal> {
+        self.moves.confirm(batch.applied, batch.applied);
+        let answered = self.last_answered + 1..=batch.applied.min(self.moves.applied());
+        let refused: Vec<_> =
+            batch.refused.iter().filter(|refusal| answered.contains(&refusal.number)).copied().collect();
+        let count = answered.end().saturating_sub(self.last_answered);
+        self.last_answered += count;
+        self.stats.moves_refused += refused.len() as u64;
+        self.stats.moves_applied += count.saturating_sub(refused.len() as u64);
+        refused
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::wire::{ClientMessage, Reply, Request};
+use crate::wire::{ClientMessage, Reply, Request, Watch};
 use crate::{Code, Fault, frame};
 
 /// The most requests that may await an answer.
@@ -12,13 +12,21 @@ const MAX_OUTSTANDING: usize = 16_384;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RequestId(u64);
 
+#[derive(Debug)]
+struct Sent {
+    /// The session's own requests have none.
+    id: Option<RequestId>,
+    /// What it asks to be sent every tick, if it is a watch.
+    watch: Option<Watch>,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Requests {
     last_id: u64,
     /// Asked for while there was no connection ready.
     waiting: VecDeque<(RequestId, Request)>,
-    /// Sent and not answered, oldest first. The session's own requests have no id.
-    in_flight: VecDeque<Option<RequestId>>,
+    /// Sent and not answered, oldest first.
+    in_flight: VecDeque<Sent>,
     answered: VecDeque<(RequestId, Result<Reply, Fault>)>,
     last_number: u64,
     last_change: u64,
@@ -50,6 +58,7 @@ impl Requests {
 
     pub fn send(&mut self, id: Option<RequestId>, request: Request, limit: usize) -> Result<(), Fault> {
         let changes_world = matches!(request, Request::Command(_) | Request::Spawn(_) | Request::Give { .. });
+        let watch = if let Request::Watch(watch) = request { Some(watch) } else { None };
         let (start, number) = (self.outgoing.len(), self.last_number + 1);
         frame::append(&ClientMessage::Request { number, request }, &mut self.outgoing);
         let length = self.outgoing.len() - start - frame::HEADER;
@@ -60,7 +69,7 @@ impl Requests {
                 format!("a request of {length} bytes is over the limit of {limit}"),
             ));
         }
-        self.in_flight.push_back(id);
+        self.in_flight.push_back(Sent { id, watch });
         self.last_number = number;
         if changes_world {
             self.last_change = number;
@@ -73,15 +82,22 @@ impl Requests {
         self.last_change
     }
 
-    /// Takes a reply. The session cannot go on if one of its own requests was refused.
-    pub fn answer(&mut self, number: u64, result: Result<Reply, Fault>) -> Result<(), Fault> {
+    pub fn has_watch_in_flight(&self) -> bool {
+        self.in_flight.iter().any(|sent| sent.watch.is_some())
+    }
+
+    /// Takes a reply, and gives the watch that it grants. The session cannot go on if its own request was refused.
+    pub fn answer(&mut self, number: u64, result: Result<Reply, Fault>) -> Result<Option<Watch>, Fault> {
         let expected = self.last_number + 1 - self.in_flight.len() as u64;
-        match self.in_flight.pop_front() {
-            Some(Some(id)) if number == expected => self.answered.push_back((id, result)),
-            Some(None) if number == expected => drop(result?),
-            _ => return Err(Fault::new(Code::Malformed, format!("reply {number} came out of turn"))),
+        let Some(Sent { id, watch }) = self.in_flight.pop_front_if(|_| number == expected) else {
+            return Err(Fault::new(Code::Malformed, format!("reply {number} came out of turn")));
+        };
+        let granted = watch.filter(|_| result.is_ok());
+        match id {
+            Some(id) => self.answered.push_back((id, result)),
+            None => drop(result?),
         }
-        Ok(())
+        Ok(granted)
     }
 
     pub fn take_reply(&mut self) -> Option<(RequestId, Result<Reply, Fault>)> {
@@ -90,7 +106,7 @@ impl Requests {
 
     /// Fails what was sent on a connection that has ended. It is never sent again, since it may have run.
     pub fn fail_in_flight(&mut self, fault: &Fault) {
-        self.answered.extend(self.in_flight.drain(..).flatten().map(|id| (id, Err(fault.clone()))));
+        self.answered.extend(self.in_flight.drain(..).filter_map(|sent| Some((sent.id?, Err(fault.clone())))));
         self.outgoing.clear();
         (self.last_number, self.last_change) = (0, 0);
     }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use carom_core::Pose;
 
 /// Over half a second at the default rate, which is more than any sensible delay.
-const KEPT_SAMPLES: usize = 40;
+const KEPT_SAMPLES: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
 struct Sample {
@@ -17,43 +17,51 @@ struct Sample {
 
 #[derive(Clone, Debug)]
 pub(super) struct Track {
-    /// By rising tick, and never empty.
-    samples: VecDeque<Sample>,
+    /// By rising tick.
+    earlier: VecDeque<Sample>,
+    /// It is kept apart so that taking the next need not read the others' memory.
+    last: Sample,
     /// Whether the last sample came reliably, which says that the body stays there until more is heard.
     resting: bool,
 }
 
 impl Track {
     pub fn new(tick: u64, pose: Pose) -> Self {
-        Self { samples: VecDeque::from([Sample { tick, pose, warped: false }]), resting: true }
+        Self { earlier: VecDeque::new(), last: Sample { tick, pose, warped: false }, resting: true }
     }
 
     pub fn push(&mut self, tick: u64, pose: Pose, warped: bool, resting: bool) {
-        while self.samples.back().is_some_and(|last| last.tick >= tick) {
-            self.samples.pop_back();
+        let last = std::mem::replace(&mut self.last, Sample { tick, pose, warped });
+        if last.tick >= tick {
+            while self.earlier.pop_back_if(|earlier| earlier.tick >= tick).is_some() {}
+        } else {
+            self.keep(last);
+            if self.resting && last.tick < tick - 1 {
+                self.keep(Sample { tick: tick - 1, warped: false, ..last });
+            }
         }
-        if let Some(&last) = self.samples.back()
-            && self.resting
-            && last.tick < tick - 1
-        {
-            self.samples.push_back(Sample { tick: tick - 1, warped: false, ..last });
-        }
-        self.samples.drain(..self.samples.len().saturating_sub(KEPT_SAMPLES - 1));
-        self.samples.push_back(Sample { tick, pose, warped });
         self.resting = resting;
+    }
+
+    fn keep(&mut self, sample: Sample) {
+        if self.earlier.len() == KEPT_SAMPLES {
+            self.earlier.pop_front();
+        }
+        self.earlier.push_back(sample);
     }
 
     /// The pose at `time`. Outside the samples it is the nearest one: nothing is guessed.
     pub fn pose_at(&self, time: f64) -> Pose {
-        let later = self.samples.partition_point(|sample| sample.tick as f64 <= time);
-        let from = self.samples[later.saturating_sub(1)];
-        match self.samples.get(later) {
-            Some(to) if later > 0 && !to.warped => {
+        let later = self.earlier.partition_point(|sample| sample.tick as f64 <= time);
+        let to = self.earlier.get(later).unwrap_or(&self.last);
+        match later.checked_sub(1).map(|before| self.earlier[before]) {
+            Some(from) if time < to.tick as f64 && to.warped => from.pose,
+            Some(from) if time < to.tick as f64 => {
                 let part = ((time - from.tick as f64) / (to.tick - from.tick) as f64) as f32;
                 let turn = (to.pose.angle - from.pose.angle + 180.0).rem_euclid(360.0) - 180.0;
                 Pose::new(from.pose.at + (to.pose.at - from.pose.at) * part, from.pose.angle + turn * part)
             }
-            _ => from.pose,
+            _ => to.pose,
         }
     }
 }

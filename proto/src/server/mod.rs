@@ -5,11 +5,13 @@
 
 mod moves;
 mod pace;
+mod updates;
 
 use std::time::Instant;
 
 pub use moves::QueuedMove;
 pub use pace::{LagLimits, Pace};
+pub use updates::{EncodedState, append_update};
 
 use crate::wire::{ClientDatagram, ClientMessage, Hello, Request};
 use crate::{Code, Fault, MAX_DATAGRAM, MAX_NAME, OLDEST_VERSION, VERSION, frame};
@@ -113,6 +115,11 @@ impl Session {
     /// The number of the last move that is done with.
     pub fn applied(&self) -> u64 {
         self.moves.applied()
+    }
+
+    /// The number of the last batch that the client has dealt with.
+    pub fn acknowledged(&self) -> u64 {
+        self.pacer.acknowledged()
     }
 
     /// How much to send now. `congested` says that much of what was written has yet to leave.

@@ -10,6 +10,7 @@ const MAX_UNACKNOWLEDGED: usize = 4096;
 
 /// How old a client's oldest unacknowledged batch may be before each step down.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct LagLimits {
     /// Before [`Pace::Thin`].
     pub thin: Duration,
@@ -19,8 +20,16 @@ pub struct LagLimits {
     pub close: Duration,
 }
 
+impl LagLimits {
+    /// The three ages, from the least.
+    pub fn new(thin: Duration, hold: Duration, close: Duration) -> Self {
+        Self { thin, hold, close }
+    }
+}
+
 /// What a client should be sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Pace {
     /// Everything.
     Full,
@@ -44,6 +53,10 @@ pub(super) struct Pacer {
 impl Pacer {
     pub fn new(limits: LagLimits) -> Self {
         Self { limits, acknowledged: 0, sent: VecDeque::new(), holding: false }
+    }
+
+    pub fn acknowledged(&self) -> u64 {
+        self.acknowledged
     }
 
     pub fn next_batch(&mut self, now: Instant) -> u64 {

@@ -69,7 +69,7 @@ pub struct Batch {
     pub resync: bool,
     /// Whether the room ticks only when it is stepped.
     pub paused: bool,
-    /// The client's moves that were dropped in this tick.
+    /// The client's moves that were dropped since the last batch.
     pub refused: Vec<Refusal>,
     /// Cells that were edited.
     pub tiles: Vec<TileEdit>,

@@ -28,9 +28,9 @@ struct Episode {
 
 impl Digest {
     /// Starts with the pairs that overlap now as enters, so that the first report leaves no exit unmatched.
-    pub fn new(last: Option<&Events>) -> Self {
+    pub fn new(open: &[carom_core::Contact]) -> Self {
         let mut digest = Self::default();
-        contacts::open(last).for_each(|&contact| digest.enter(contact.into()));
+        open.iter().for_each(|&contact| digest.enter(contact.into()));
         digest
     }
 
@@ -70,7 +70,8 @@ impl Digest {
     /// Empties the digest into a report. `last` is the tick that was added last.
     pub fn take(&mut self, last: &Events, step: Step) -> Report {
         let Self { episodes, hits, moved, saturated, .. } = std::mem::take(self);
-        let open = contacts::open(step.stayed.then_some(last)).map(|&contact| Contact::from(contact));
+        let open =
+            step.stayed.then(|| contacts::open(last)).into_iter().flatten().map(|&contact| Contact::from(contact));
         Report {
             tick: last.tick(),
             entered: episodes.values().filter_map(|episode| episode.entered).collect(),

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use carom_core::{Aabb, Events, Handle, StaticId, Vec2, World};
+use carom_core::{Aabb, Contact, Events, Handle, StaticId, Vec2, World};
 use carom_proto::wire::{
-    Attachment, BodyInfo, Command, MemberId, PlayerMove, Query, Reply, State, Switch, TileEdit, WorldSettings,
+    Attachment, BodyInfo, Command, MemberId, PlayerMove, Query, Reply, State, Step, Switch, TileEdit, WorldSettings,
 };
 use carom_proto::{Code, Fault, Stage};
 
+use super::contacts;
 use super::ledger::{Budget, Ledger, Marks, Pay};
+use super::overlaps::Overlaps;
 use crate::Simulation;
 use crate::recording::Recording;
 
@@ -26,7 +28,9 @@ pub(super) struct Game {
     simulation: Simulation,
     ledger: Ledger,
     recording: Option<Recording>,
+    /// The last tick's events, if it reported its stays.
     last_events: Option<Events>,
+    overlaps: Overlaps,
     /// Changes when the world jumps to another state, which every viewer needs a resync for.
     timeline: u32,
     /// Unlike the world's tick, this never goes back.
@@ -58,6 +62,7 @@ impl Game {
             ledger,
             recording,
             last_events: None,
+            overlaps: Overlaps::new(),
             timeline: 0,
             ticks_run: 0,
             stepped_changes,
@@ -84,8 +89,13 @@ impl Game {
         self.simulation.world()
     }
 
-    pub fn last_events(&self) -> Option<&Events> {
-        self.last_events.as_ref()
+    /// The pairs that overlapped at the end of the last tick. Unless it reported stays, they are as they entered.
+    pub fn open_contacts(&self) -> Vec<Contact> {
+        self.last_events.as_ref().map_or_else(|| self.overlaps.sorted(), |last| contacts::open(last).copied().collect())
+    }
+
+    pub fn contact_count(&self) -> usize {
+        self.overlaps.len()
     }
 
     pub fn timeline(&self) -> u32 {
@@ -118,6 +128,7 @@ impl Game {
             Command::Restore | Command::Load(_) => {
                 ledger.rewind(|body| self.simulation.world().contains(body));
                 (self.last_events, self.changes) = Default::default();
+                self.overlaps.forget();
                 self.timeline = self.timeline.wrapping_add(1);
             }
             _ => {}
@@ -125,17 +136,21 @@ impl Game {
         Ok(reply)
     }
 
-    pub fn step(&mut self) -> Events {
+    /// Steps the world, working out only those of the larger arrays that are `wanted`.
+    pub fn step(&mut self, wanted: Step) -> Events {
         // The world reuses the arrays only once they are let go.
         self.last_events = None;
-        let events = self.simulation.step();
+        let stayed = wanted.stayed || self.overlaps.needs_stays();
+        let events = self.simulation.step_for(Step { stayed, ..wanted });
+        self.overlaps.update(&events);
         self.ticks_run += 1;
         self.stepped_changes = std::mem::take(&mut self.changes);
         self.recording.take_if(|recording| recording.has_failed());
         if let Some(recording) = &mut self.recording {
             recording.tick(events.tick(), self.simulation.world().hash());
         }
-        self.last_events.insert(events).clone()
+        self.last_events = stayed.then(|| events.clone());
+        events
     }
 
     /// Who owns a body. Nobody owns one that was removed.
@@ -174,10 +189,13 @@ impl Game {
         if is_cancelled {
             return Outcome::Refused(Code::Cancelled);
         }
-        match allowed.and_then(|()| self.apply(&Command::Move(vec![(sent.body, sent.motion)]))) {
-            Ok(_) => Outcome::Applied,
-            Err(fault) => Outcome::Refused(fault.code),
+        if let Err(fault) = allowed.and_then(|()| self.simulation.move_by(body, sent.motion)) {
+            return Outcome::Refused(fault.code);
         }
+        if let Some(recording) = &mut self.recording {
+            recording.command(&Command::Move(vec![(sent.body, sent.motion)]));
+        }
+        Outcome::Applied
     }
 
     pub fn parent(&self, body: Handle) -> Option<Handle> {

@@ -5,11 +5,12 @@ use std::time::Instant;
 use bytes::Bytes;
 use carom_core::Handle;
 use carom_proto::server::Session;
-use carom_proto::wire::{Refusal, Reply, ResumeKey, ServerMessage, Step};
+use carom_proto::wire::{Reply, ResumeKey, ServerMessage, Step};
 use carom_proto::{Code, Fault, Role, frame};
 
 use super::digest::Digest;
 use super::quota;
+use super::refusals::Refusals;
 use super::view::View;
 use crate::mailbox::Port;
 
@@ -28,6 +29,7 @@ pub(super) struct Member {
     /// The bodies that it owns, in order.
     pub bodies: Vec<Handle>,
     pub last_spawn: Option<Instant>,
+    pub refusals: Refusals,
     pub peer: Option<Peer>,
     /// When its last connection ended, and the last move of that connection that was done with.
     pub parted: (Instant, u64),
@@ -47,8 +49,6 @@ pub(super) struct Peer {
     pub session: Session,
     /// What it is sent every tick.
     pub view: Option<View>,
-    /// Its moves that were dropped in this tick.
-    pub refused: Vec<Refusal>,
     /// A step request that awaits the next tick. Later requests wait behind it.
     pub awaited_step: Option<(u64, Step)>,
     pub digest: Option<Digest>,
@@ -66,7 +66,6 @@ impl Peer {
             port,
             session,
             view: None,
-            refused: Vec::new(),
             awaited_step: None,
             digest: None,
             downloads: if role == Role::Backend { u32::MAX } else { 2 },

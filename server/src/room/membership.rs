@@ -63,9 +63,10 @@ impl Room {
         let Some(id) = self.last_member.checked_add(1).filter(|_| self.members.len() < limit as usize) else {
             return Err(Fault::new(Code::Full, format!("the room has its limit of {limit} members")));
         };
-        let (key, bodies, parted) = (new_key()?, Vec::new(), (now, 0));
+        let (key, parted) = (new_key()?, (now, 0));
+        let (bodies, last_spawn, refusals, peer) = Default::default();
         self.members
-            .insert(id, Member { name, is_named_by_token, role, key, bodies, last_spawn: None, peer: None, parted });
+            .insert(id, Member { name, is_named_by_token, role, key, bodies, last_spawn, refusals, peer, parted });
         self.last_member = id;
         Ok((id, false))
     }
@@ -91,6 +92,8 @@ impl Room {
         let Some(member) = self.members.get_mut(&id) else { return };
         let Some(peer) = member.peer.take() else { return };
         member.parted = (now, peer.session.applied());
+        member.refusals.acknowledge(peer.session.acknowledged());
+        member.refusals.unload();
         peer.close(fault);
         tracing::info!(room = self.name, member = id, code = fault.code.as_str(), "client disconnected");
         match fault.code {

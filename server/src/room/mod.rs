@@ -10,9 +10,13 @@ mod game;
 mod ledger;
 mod member;
 mod membership;
+mod overlaps;
 pub(crate) mod profile;
 mod quota;
+mod refusals;
 mod requests;
+mod scene;
+mod sightings;
 mod spawn;
 mod task;
 mod tick;
@@ -22,6 +26,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use bytes::Bytes;
 use carom_proto::wire::{MemberId, ServerMessage};
 use carom_proto::{Code, Fault, Role, Stage};
 
@@ -34,9 +39,12 @@ use crate::{Measure, RoomSettings};
 use game::Game;
 use member::Member;
 use profile::Profiles;
+use sightings::Sightings;
 
 /// A private room has no ticks, moves or quotas to keep time for, so its beat can be slow.
 const PRIVATE_BEAT: Duration = Duration::from_millis(100);
+/// Unless its backend watches or has requests held back, the beat does no more than bring the summary up to date.
+const QUIET_BEAT: Duration = Duration::from_secs(1);
 
 /// News for a room from outside.
 pub(crate) enum Notice {
@@ -58,11 +66,14 @@ struct Room {
     directory: Arc<Directory>,
     listing: Listing,
     game: Game,
+    sightings: Sightings,
     is_paused: bool,
     members: BTreeMap<MemberId, Member>,
     last_member: MemberId,
     /// Members that may have requests waiting.
     with_mail: BTreeSet<MemberId>,
+    /// A request that was read on a shared thread, and is to run next on another.
+    deferred: Option<(MemberId, Bytes)>,
     last_occupied: Instant,
     closes_at: Option<Instant>,
     is_closed: bool,
@@ -91,9 +102,11 @@ impl Room {
             settings,
             directory,
             listing,
+            sightings: Sightings::default(),
             members: BTreeMap::new(),
             last_member: 0,
             with_mail: BTreeSet::new(),
+            deferred: None,
             last_occupied: now,
             closes_at: None,
             is_closed: false,
@@ -103,7 +116,12 @@ impl Room {
     }
 
     fn period(&self) -> Duration {
-        if self.is_private { PRIVATE_BEAT } else { Duration::from_secs(1) / self.settings.rate }
+        if !self.is_private {
+            return Duration::from_secs(1) / self.settings.rate;
+        }
+        let is_watched =
+            self.members.values().any(|member| member.peer.as_ref().is_some_and(|peer| peer.view.is_some()));
+        if is_watched || !self.with_mail.is_empty() { PRIVATE_BEAT } else { QUIET_BEAT }
     }
 
     fn observe(&self, measure: Measure) {

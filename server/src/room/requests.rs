@@ -1,11 +1,12 @@
 //! Runs members' requests, between ticks and within their quotas.
 
+use std::ops::Bound::{Excluded, Unbounded};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use carom_proto::wire::{
-    Area, Command, Events, GameMessage, Handle, LevelSource, MemberId, MemberStats, Recipient, Reply, Request,
-    ServerMessage, Stats, Step, Watch, WorldSettings,
+    Area, Command, GameMessage, Handle, LevelSource, MemberId, MemberStats, Recipient, Reply, Request, ServerMessage,
+    Stats, Step, Watch, WorldSettings,
 };
 use carom_proto::{Code, Fault, MAX_GAME_MESSAGE, Role, Stage};
 
@@ -23,42 +24,51 @@ const SLICE: Duration = Duration::from_millis(2);
 
 impl Room {
     /// Runs waiting requests. Says whether any that could run are left.
-    pub(super) fn serve(&mut self, now: Instant) -> bool {
-        let mut has_more = false;
-        for id in self.with_mail.clone() {
+    ///
+    /// On a thread that is `shared`, it stops at one that may take long, which is then [`deferred`](Self::deferred).
+    pub(super) fn serve(&mut self, now: Instant, shared: bool) -> bool {
+        if let Some((id, message)) = self.deferred.take() {
+            self.take_message(id, &message, now);
+        }
+        let (mut has_more, mut last) = (false, 0);
+        while let Some(&id) = self.with_mail.range((Excluded(last), Unbounded)).next() {
             let started = Instant::now();
-            while self.serve_one(id, now) {
+            while let Some(message) = self.next_message(id, now) {
+                if shared && self.may_take_long(id, &message) {
+                    self.deferred = Some((id, message));
+                    return true;
+                }
+                self.take_message(id, &message, now);
                 if started.elapsed() > SLICE {
                     has_more = true;
                     break;
                 }
             }
+            last = id;
         }
         has_more
     }
 
-    /// Runs a member's next request, if it has one that can run now.
-    fn serve_one(&mut self, id: MemberId, now: Instant) -> bool {
-        let Some(peer) = self.members.get_mut(&id).and_then(|member| member.peer.as_mut()) else {
-            self.with_mail.remove(&id);
-            return false;
-        };
-        if !peer.can_take_request() {
-            return false;
+    /// A member's next request, if it has one that can run now.
+    fn next_message(&mut self, id: MemberId, now: Instant) -> Option<Bytes> {
+        let peer = self.members.get(&id).and_then(|member| member.peer.as_ref());
+        if peer.is_some_and(|peer| !peer.can_take_request()) {
+            return None;
         }
-        let request = match peer.port.next_request() {
-            Mail::Request(message) => peer.session.handle_message(&message),
-            Mail::Ended(code) => Err(Fault::new(code, "the client left")),
-            Mail::Nothing => {
-                self.with_mail.remove(&id);
-                return false;
-            }
-        };
-        match request {
+        match peer.map_or(Mail::Nothing, |peer| peer.port.next_request()) {
+            Mail::Request(message) => return Some(message),
+            Mail::Ended(code) => self.disconnect(id, &Fault::new(code, "the client left"), now),
+            Mail::Nothing => {}
+        }
+        self.with_mail.remove(&id);
+        None
+    }
+
+    fn take_message(&mut self, id: MemberId, message: &[u8], now: Instant) {
+        match self.peer(id).and_then(|peer| peer.session.handle_message(message)) {
             Ok((number, request)) => self.answer(id, number, request, now),
             Err(fault) => self.disconnect(id, &fault, now),
         }
-        true
     }
 
     fn answer(&mut self, id: MemberId, number: u64, request: Request, now: Instant) {
@@ -114,7 +124,7 @@ impl Room {
             Request::Give { body, to } => self.give(body, to)?,
             Request::Send { to, data } => self.send(id, to, data, now)?,
             Request::Pause(pause) => self.pause(pause, now)?,
-            Request::Collect => self.peer(id)?.digest = Some(Digest::new(self.game.last_events())),
+            Request::Collect => self.peer(id)?.digest = Some(Digest::new(&self.game.open_contacts())),
             Request::Setup { settings, level } => self.set_up(id, settings, level)?,
             Request::Level => self.download(id, Stage::level_message)?,
             Request::Describe => self.download(id, Stage::description_message)?,
@@ -134,6 +144,8 @@ impl Room {
     }
 
     fn await_step(&mut self, id: MemberId, number: u64, step: Step, now: Instant) {
+        let settings = self.game.settings();
+        let step = Step { stayed: step.stayed && settings.stays, moved: step.moved && settings.moved };
         if let Ok(peer) = self.peer(id) {
             peer.awaited_step = Some((number, step));
         }
@@ -145,9 +157,6 @@ impl Room {
 
     fn watch(&mut self, id: MemberId, watch: Watch, now: Instant) -> Result<(), Fault> {
         watch.area.map(Area::checked).transpose()?;
-        if watch.events != Events::None && !self.game.settings().stays {
-            return Err(Fault::new(Code::BadCommand, "events cannot be watched in a world that reports no stays"));
-        }
         // A paused room has no next tick in which to show the change, so it starts over with a resync.
         let is_paused = self.is_paused;
         match &mut self.peer(id)?.view {
@@ -235,8 +244,8 @@ impl Room {
         let mut bodies = Vec::new();
         self.game.world().bodies_in(area.checked()?, &mut bodies);
         let is_here = |body| bodies.binary_search(&body).is_ok();
-        let open = contacts::open(self.game.last_events()).filter(|contact| contacts::bodies_of(contact).any(is_here));
-        Ok(Reply::Contacts(open.map(|&contact| contact.into()).collect()))
+        let open = self.game.open_contacts().into_iter().filter(|contact| contacts::bodies_of(contact).any(is_here));
+        Ok(Reply::Contacts(open.map(Into::into).collect()))
     }
 
     fn stats(&self, since: u64) -> Stats {
@@ -253,7 +262,7 @@ impl Room {
             rate: self.game.settings().rate,
             paused: self.is_paused,
             bodies: self.game.world().len() as u32,
-            contacts: contacts::open(self.game.last_events()).count() as u32,
+            contacts: self.game.contact_count() as u32,
             memory_bytes: (memory.total() - memory.level) as u64,
             phases: super::profile::phase_names().map(Into::into).collect(),
             ticks: self.profiles.since(since),

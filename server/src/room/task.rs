@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use carom_proto::wire::{ClientMessage, Command, MemberId, Query, Request};
+use carom_proto::{Role, frame};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
 
@@ -40,9 +42,8 @@ pub(crate) async fn run(
     let mut next_beat = Instant::now() + room.period();
     let timer = sleep_until(next_beat);
     tokio::pin!(timer);
-    let (mut was_slow, mut has_more) = (false, false);
+    let (mut notices, mut was_slow, mut has_more) = (Vec::new(), false, false);
     loop {
-        let mut notices = Vec::new();
         tokio::select! {
             biased;
             _ = inbox.recv_many(&mut notices, usize::MAX) => {}
@@ -50,36 +51,56 @@ pub(crate) async fn run(
             () = tokio::task::yield_now(), if has_more => {}
         }
         let now = Instant::now();
-        notices.into_iter().for_each(|notice| room.handle(notice, now.into_std()));
+        notices.drain(..).for_each(|notice| room.handle(notice, now.into_std()));
         let is_beat = now >= next_beat;
         if is_beat {
             next_beat = room.beat_after(next_beat, now);
             timer.as_mut().reset(next_beat);
         }
-        let took;
-        (room, has_more, took) = if was_slow || room.is_heavy() {
-            off_thread(move || turn(room, is_beat)).await
-        } else {
-            turn(room, is_beat)
-        };
-        was_slow = took > LIGHT_WORK || (was_slow && !is_beat);
+        let mut turn = Turn { room, must_beat: is_beat, has_more: false, took: Duration::ZERO };
+        let starts_here = !was_slow && !turn.room.is_large();
+        if starts_here {
+            turn = turn.take(true);
+        }
+        if !starts_here || turn.room.deferred.is_some() {
+            turn = off_thread(move || turn.take(false)).await;
+        }
+        (room, has_more, was_slow) = (turn.room, turn.has_more, turn.took > LIGHT_WORK || (was_slow && !is_beat));
+        if is_private && now + room.period() < next_beat {
+            next_beat = now + room.period();
+            timer.as_mut().reset(next_beat);
+        }
 
         let must_end = room.is_closed;
         if (must_end || room.is_idle(now.into_std())) && directory.delist(&name, || !must_end && !inbox.is_empty()) {
-            return tracing::info!(room = name, "room ended");
+            tracing::info!(room = name, "room ended");
+            // Freeing a large world is not light either.
+            return off_thread(move || drop(room)).await;
         }
     }
 }
 
-/// Does a room's waiting work. Says whether some is left, and how long it took.
-fn turn(mut room: Box<Room>, is_beat: bool) -> (Box<Room>, bool, Duration) {
-    let (started, now) = (std::time::Instant::now(), Instant::now().into_std());
-    let mut has_more = room.serve(now);
-    if is_beat {
-        room.beat(now);
-        has_more = room.serve(now);
+/// A room's waiting work, which can begin on one thread and end on another.
+struct Turn {
+    room: Box<Room>,
+    must_beat: bool,
+    /// Whether requests that could run are left.
+    has_more: bool,
+    took: Duration,
+}
+
+impl Turn {
+    fn take(mut self, shared: bool) -> Self {
+        let (started, now) = (std::time::Instant::now(), Instant::now().into_std());
+        self.has_more = self.room.serve(now, shared);
+        if self.must_beat && self.room.deferred.is_none() {
+            self.must_beat = false;
+            self.room.beat(now);
+            self.has_more = self.room.serve(now, shared);
+        }
+        self.took += started.elapsed();
+        self
     }
-    (room, has_more, started.elapsed())
 }
 
 async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
@@ -103,9 +124,20 @@ impl Room {
         now + self.period()
     }
 
-    fn is_heavy(&self) -> bool {
-        let peers = self.with_mail.iter().filter_map(|id| self.members.get(id)?.peer.as_ref());
+    fn is_large(&self) -> bool {
         self.game.world().len() > LIGHT_BODIES
-            || peers.map(|peer| peer.port.request_bytes()).sum::<usize>() > LIGHT_REQUEST_BYTES
+    }
+
+    /// Whether a request is large, or is one whose work follows the level or a saved world and has no quota.
+    pub(super) fn may_take_long(&self, id: MemberId, message: &[u8]) -> bool {
+        if message.len() > LIGHT_REQUEST_BYTES || self.is_large() {
+            return true;
+        }
+        let Ok(ClientMessage::Request { request, .. }) = frame::decode(message) else { return false };
+        match request {
+            Request::Setup { .. } | Request::Describe | Request::Command(Command::Restore) => true,
+            Request::Query(Query::Draw(_) | Query::Probe(..)) => self.members[&id].role == Role::Backend,
+            _ => false,
+        }
     }
 }

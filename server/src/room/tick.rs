@@ -4,21 +4,22 @@ use std::time::Instant;
 
 use carom_core::Events;
 use carom_proto::server::Pace;
-use carom_proto::wire::{Refusal, Reply, Report};
+use carom_proto::wire::{Batch, Refusal, Reply, Report, Step};
 use carom_proto::{Code, Fault, Role};
 
 use super::Room;
 use super::game::Outcome;
 use super::ledger::Pay;
 use super::profile;
-use super::view::{Scene, Viewer};
+use super::scene::{Scene, Viewer};
+use super::view::{Parcel, View};
 use crate::Measure;
 
 impl Room {
     pub(super) fn tick(&mut self, now: Instant) {
         let started = Instant::now();
         let moves = profile::time(|| self.apply_moves(now));
-        let events = self.game.step();
+        let events = self.game.step(self.wanted());
         let publishing = profile::time(|| {
             self.report(&events);
             self.publish(Some(&events), now)
@@ -27,6 +28,17 @@ impl Room {
         let observer = &self.directory.options().observer;
         profile.for_each(|(phase, time)| observer.observe(Measure::Phase(phase, time)));
         observer.observe(Measure::Tick(started.elapsed()));
+    }
+
+    /// Which of the step's larger arrays somebody has a use for.
+    fn wanted(&self) -> Step {
+        let mut wanted = Step::default();
+        for peer in self.members.values().filter_map(|member| member.peer.as_ref()) {
+            let step = peer.awaited_step.map(|(_, step)| step).unwrap_or_default();
+            wanted.stayed |= step.stayed || peer.view.as_ref().is_some_and(View::wants_events);
+            wanted.moved |= step.moved || (peer.digest.is_some() && self.game.settings().moved);
+        }
+        wanted
     }
 
     /// Hands the world the moves that are due and within the rules. Gives how many.
@@ -49,7 +61,7 @@ impl Room {
                     }
                     Outcome::Refused(code) => {
                         refused += 1;
-                        peer.refused.push(Refusal { number: peer.session.applied() + 1, code });
+                        member.refusals.push(Refusal { number: peer.session.applied() + 1, code });
                     }
                 }
                 peer.session.finish_move();
@@ -85,12 +97,11 @@ impl Room {
     ///
     /// Gives how many batches were sent.
     pub(super) fn publish(&mut self, events: Option<&Events>, now: Instant) -> usize {
-        let mut scene = Scene::new(&self.game, events, self.is_paused);
-        let (mut sent, mut lagging) = (0, Vec::new());
+        let mut scene = Scene::new(&self.game, events, self.is_paused, &mut self.sightings);
+        let (mut sent, mut lagging, mut parcel) = (0, Vec::new(), Parcel::default());
         for (&id, member) in &mut self.members {
             member.bodies.retain(|&body| self.game.owner(body) == id);
             let Some(peer) = &mut member.peer else { continue };
-            let refused = std::mem::take(&mut peer.refused);
             let is_congested = peer.view.is_some() && peer.is_congested();
             let Some(view) = &mut peer.view else { continue };
             match peer.session.pace(is_congested, now) {
@@ -102,10 +113,11 @@ impl Room {
                 pace @ (Pace::Full | Pace::Thin) if events.is_some() || view.needs_resync(&self.game) => {
                     let range = (member.role == Role::Player).then_some(self.settings.players.range);
                     let viewer = Viewer { own: &member.bodies, range, wants_datagrams: pace == Pace::Full };
-                    let mut parcel = view.advance(&mut scene, &viewer);
-                    parcel.batch.refused = refused;
-                    let (batch, datagrams) = parcel.seal(&mut peer.session, now);
-                    peer.port.send_tick(batch, datagrams);
+                    let (number, applied) = (peer.session.next_batch(now), peer.session.applied());
+                    member.refusals.acknowledge(peer.session.acknowledged());
+                    let batch = Batch { number, applied, refused: member.refusals.load(number), ..Batch::default() };
+                    view.advance(&mut scene, &viewer, &peer.session, batch, &mut parcel);
+                    peer.port.send_tick(&parcel.batch, &parcel.datagrams);
                     sent += 1;
                 }
                 _ => {}

@@ -69,10 +69,9 @@ impl Bot {
         })
     }
 
-    pub async fn play(mut self, mut phase: watch::Receiver<Phase>) {
+    pub async fn play(mut self, phase: watch::Receiver<Phase>) {
         let played = async {
-            self.until_phase_ends(&mut phase, Phase::Waiting).await?;
-            self.until_phase_ends(&mut phase, Phase::Playing).await?;
+            self.wander(&phase).await?;
             self.finish().await
         };
         let outcome = played.await;
@@ -83,17 +82,18 @@ impl Bot {
         }
     }
 
-    async fn until_phase_ends(&mut self, phase: &mut watch::Receiver<Phase>, this: Phase) -> Result<(), Fault> {
+    async fn wander(&mut self, phase: &watch::Receiver<Phase>) -> Result<(), Fault> {
         // Real clients' frames are not in step with each other.
         let mut frames = interval_at(Instant::now() + self.period.mul_f32(fastrand::f32()), self.period);
-        let ended = async { drop(phase.wait_for(|&phase| phase != this).await) };
-        tokio::pin!(ended);
         loop {
             tokio::select! {
                 biased;
-                () = &mut ended => return Ok(()),
+                _ = frames.tick() => match *phase.borrow() {
+                    Phase::Waiting => {}
+                    Phase::Playing => self.make_move(),
+                    Phase::Done => return Ok(()),
+                },
                 event = self.client.next() => self.take(event)?,
-                _ = frames.tick(), if this == Phase::Playing => self.make_move(),
             }
         }
     }
@@ -159,8 +159,7 @@ impl Bot {
         let now = self.client.stats();
         let before = std::mem::replace(&mut self.counted, now);
         let mut counts = self.tally.counts();
-        // A move counts as applied until the batch that refuses it comes, so this one can fall.
-        counts.moves_applied = counts.moves_applied + now.moves_applied - before.moves_applied;
+        counts.moves_applied += now.moves_applied - before.moves_applied;
         counts.moves_refused += now.moves_refused - before.moves_refused;
         counts.corrections += now.corrections - before.corrections;
         counts.resyncs += now.resyncs - before.resyncs;

@@ -21,6 +21,8 @@ use bot::{Bot, Phase};
 
 /// How many bots shake hands at once.
 const JOINING_AT_ONCE: usize = 16;
+/// Bots share sockets, which spares their machine most of its system calls. The server's work is the same.
+const BOTS_PER_SOCKET: usize = 32;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  carom bots --connect 127.0.0.1:4747 --cert-sha256 HEX --clients 50 --seconds 10")]
@@ -85,8 +87,11 @@ impl Swarm {
             tally: Arc::new(Tally::new(count)),
         };
         let (arrivals, mut arrived) = mpsc::unbounded_channel();
-        let mut joining = 0;
+        let (mut joining, mut options) = (0, options.clone());
         for index in 0..count {
+            if index % BOTS_PER_SOCKET == 0 {
+                options = options.with_shared_socket();
+            }
             let mut options = options.clone();
             options.join.name = format!("bot {}", index + 1);
             let (arrivals, phase, tally) = (arrivals.clone(), swarm.phase.subscribe(), swarm.tally.clone());

@@ -93,9 +93,7 @@ impl Bed {
     }
 
     pub fn options(&self, join: Join, socket: Arc<Socket>) -> carom_client::Options {
-        let mut options = carom_client::Options::new(self.server.local_addr(), self.trust.clone(), join);
-        options.socket = Some(socket);
-        options
+        carom_client::Options::new(self.server.local_addr(), self.trust.clone(), join).with_endpoint(socket.endpoint())
     }
 
     pub async fn try_join(&self, join: Join) -> Result<Client, Fault> {

@@ -9,7 +9,7 @@ use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use quinn::udp::{RecvMeta, Transmit};
-use quinn::{AsyncUdpSocket, UdpPoller};
+use quinn::{AsyncUdpSocket, Endpoint, EndpointConfig, TokioRuntime, UdpPoller};
 use tokio::sync::mpsc;
 
 /// What happens to packets to and from one socket.
@@ -61,6 +61,10 @@ pub struct Socket {
 }
 
 impl Socket {
+    pub fn endpoint(self: Arc<Self>) -> Endpoint {
+        Endpoint::new_with_abstract_socket(EndpointConfig::default(), None, self, Arc::new(TokioRuntime)).unwrap()
+    }
+
     pub fn set_weather(&self, weather: Weather) {
         *self.weather.lock().unwrap() = weather;
     }

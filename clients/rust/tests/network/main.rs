@@ -4,7 +4,9 @@ mod bed;
 mod link;
 mod raw;
 
+mod boundaries;
 mod cheating;
+mod crowd;
 mod limits;
 mod loopback;
 mod lossy;

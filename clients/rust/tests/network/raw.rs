@@ -10,7 +10,7 @@ use carom_client::{Congestion, Fault, Place, Role};
 use carom_core::BodyDef;
 use carom_proto::frame;
 use quinn::crypto::rustls::QuicClientConfig;
-use quinn::{Connection, Endpoint, EndpointConfig, RecvStream, SendStream, TokioRuntime};
+use quinn::{Connection, RecvStream, SendStream};
 
 use crate::bed::{Bed, ROOM};
 use crate::link::Weather;
@@ -30,15 +30,12 @@ pub fn hello(role: Role) -> Hello {
 
 impl Raw {
     pub async fn connect(bed: &Bed) -> Self {
-        let socket = bed.network.socket(Weather::CLEAR);
-        let endpoint =
-            Endpoint::new_with_abstract_socket(EndpointConfig::default(), None, socket, Arc::new(TokioRuntime));
+        let endpoint = bed.network.socket(Weather::CLEAR).endpoint();
         let mut transport = carom_proto::quic::transport(Congestion::default());
         transport.stream_receive_window(16_384u32.into()).send_window(16_384);
         let mut config = quinn::ClientConfig::new(Arc::new(QuicClientConfig::try_from(bed.trust.tls()).unwrap()));
         config.transport_config(Arc::new(transport));
-        let connection =
-            endpoint.unwrap().connect_with(config, bed.server.local_addr(), "localhost").unwrap().await.unwrap();
+        let connection = endpoint.connect_with(config, bed.server.local_addr(), "localhost").unwrap().await.unwrap();
         let (writer, reader) = connection.open_bi().await.unwrap();
         Self { connection, writer, reader, last_request: 0, last_move: 0 }
     }

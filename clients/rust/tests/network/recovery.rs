@@ -1,11 +1,11 @@
 //! Lost connections, new addresses and readers that stall. `Heard` checks throughout that events balance.
 
-use carom_client::wire::{Command, Switch, TileEdit};
+use carom_client::wire::{Area, Command, Events, Request, Switch, TileEdit, Watch};
 use carom_client::{Code, Event};
-use carom_core::{Handle, StaticId, TileKind, Vec2};
+use carom_core::{Handle, Move, StaticId, TileKind, Vec2};
 use carom_server::Measure;
 
-use crate::bed::{Bed, Player, position, small_box, wait};
+use crate::bed::{Bed, Player, position, refusal, small_box, wait};
 use crate::link::Weather;
 
 /// A player that touches two bodies, of which one is then swapped for another while `outage` lasts.
@@ -115,9 +115,52 @@ async fn a_client_gives_up_on_a_server_that_stays_away() {
     let bed = Bed::new();
     let mut player = bed.player(&small_box([40.0, 30.0]), Weather::CLEAR).await;
     player.socket.set_weather(Weather::CUT);
-    let unanswered = player.client.request(carom_client::wire::Request::Ping);
+    let unanswered = player.client.request(Request::Ping);
     player.rest(60.0).await;
     assert_eq!(unanswered.await.unwrap_err().code, Code::Disconnected);
     assert!(matches!(player.heard.others.last(), Some(Event::Closed(fault)) if fault.code == Code::Disconnected));
     assert_eq!(player.client.next().await, None);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_reconnect_asks_for_the_last_watch_that_was_granted() {
+    let bed = Bed::new();
+    let (backend, mut player) = (bed.backend().await, bed.player(&small_box([40.0, 30.0]), Weather::CLEAR).await);
+    let neighbour = backend.add(&small_box([60.0, 30.0])).await.unwrap();
+    let blind = Watch { area: None, bodies: false, events: Events::Own, hits: true };
+    let backwards = Watch { area: Some(Area { min: [9.0; 2], max: [0.0; 2] }), bodies: true, ..blind };
+    player.client.request(Request::Watch(blind)).await.unwrap();
+    assert_eq!(refusal(player.client.request(Request::Watch(backwards))).await, Code::OutOfRange);
+
+    for weather in [Weather::CUT, Weather::CLEAR] {
+        player.socket.set_weather(weather);
+        player.rest(12.0).await;
+    }
+    assert!(matches!(player.heard.others.last(), Some(Event::Joined { resumed: true, .. })));
+    assert!(player.sees(player.body) && !player.sees(neighbour));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_refusal_is_told_once_whatever_becomes_of_its_batch() {
+    // The client is held back when the moves are refused; or their batch is lost; or only its acknowledgement is.
+    for (stall, cut_after) in [(4.0, None), (0.0, Some(0.06)), (0.0, Some(0.2))] {
+        let bed = Bed::new();
+        let (backend, mut player) = (bed.backend().await, bed.player(&small_box([40.0, 30.0]), Weather::DISTANT).await);
+        player.rest(0.5).await;
+        wait(stall).await;
+        backend.command(Command::Place(vec![(player.body.into(), [60.0, 30.0])])).await.unwrap();
+        (0..3).for_each(|_| _ = player.client.move_by(player.body, Move::new([1.0, 0.0])).unwrap());
+        wait(cut_after.unwrap_or(0.5)).await;
+        if cut_after.is_some() {
+            player.socket.set_weather(Weather::CUT);
+            player.rest(12.0).await;
+            player.socket.set_weather(Weather::DISTANT);
+        }
+        player.rest(10.0).await;
+
+        let told = player.heard.ticks.iter().flat_map(|tick| &tick.refused);
+        assert_eq!(Vec::from_iter(told.map(|refusal| refusal.number)), [1, 2, 3]);
+        let stats = player.client.stats();
+        assert_eq!((stats.moves_applied, stats.moves_refused, stats.resyncs), (0, 3, 1));
+    }
 }

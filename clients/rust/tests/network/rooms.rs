@@ -1,6 +1,7 @@
 //! Rooms from start to end, and what backends do in them.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use carom_client::wire::{
@@ -213,4 +214,48 @@ async fn a_panic_ends_only_its_own_room() {
     bystander.rest(0.2).await;
     assert_eq!((bystander.client.stats().moves_applied, counted.count(Measure::RoomPanicked)), (10, 1));
     bed.join(Join::backend("doomed")).await.step().await.unwrap();
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_watch_that_follows_a_setup_at_once_holds_in_the_new_world() {
+    let bed = Bed::new();
+    let watch = |bodies| Watch { area: None, bodies, events: Events::None, hits: false };
+    let mut join = Join::private().watch(Some(watch(false)));
+    join.mirror = true;
+    let backend = bed.join(join).await;
+    backend.request(Request::Setup { settings: WorldSettings::default(), level: LevelSource::Named(String::new()) });
+    backend.request(Request::Watch(watch(true))).await.unwrap();
+    wait(0.1).await;
+    let body = backend.add(&small_box([40.0, 30.0])).await.unwrap();
+    backend.step().await.unwrap();
+    wait(0.1).await;
+    assert_eq!(backend.view(|mirror, _| mirror.body(body).is_some()), Some(true));
+}
+
+#[tokio::test(start_paused = true)]
+async fn long_work_is_kept_off_the_threads_that_rooms_share() {
+    /// The thread of the last tick or refusal.
+    #[derive(Default)]
+    struct Whereabouts(Mutex<Option<ThreadId>>);
+    impl Observer for Whereabouts {
+        fn observe(&self, measure: Measure) {
+            if matches!(measure, Measure::Tick(_) | Measure::RequestRefused(_)) {
+                *self.0.lock().unwrap() = Some(thread::current().id());
+            }
+        }
+    }
+    let seen = Arc::new(Whereabouts::default());
+    let bed = Bed::with(1, |options| options.observer = seen.clone());
+    let add = |count| Request::Command(Command::Add(vec![(&small_box([0.0, 0.0]).mask(0)).into(); count]));
+    let large = Command::Remove(vec![Default::default(); 3000]);
+    let cases = [
+        vec![Request::Command(Command::Restore)],
+        vec![Request::Command(large)],
+        vec![add(70), add(70), add(70), Request::Step(Default::default())],
+    ];
+    for requests in cases {
+        let backend = bed.join(Join::private()).await;
+        let _ = requests.into_iter().map(|request| backend.request(request)).reduce(|_, last| last).unwrap().await;
+        assert_ne!(seen.0.lock().unwrap().take().unwrap(), thread::current().id());
+    }
 }

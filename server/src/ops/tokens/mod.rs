@@ -71,7 +71,7 @@ impl Keys {
     }
 
     /// Adds a new secret key to the file at `path`, which need not exist yet, and returns its id.
-    pub fn add_to_file(path: &Path) -> Result<String, Error> {
+    pub(crate) fn add_to_file(path: &Path) -> Result<String, Error> {
         key_file::add_secret(path)
     }
 

@@ -90,7 +90,7 @@ impl Player {
             let (entered, exited, hits) = (wired(results.entered()), wired(results.exited()), wired(results.hits()));
             events.push(Batch { tick, entered, exited, hits, ..Batch::default() });
             if self.at == step {
-                open = contacts::open(Some(&results)).map(|&contact| contact.into()).collect();
+                open = contacts::open(&results).map(|&contact| contact.into()).collect();
             }
         }
         let (world, [a, b, c, d, ..]) = (self.replay.world(), self.replay.stage().hash());
