@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 
 use super::census::Census;
 use super::index::{QueryIndex, SolidIndex};
+use super::revisions::Revisions;
 use super::{Body, BodyDef, Filter, Marks, Response, Tag};
 use crate::Handle;
 use crate::broad::RowsScratch;
@@ -48,6 +49,7 @@ pub(crate) struct Bodies {
     census: Census,
     for_queries: QueryIndex,
     solids: SolidIndex,
+    pub revisions: Revisions,
 }
 
 impl Bodies {
@@ -85,10 +87,12 @@ impl Bodies {
 
     pub fn set_user(&mut self, slot: u32, user: u64) {
         self.tags[slot as usize].user = user;
+        self.revisions.note(slot);
     }
 
     pub fn set_filter(&mut self, slot: u32, filter: Filter) {
         self.census.count(core::mem::replace(&mut self.tags[slot as usize].filter, filter), -1);
+        self.revisions.note(slot);
         self.census.count(filter, 1);
         self.mark(slot, Marks::CHANGED | Marks::REFILTERED);
     }
@@ -258,6 +262,7 @@ impl Bodies {
 
     pub fn remove(&mut self, slot: u32) {
         self.leave_family(slot);
+        self.revisions.note(slot);
         let (index, marks) = (self.index(slot), self.marks[slot as usize]);
         if marks.any(Marks::SOLID) {
             self.solids.remove(slot);
@@ -359,6 +364,7 @@ impl Bodies {
 
     /// Works out the extent of a body's shape at its angle.
     fn measure(&mut self, slot: u32) {
+        self.revisions.note(slot);
         let Body { shape, angle, .. } = &self.records[self.index(slot)];
         let (min, max) = shape.hull(Frame::new(DVec::ZERO, (*angle).into()), &mut Corners::new()).extent();
         self.extents[slot as usize] =

@@ -195,7 +195,7 @@ impl Step<'_> {
                 Marks::MOVED.slots_within(marks, slots).for_each(|slot| push(moved, state(slot)));
             });
         }
-        self.state.history.record(&self.state.bodies, self.fixed.settings.history);
+        self.state.history.record(&mut self.state.bodies, self.fixed.settings.history);
         self.state.bodies.end_step();
         self.scratch.saturated = self.records.saturated;
         self.records.moved.len()

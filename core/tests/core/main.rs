@@ -8,6 +8,7 @@ mod brute;
 mod containment;
 mod determinism;
 mod events;
+mod history;
 mod levels;
 mod moves;
 mod pairs;
