@@ -132,7 +132,7 @@ impl<R: AsyncRead + Unpin> Messages<'_, R> {
 async fn read_datagrams(link: Link, mailbox: Arc<Mailbox>) {
     loop {
         match link.read_datagram().await {
-            Ok(datagram) => mailbox.push_datagram(datagram, Instant::now().into_std()),
+            Ok(datagram) => mailbox.push_datagram(&datagram, Instant::now().into_std()),
             Err(fault) => return mailbox.say_goodbye(fault),
         }
         // quinn never yields while it has datagrams, and a client can see to it that it always has.

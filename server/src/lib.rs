@@ -20,6 +20,7 @@
 mod access;
 mod admission;
 mod connection;
+mod datagrams;
 mod directory;
 mod error;
 mod levels;

@@ -11,12 +11,13 @@ use carom_proto::wire::{LinkStats, ServerMessage};
 use carom_proto::{Code, Fault, frame};
 use tokio::sync::Notify;
 
-use crate::outgoing::{Datagrams, Outgoing};
+use crate::datagrams::Datagrams;
+use crate::outgoing::Outgoing;
 
 /// With this many requests or bytes waiting, the stream is left unread, and QUIC holds the client back.
 const MAX_REQUESTS: usize = 256;
 const MAX_REQUEST_BYTES: usize = 64 << 10;
-/// Beyond this many datagrams between ticks the oldest are dropped, since later ones repeat them.
+/// Beyond this many datagrams between ticks the earlier ones are dropped, since later ones repeat them.
 const MAX_DATAGRAMS: usize = 32;
 
 /// Tells a room that one of its mailboxes needs attention.
@@ -28,7 +29,8 @@ struct Queues {
     doorbell: Option<Doorbell>,
     requests: VecDeque<Bytes>,
     request_bytes: usize,
-    datagrams_in: VecDeque<(Bytes, Instant)>,
+    /// Each with when it arrived.
+    datagrams_in: Datagrams<Instant>,
     outgoing: Outgoing,
     /// Bytes for the stream that QUIC has yet to take.
     backlog: usize,
@@ -74,12 +76,12 @@ impl Mailbox {
         }
     }
 
-    pub fn push_datagram(&self, datagram: Bytes, now: Instant) {
+    pub fn push_datagram(&self, datagram: &[u8], now: Instant) {
         let mut queues = self.lock();
         if queues.datagrams_in.len() == MAX_DATAGRAMS {
-            queues.datagrams_in.pop_front();
+            queues.datagrams_in.clear();
         }
-        queues.datagrams_in.push_back((datagram, now));
+        queues.datagrams_in.push(now, |bytes| bytes.extend_from_slice(datagram));
     }
 
     /// Waits for something to send, and swaps it into `empty`. Says whether it is the last.
@@ -179,8 +181,10 @@ impl Port {
         Mail::Request(message)
     }
 
-    pub fn take_datagrams(&self, into: &mut Vec<(Bytes, Instant)>) {
-        into.extend(self.0.lock().datagrams_in.drain(..));
+    pub fn take_datagrams(&self, into: &mut Datagrams<Instant>) {
+        let waiting = &mut self.0.lock().datagrams_in;
+        into.copy_from(waiting);
+        waiting.clear();
     }
 
     pub fn send(&self, message: &ServerMessage) {

@@ -1,41 +1,11 @@
-//! What a connection has yet to send.
-//!
-//! What is small is copied to buffers that the connection keeps, so that a tick allocates nothing that another thread
-//! must free.
+//! What a connection has yet to send. What is small is copied, for the reason that [`Datagrams`] are.
 
 use bytes::Bytes;
 
+use crate::datagrams::Datagrams;
+
 /// A message up to this size is copied, and a buffer that grew beyond it is let go.
 const SMALL_BYTES: usize = 4 << 10;
-
-/// Some datagrams, end to end.
-#[derive(Default)]
-pub(crate) struct Datagrams {
-    bytes: Vec<u8>,
-    ends: Vec<usize>,
-}
-
-impl Datagrams {
-    pub fn len(&self) -> usize {
-        self.ends.len()
-    }
-
-    /// Adds the datagram that `append` writes.
-    pub fn push<T>(&mut self, append: impl FnOnce(&mut Vec<u8>) -> T) -> T {
-        let result = append(&mut self.bytes);
-        self.ends.push(self.bytes.len());
-        result
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
-        self.ends.iter().scan(0, |start, &end| Some(&self.bytes[std::mem::replace(start, end)..end]))
-    }
-
-    pub fn clear(&mut self) {
-        self.bytes.clear();
-        self.ends.clear();
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct Outgoing {
@@ -60,13 +30,12 @@ impl Outgoing {
 
     pub fn replace_datagrams(&mut self, newer: &Datagrams) {
         if newer.len() > 0 {
-            self.datagrams.bytes.clone_from(&newer.bytes);
-            self.datagrams.ends.clone_from(&newer.ends);
+            self.datagrams.copy_from(newer);
         }
     }
 
     pub fn datagrams(&self) -> impl Iterator<Item = &[u8]> {
-        self.datagrams.iter()
+        self.datagrams.iter().map(|(bytes, ())| bytes)
     }
 
     pub fn stream(&self) -> impl Iterator<Item = &[u8]> {

@@ -33,6 +33,7 @@ use carom_proto::{Code, Fault, Role, Stage};
 pub(crate) use task::run;
 
 use crate::access::Applicant;
+use crate::datagrams::Datagrams;
 use crate::directory::{Directory, Listing};
 use crate::mailbox::Port;
 use crate::{Measure, RoomSettings};
@@ -189,10 +190,10 @@ impl Room {
     }
 
     fn read_datagrams(&mut self, now: Instant) {
-        let mut datagrams = Vec::new();
+        let mut datagrams = Datagrams::default();
         self.for_each_peer(now, |_, _, peer| {
             peer.port.take_datagrams(&mut datagrams);
-            datagrams.drain(..).try_for_each(|(datagram, arrived)| peer.session.handle_datagram(&datagram, arrived))
+            datagrams.iter().try_for_each(|(datagram, arrived)| peer.session.handle_datagram(datagram, arrived))
         });
     }
 

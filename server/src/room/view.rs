@@ -9,7 +9,7 @@ use super::contacts::{Told, bodies_of};
 use super::game::Game;
 use super::scene::{Scene, Viewer};
 use super::sightings::Version;
-use crate::outgoing::Datagrams;
+use crate::datagrams::Datagrams;
 
 /// A body that has been still for this many ticks has its state sent once more, reliably, and then no more.
 const SETTLE_TICKS: u8 = 8;
@@ -184,7 +184,7 @@ impl View {
         let mut rest = &moving[..];
         while datagrams.len() < most && (!rest.is_empty() || self.received_told != header.received) {
             let states = rest.iter().map(|&body| scene.sightings.encoded(body).expect("what is known was just seen"));
-            rest = &rest[datagrams.push(|out| append_update(header, states, out))..];
+            rest = &rest[datagrams.push((), |out| append_update(header, states, out))..];
             self.received_told = header.received;
         }
         self.next_turn = rest.first().copied().unwrap_or(Handle::NONE);

@@ -1,12 +1,13 @@
-//! Real sockets and real time: the polling interface, and which certificates are trusted.
+//! Real sockets and real time: the polling interface, which certificates are trusted, and threads.
 
-use std::sync::Arc;
+use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
+use carom_client::wire::{Command, Request};
 use carom_client::{Client, Code, Event, Join, Options, Place, Trust};
 use carom_core::{Move, TileKind};
 use carom_server::ops::Certificates;
-use carom_server::{Error, Server};
+use carom_server::{Error, Measure, Observer, Server};
 
 use crate::bed::{ROOM, server_options, small_box};
 
@@ -89,4 +90,31 @@ async fn a_port_in_use_or_a_bad_setting_is_a_clear_error() {
         options.validate().unwrap_err().to_string(),
         "room: players.range is NaN, and must be from 0 to 1048576"
     );
+}
+
+#[tokio::test]
+async fn large_rooms_tick_at_the_same_time() {
+    /// Holds each room within its tick until the other is within its own.
+    #[derive(Default)]
+    struct Rendezvous(Mutex<u32>, Condvar);
+    impl Observer for Rendezvous {
+        fn observe(&self, measure: Measure) {
+            if let Measure::Tick(_) = measure {
+                let mut rooms = self.0.lock().unwrap();
+                *rooms += 1;
+                self.1.notify_all();
+                let waited = self.1.wait_timeout_while(rooms, Duration::from_secs(30), |rooms| *rooms < 2).unwrap().1;
+                assert!(!waited.timed_out(), "the other room could not tick meanwhile");
+            }
+        }
+    }
+    let (mut options, trust) = server_options();
+    options.observer = Arc::new(Rendezvous::default());
+    let options = Options::new(serve(options).local_addr(), trust, Join::private());
+    let tick = async || {
+        let backend = Client::connect(options.clone()).await?;
+        backend.request(Request::Command(Command::Add(vec![(&small_box([0.0, 0.0]).mask(0)).into(); 300])));
+        backend.step().await
+    };
+    tokio::try_join!(tick(), tick()).unwrap();
 }
