@@ -33,7 +33,7 @@ enum Action {
 pub fn check(bytes: &[u8]) {
     let mut dice = Dice::new(bytes);
     let [thin, hold, close] = [1, 3, 15].map(Duration::from_secs);
-    let mut session = Session::new(dice.byte().into(), LagLimits { thin, hold, close });
+    let mut session = Session::new(dice.byte().into(), LagLimits::new(thin, hold, close));
     let (mut now, mut tick, mut requests, mut batches) = (Instant::now(), 0, 0, 0);
     // Each move carries its own number, unless it came in a datagram of loose bytes.
     let mut are_numbered = true;

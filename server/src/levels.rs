@@ -86,10 +86,10 @@ pub fn load_stage(path: &Path, rules: Option<&Path>) -> Result<Stage, Error> {
     let load = || Loader::new().rules(rules.map(Rules::from_path).transpose()?).load_path(path);
     let map = load().map_err(|error| Error::Level(error.to_string()))?;
     for taken in map.report().taken() {
-        tracing::info!(level = ?path, layer = taken.layer, kind = taken.kind, count = taken.count, "taken as collision");
+        tracing::info!(map = ?path, layer = taken.layer, kind = taken.kind, count = taken.count, "taken as collision");
     }
     for warning in map.report().warnings() {
-        tracing::warn!(level = ?path, "{warning}");
+        tracing::warn!(map = ?path, "{warning}");
     }
     Ok(stage_of(&map))
 }

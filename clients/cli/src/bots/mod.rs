@@ -17,6 +17,7 @@ pub use gait::Gait;
 pub use tally::Tally;
 
 use crate::connect::Credentials;
+use crate::progress;
 use bot::{Bot, Phase};
 
 /// How many bots shake hands at once.
@@ -58,14 +59,16 @@ pub fn seconds(text: &str) -> Result<Duration, String> {
 /// Exits with 1 if a bot lost its place, or saw unbalanced events.
 pub fn main(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let options = arguments.credentials.options(&arguments.connect, Join::player(&arguments.room))?;
-    let figures = tokio::runtime::Runtime::new()?.block_on(async {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let play = async {
         let swarm = Swarm::start(&options, arguments.clients.into(), arguments.gait).await?;
         tokio::select! {
             () = tokio::time::sleep(arguments.seconds) => {}
             _ = tokio::signal::ctrl_c() => {}
         }
         anyhow::Ok(swarm.stop().await.figures())
-    })?;
+    };
+    let figures = progress::show("playing", || runtime.block_on(play))?;
     let text = if arguments.json { serde_json::to_string(&figures)? } else { figures.to_string() };
     writeln!(std::io::stdout(), "{text}")?;
     Ok(figures.exit_code())

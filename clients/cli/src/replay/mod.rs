@@ -13,6 +13,7 @@ use carom_server::{Replay, ReplayError};
 use serde::Serialize;
 
 use self::trace::Trace;
+use crate::progress;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,7 +55,7 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     if arguments.view {
         return tokio::runtime::Runtime::new()?.block_on(view(&arguments.file));
     }
-    let summary = match rerun(arguments) {
+    let summary = match progress::show("rerunning", || rerun(arguments)) {
         Err(error) if matches!(error.downcast_ref(), Some(ReplayError::Diverged(_))) => {
             eprintln!("carom: {}: {error}", arguments.file.display());
             return Ok(ExitCode::FAILURE);

@@ -1,7 +1,7 @@
 //! A seeded simulation: clients join, move, stall, vanish and return over faulty links, while a backend changes the world.
 //!
 //! Events must balance throughout, and once the links clear every mirror must be what the server has.
-//! `CAROM_SEEDS=0..1000` picks other seeds than the usual few.
+//! `CAROM_STORMS=0..1000` picks other seeds than the usual few.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -40,9 +40,9 @@ fn mirrors_converge_after_any_storm() {
 }
 
 fn seeds() -> Range<u64> {
-    let Ok(text) = std::env::var("CAROM_SEEDS") else { return 0..2 };
+    let Ok(text) = std::env::var("CAROM_STORMS") else { return 0..2 };
     let parse = |(first, end): (&str, &str)| Some(first.parse().ok()?..end.parse().ok()?);
-    text.split_once("..").and_then(parse).expect("CAROM_SEEDS is a range, such as 0..1000")
+    text.split_once("..").and_then(parse).expect("CAROM_STORMS is a range, such as 0..1000")
 }
 
 async fn simulate(seed: u64) -> [u64; 5] {
