@@ -3,6 +3,7 @@
 mod ball;
 mod block;
 mod bullet;
+mod encounter;
 mod mover;
 mod patch;
 mod path;
@@ -17,8 +18,9 @@ mod walk;
 pub(crate) use ball::Flight;
 pub(crate) use block::{Block, Grade, one_way_blocks};
 pub(crate) use bullet::Bullets;
+pub(crate) use encounter::first_overlap;
 pub(crate) use mover::{Mover, is_grounded, is_inside_a_solid, rounded};
-pub(crate) use path::{Knot, Path, Paths, first_overlap, overlay};
+pub(crate) use path::{Knot, Path, Paths, overlay};
 pub(crate) use short_cut::Known;
 pub(crate) use sweeper::Sweeper;
 pub(crate) use travel::{Log, TimedHit};

@@ -7,8 +7,9 @@ use core::hint::select_unpredictable;
 use core::mem::swap;
 use core::ops::Range;
 
-use super::body_contacts::{self, Plans};
+use super::body_contacts;
 use super::level_contacts::{self, Finding, LevelContact};
+use super::plans::Plans;
 use crate::body::{Bodies, Marks};
 use crate::broad::Pair;
 use crate::buffer::{bytes, push};

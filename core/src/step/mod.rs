@@ -3,7 +3,9 @@
 mod body_contacts;
 mod contacts;
 mod level_contacts;
+mod meeting;
 mod moves;
+mod plans;
 
 use alloc::vec::Vec;
 
