@@ -1,6 +1,6 @@
 //! Trigonometry from + − × ÷ alone, so that it is the same bits on every platform.
 
-use super::{DVec, Pose, floor};
+use super::{DVec, Pose};
 
 /// A turn, as its cosine and sine.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,10 +18,12 @@ impl Rotation {
         if degrees == 0.0 {
             return Self::NONE;
         }
-        let quarters = floor(degrees / 90.0 + 0.5);
-        let (cos, sin) = cos_sin((degrees - quarters as f64 * 90.0).to_radians());
+        // Adding this leaves the nearest whole number in the low bits.
+        const SHIFT: f64 = (3u64 << 51) as f64;
+        let shifted = degrees * (1.0 / 90.0) + SHIFT;
+        let (cos, sin) = cos_sin((degrees - (shifted - SHIFT) * 90.0).to_radians());
         // A lookup, since a branch on the quarter would be guessed wrongly.
-        let (cosines, quarter) = ([cos, -sin, -cos, sin], (quarters & 3) as usize);
+        let (cosines, quarter) = ([cos, -sin, -cos, sin], (shifted.to_bits() & 3) as usize);
         Self { cos: cosines[quarter], sin: cosines[(quarter + 3) % 4] }
     }
 
@@ -42,12 +44,29 @@ impl Rotation {
 }
 
 /// Taylor series, good to 1e-15 within an eighth of a turn.
+#[inline]
 fn cos_sin(radians: f64) -> (f64, f64) {
-    const COS: [f64; 7] = [1. / 182., 1. / 132., 1. / 90., 1. / 56., 1. / 30., 1. / 12., 1. / 2.];
-    const SIN: [f64; 7] = [1. / 210., 1. / 156., 1. / 110., 1. / 72., 1. / 42., 1. / 20., 1. / 6.];
+    const COS: [f64; 7] = terms(0.0);
+    const SIN: [f64; 7] = terms(1.0);
     let square = radians * radians;
-    let series = |ratios: [f64; 7]| ratios.iter().fold(1.0, |sum, ratio| 1.0 - square * ratio * sum);
+    let fourth = square * square;
+    // Summing in pairs makes a shorter chain of operations than one term after another.
+    let series = |[a, b, c, d, e, f, g]: [f64; 7]| {
+        let low = (a + b * square) + (c + d * square) * fourth;
+        let high = (e + f * square) + g * fourth;
+        1.0 + square * (low + high * (fourth * fourth))
+    };
     (series(COS), radians * series(SIN))
+}
+
+/// The coefficients that follow the first, whose power is `first`.
+const fn terms(first: f64) -> [f64; 7] {
+    let (mut terms, mut term, mut power, mut index) = ([0.0; 7], 1.0, first, 0);
+    while index < terms.len() {
+        term /= -(power + 1.0) * (power + 2.0);
+        (terms[index], power, index) = (term, power + 2.0, index + 1);
+    }
+    terms
 }
 
 /// Drops whole turns from an angle past ±360°, so that a body that keeps turning keeps its precision.
