@@ -25,6 +25,10 @@ impl<T: Send> Output for Vec<T> {
     }
 }
 
+/// Keeps what one thread writes off the cache lines that the others read.
+#[repr(align(128))]
+struct Apart<T>(T);
+
 /// How many threads may share a job.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Crew(usize);
@@ -97,7 +101,11 @@ impl Crew {
         }
         spares.resize_with(spares.len().max(self.0 - 1), T::default);
         let outputs = [&mut *output].into_iter().chain(spares.iter_mut());
-        side_by_side(parts.zip(outputs), &|(part, output)| work(part, output));
+        side_by_side(parts.zip(outputs), &|(part, output)| {
+            let mut own = Apart(core::mem::take(output));
+            work(part, &mut own.0);
+            *output = own.0;
+        });
         spares[..self.0 - 1].iter_mut().for_each(|spare| output.join(spare));
     }
 }

@@ -50,14 +50,15 @@ impl Hull<'_> {
 }
 
 impl Octagon {
-    /// A lone test has no others to overlap with, so here a guess does better.
+    /// A lone test has no others to overlap with, so here a guess does better. A gap that is no overlap may come out too
+    /// small, but never negative.
     #[inline(always)]
     pub fn gap(&self, point: DVec, radius: f64) -> Option<Gap> {
         let (face, height) =
             dispatch!(Level::baseline(), simd => first_highest(self.points(simd).heights(self.normals(simd), point)));
         let (Corner { at: start, normal }, end) = (self.corner(face), self.corner(face + 1));
         let on_face = Some(Gap { gap: height - radius, normal });
-        if height <= 0.0 {
+        if (height <= 0.0) | (height >= radius) {
             return on_face;
         }
         let (away, beyond) = if (point - start).dot(normal.perp()) < 0.0 {

@@ -41,7 +41,11 @@ fn a_point_or_a_ray_in_lanes_gives_the_same_bits() {
         let ((shape, frame), from, by) = (polygon(&mut rng), vector(&mut rng, 7), vector(&mut rng, 12));
         let (hull, from) = (shape.hull(frame, &mut room).placed(DVec::ZERO), from - frame.at);
         let (near, ray) = (hull.gap(from), hull.any_ray(from, by, TOUCH));
-        assert_eq!(Octagon::new(hull.corners).unwrap().gap(from, 0.0), Some(near), "{seed}");
+        for radius in [0.0, 1.0, 100.0] {
+            let (found, gap) = (Octagon::new(hull.corners).unwrap().gap(from, radius).unwrap(), near.gap - radius);
+            let agrees = if gap < 0.0 { (found.gap, found.normal) == (gap, near.normal) } else { found.gap >= 0.0 };
+            assert!(agrees, "{seed}: {found:?} against {near:?}");
+        }
         for level in levels() {
             assert_eq!(dispatch!(level, simd => hull.gap_in_lanes(simd, from)), Some(near), "{seed}");
 
