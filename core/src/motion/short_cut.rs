@@ -63,7 +63,9 @@ impl Mover<'_, '_> {
         self.knot(start_time, start);
         for stop in &stops {
             let time = start_time + length * stop.t;
-            self.knot(time, patch.corner + DVec::new(stop.at[0], stop.at[1]));
+            if stop.t > 0.0 {
+                self.knot(time, patch.corner + DVec::new(stop.at[0], stop.at[1]));
+            }
             let normal = along(stop.axis, -if stop.axis == 0 { by.x } else { by.y }.signum());
             self.log.flags.0 |= surface_flags(normal.dot(scene.up), body).0;
             if self.log.hits.is_some() {
