@@ -56,8 +56,8 @@ impl<'a> Index<'a> {
         })
     }
 
-    pub fn hits(&self, bodies: &[Handle]) -> Vec<wire::Hit> {
-        self.hit_places.of(bodies).into_iter().map(|at| self.hits[at].into()).collect()
+    pub fn hits(&self, bodies: &[Handle]) -> impl Iterator<Item = &Hit> {
+        self.hit_places.of(bodies).into_iter().map(|at| &self.hits[at])
     }
 }
 

@@ -5,7 +5,7 @@ use carom_proto::frame;
 use carom_proto::server::{Session, append_update};
 use carom_proto::wire::{self, Batch, ServerMessage, Update, Watch};
 
-use super::contacts::{Told, bodies_of};
+use super::contacts::Told;
 use super::game::Game;
 use super::scene::{Scene, Viewer};
 use super::sightings::Version;
@@ -159,16 +159,15 @@ impl View {
         }
         let (index, visible) = scene.index();
         let subjects = if self.watch.events == wire::Events::Own { viewer.own } else { visible };
-        // Of others' contacts, a player hears only when both bodies are in its sight.
-        let is_visible = |body| visible.binary_search(&body).is_ok();
-        let is_allowed = |&(contact, _): &(&carom_core::Contact, bool)| {
-            viewer.range.is_none()
-                || bodies_of(contact).any(|body| viewer.owns(body))
-                || bodies_of(contact).all(is_visible)
-        };
-        self.contacts.advance(index.contacts(subjects).filter(is_allowed), batch);
+        // Of others' contacts and hits, a player hears only when both bodies are in its sight.
+        let is_hidden = |body| body != Handle::NONE && visible.binary_search(&body).is_err();
+        let is_allowed =
+            |a, b| viewer.range.is_none() || viewer.owns(a) || viewer.owns(b) || !(is_hidden(a) || is_hidden(b));
+        let contacts = index.contacts(subjects).filter(|(contact, _)| is_allowed(contact.a, contact.b.body));
+        self.contacts.advance(contacts, batch);
         if self.watch.hits && !batch.resync {
-            batch.hits = index.hits(subjects);
+            batch.hits =
+                index.hits(subjects).filter(|hit| is_allowed(hit.a, hit.b.body)).map(|&hit| hit.into()).collect();
         }
     }
 

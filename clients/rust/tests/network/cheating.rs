@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use carom_client::wire::{self, Attachment, Command, Filter, Query, Request, ServerMessage};
 use carom_client::{Code, Event, Join, Place, Recipient, Role};
-use carom_core::{BodyDef, Move, Pose, Response, Shape, Vec2};
+use carom_core::{BodyDef, Handle, Move, Pose, Response, Shape, Vec2};
 use carom_server::SpawnPlace;
 use carom_server::ops::{Claims, Keys};
 
@@ -158,6 +158,27 @@ async fn a_player_cannot_see_beyond_its_range() {
         player.play(10, |_| [step, 0.0]).await;
         player.rest(0.3).await;
         assert_eq!((player.sees(far), player.heard.enters(), player.heard.touching.len()), (open == 1, enters, open));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_player_hears_of_anothers_hit_only_on_what_it_can_see() {
+    let bed = Bed::with(1, |options| options.room.players.range = 100.0);
+    let (backend, mut player) = (bed.backend().await, bed.player(&small_box([400.0, 30.0]), Weather::CLEAR).await);
+    let watch = wire::Watch { area: None, bodies: true, events: wire::Events::Seen, hits: true };
+    player.client.request(Request::Watch(watch)).await.unwrap();
+    // It runs into a body out of sight, one in sight, and the yard's wall.
+    let mover = backend.add(&small_box([490.0, 30.0])).await.unwrap();
+    let far = backend.add(&small_box([509.0, 30.0]).response(Response::Solid)).await.unwrap();
+    let near = backend.add(&small_box([470.0, 30.0]).response(Response::Solid)).await.unwrap();
+    for (from, by, told) in [(490.0, 20.0, None), (490.0, -20.0, Some(near)), (330.0, -20.0, Some(Handle::NONE))] {
+        backend.command(Command::Place(vec![(mover.into(), [from, 30.0])])).await.unwrap();
+        backend.command(Command::Move(vec![(mover.into(), Move::new([by, 0.0]).into())])).await.unwrap();
+        player.rest(0.3).await;
+        assert!((position(&backend, mover).await.unwrap().x - from).abs() < 11.0, "nothing blocked it");
+        assert!(player.sees(mover) && !player.sees(far));
+        let hits = player.heard.ticks.drain(..).flat_map(|tick| tick.hits);
+        assert_eq!(Vec::from_iter(hits.map(|hit| hit.b.body)), told.as_slice());
     }
 }
 
