@@ -40,7 +40,9 @@ enum Phase {
     Offline,
     /// The hello is out.
     Greeting,
-    /// Welcomed, and waiting for the level or the first resync.
+    /// Welcomed, and waiting for the level. A mirror, if there is one, is still that of the world before.
+    Fetching,
+    /// Waiting for the first resync.
     Loading,
     Ready,
     Closed(Fault),
@@ -106,7 +108,7 @@ impl Session {
 
     /// Ends a connection, or an attempt at one, and says whether another is worth trying.
     pub fn disconnected(&mut self, fault: &Fault) -> bool {
-        let was_in = matches!(self.phase, Phase::Loading | Phase::Ready);
+        let was_in = matches!(self.phase, Phase::Fetching | Phase::Loading | Phase::Ready);
         let passing = matches!(fault.code, Code::Disconnected | Code::Lagging | Code::Timeout | Code::Expired);
         // A private room ends with its connection.
         if !passing || self.room.is_none() || self.join.room.is_none() || self.closed().is_some() {

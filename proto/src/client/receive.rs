@@ -90,13 +90,16 @@ impl Session {
         match known {
             _ if !self.join.mirror => self.start_watching(),
             Some(stage) => self.start_mirror(stage),
-            None => self.requests.send(None, Request::Level, self.message_limit()),
+            None => {
+                (self.phase, self.owes_watch) = (Phase::Fetching, false);
+                self.requests.send(None, Request::Level, self.message_limit())
+            }
         }
     }
 
     fn handle_level(&mut self, package: LevelPackage) -> Result<(), Fault> {
         let stage = self.join.levels.insert(Stage::from_package(package)?);
-        let is_awaited = self.phase == Phase::Loading && self.welcome().is_some_and(|room| room.level == stage.hash());
+        let is_awaited = self.phase == Phase::Fetching && self.welcome().is_some_and(|room| room.level == stage.hash());
         if is_awaited { self.start_mirror(stage) } else { Ok(()) }
     }
 
@@ -106,6 +109,7 @@ impl Session {
             Some(mirror) => mirror.rebuild(stage, &welcome.settings)?,
             None => self.mirror = Some(Mirror::new(stage, &welcome.settings, welcome.member)?),
         }
+        self.phase = Phase::Loading;
         self.start_watching()
     }
 
@@ -152,7 +156,8 @@ impl Session {
             ..Tick::default()
         };
         self.contacts.apply(batch, &mut tick);
-        if let Some(mirror) = &mut self.mirror {
+        // A watch that the game sent behind a setup is answered before the level comes. Another resync follows that.
+        if let Some(mirror) = self.mirror.as_mut().filter(|_| self.phase != Phase::Fetching) {
             mirror.apply_batch(batch, &mut tick)?;
         }
         if batch.resync {

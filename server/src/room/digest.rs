@@ -1,11 +1,12 @@
 //! Several ticks' results as if they were one tick's, for a backend that asks less often than the room ticks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use carom_core::{Events, Handle};
 use carom_proto::wire::{Contact, Hit, Moved, Pair, Report, Step};
 
 use super::contacts;
+use super::game::Game;
 
 /// Beyond this many of each, hits, moved records and contacts that both began and ended are left out.
 const KEPT: usize = 1 << 17;
@@ -18,6 +19,8 @@ pub(super) struct Digest {
     hits: Vec<Hit>,
     moved: BTreeMap<Handle, Moved>,
     saturated: bool,
+    /// The pairs that overlapped at the start were unknown, and must be read from the first tick.
+    is_unseeded: bool,
 }
 
 #[derive(Default)]
@@ -28,13 +31,16 @@ struct Episode {
 
 impl Digest {
     /// Starts with the pairs that overlap now as enters, so that the first report leaves no exit unmatched.
-    pub fn new(open: &[carom_core::Contact]) -> Self {
-        let mut digest = Self::default();
-        open.iter().for_each(|&contact| digest.enter(contact.into()));
+    pub fn new(game: &Game) -> Self {
+        let mut digest = Self { is_unseeded: !game.knows_contacts(), ..Self::default() };
+        game.open_contacts().into_iter().for_each(|contact| digest.enter(contact.into()));
         digest
     }
 
     pub fn add(&mut self, events: &Events) {
+        if std::mem::take(&mut self.is_unseeded) {
+            self.seed(events);
+        }
         events.entered().iter().for_each(|&contact| self.enter(contact.into()));
         events.exited().iter().for_each(|&contact| self.exit(contact.into()));
         self.hits.extend(events.hits().iter().take(KEPT - self.hits.len()).map(|&hit| Hit::from(hit)));
@@ -44,6 +50,13 @@ impl Digest {
             }
         }
         self.saturated |= events.saturated() || self.hits.len() == KEPT || self.moved.len() == KEPT;
+    }
+
+    /// Enters the pairs that overlapped before a tick that reported its stays.
+    fn seed(&mut self, events: &Events) {
+        let new: BTreeSet<Pair> = events.entered().iter().map(|&contact| Contact::from(contact).pair()).collect();
+        let seen = events.stayed().iter().chain(events.exited()).map(|&contact| Contact::from(contact));
+        seen.filter(|contact| !new.contains(&contact.pair())).for_each(|contact| self.enter(contact));
     }
 
     /// As within one step, leaving and coming back is a stay.

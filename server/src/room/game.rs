@@ -94,6 +94,11 @@ impl Game {
         self.last_events.as_ref().map_or_else(|| self.overlaps.sorted(), |last| contacts::open(last).copied().collect())
     }
 
+    /// After a restore, the open contacts are unknown until the next tick, which reports its stays.
+    pub fn knows_contacts(&self) -> bool {
+        !self.overlaps.needs_stays()
+    }
+
     pub fn contact_count(&self) -> usize {
         self.overlaps.len()
     }

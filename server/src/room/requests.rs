@@ -124,7 +124,7 @@ impl Room {
             Request::Give { body, to } => self.give(body, to)?,
             Request::Send { to, data } => self.send(id, to, data, now)?,
             Request::Pause(pause) => self.pause(pause, now)?,
-            Request::Collect => self.peer(id)?.digest = Some(Digest::new(&self.game.open_contacts())),
+            Request::Collect => self.peer(id)?.digest = Some(Digest::new(&self.game)),
             Request::Setup { settings, level } => self.set_up(id, settings, level)?,
             Request::Level => self.download(id, Stage::level_message)?,
             Request::Describe => self.download(id, Stage::description_message)?,

@@ -5,13 +5,13 @@ use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use carom_client::wire::{
-    self, Area, Command, Events, Filter, LevelSource, Presence, Reply, Request, TileEdit, Watch, WorldSettings,
+    self, Area, Command, Events, Filter, LevelSource, Presence, Query, Reply, Request, TileEdit, Watch, WorldSettings,
 };
 use carom_client::{Code, Event, Join, Place, Recipient, Stage};
 use carom_core::{Level, Move, Vec2};
 use carom_server::{Measure, Observer, SpawnPlace};
 
-use crate::bed::{Bed, Counted, Heard, ROOM, position, refusal, small_box, wait, yard};
+use crate::bed::{Bed, Counted, Heard, ROOM, ask, position, refusal, small_box, wait, yard};
 use crate::link::Weather;
 
 #[tokio::test(start_paused = true)]
@@ -84,6 +84,38 @@ async fn a_collecting_backend_misses_nothing_between_its_steps() {
         counts.push([report.entered.len(), report.stayed.len(), report.exited.len()]);
     }
     assert_eq!(counts, [[1, 0, 0], [0, 1, 0], [1, 0, 2]]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn collecting_straight_after_a_restore_or_load_enters_what_overlapped() {
+    let bed = Bed::with(1, |options| options.room.stepped = true);
+    for loads in [false, true] {
+        let backend = bed.join(Join::backend(format!("room-{loads}")).watch(None)).await;
+        // Two pairs, of which one parts and one stays.
+        let mut bodies = Vec::new();
+        for x in [1000.0, 1004.0, 2000.0, 2004.0] {
+            bodies.push(backend.add(&small_box([x, 0.0])).await.unwrap());
+        }
+        let pairs = |contacts: &[wire::Contact]| Vec::from_iter(contacts.iter().map(|contact| contact.pair()));
+        let open = pairs(&backend.step().await.unwrap().entered);
+        assert_eq!(open.len(), 2);
+        backend.command(Command::Save).await.unwrap();
+        let Ok(Reply::Snapshot(snapshot)) = ask(&backend, Query::Snapshot).await else { panic!() };
+
+        backend.command(if loads { Command::Load(snapshot) } else { Command::Restore }).await.unwrap();
+        backend.request(Request::Collect).await.unwrap();
+        backend.command(Command::Place(vec![(bodies[0].into(), [3000.0, 0.0])])).await.unwrap();
+        let report = backend.step().await.unwrap();
+        assert_eq!(
+            [&report.entered, &report.stayed, &report.exited].map(|list| pairs(list)),
+            [&open, &[][..], &open[..1]]
+        );
+        let report = backend.step().await.unwrap();
+        assert_eq!(
+            [&report.entered, &report.stayed, &report.exited].map(|list| pairs(list)),
+            [&[][..], &open[1..], &[]]
+        );
+    }
 }
 
 #[tokio::test(start_paused = true)]
@@ -218,18 +250,25 @@ async fn a_panic_ends_only_its_own_room() {
 
 #[tokio::test(start_paused = true)]
 async fn a_watch_that_follows_a_setup_at_once_holds_in_the_new_world() {
-    let bed = Bed::new();
-    let watch = |bodies| Watch { area: None, bodies, events: Events::None, hits: false };
-    let mut join = Join::private().watch(Some(watch(false)));
-    join.mirror = true;
-    let backend = bed.join(join).await;
-    backend.request(Request::Setup { settings: WorldSettings::default(), level: LevelSource::Named(String::new()) });
-    backend.request(Request::Watch(watch(true))).await.unwrap();
-    wait(0.1).await;
-    let body = backend.add(&small_box([40.0, 30.0])).await.unwrap();
-    backend.step().await.unwrap();
-    wait(0.1).await;
-    assert_eq!(backend.view(|mirror, _| mirror.body(body).is_some()), Some(true));
+    // The client must fetch the yard, and has had the empty level since it joined.
+    for (level, is_yard) in [(LevelSource::Named(String::new()), true), (LevelSource::Plain(Default::default()), false)]
+    {
+        let bed = Bed::new();
+        let watch = |bodies| Watch { area: None, bodies, events: Events::None, hits: false };
+        let mut join = Join::private().watch(Some(watch(false)));
+        join.mirror = true;
+        let backend = bed.join(join).await;
+        backend.request(Request::Setup { settings: WorldSettings::default(), level });
+        backend.request(Request::Watch(watch(true))).await.unwrap();
+        wait(0.1).await;
+        let body = backend.add(&small_box([40.0, 30.0])).await.unwrap();
+        backend.step().await.unwrap();
+        wait(0.1).await;
+        assert_eq!(backend.view(|mirror, _| mirror.body(body).is_some()), Some(true));
+        let mirrored =
+            backend.view(|mirror, _| (mirror.stage().hash(), mirror.stage().level().hash() == yard().hash()));
+        assert_eq!(mirrored, Some((backend.welcome().unwrap().level, is_yard)));
+    }
 }
 
 #[tokio::test(start_paused = true)]
