@@ -1,23 +1,31 @@
-//! Clients that do not read cannot make the server hold more and more.
+//! Clients that stall, drop out or change address cannot make the server hold more and more.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicIsize, Ordering};
 
-use carom_client::Recipient;
 use carom_client::wire::{Command, Input, Query, Request};
+use carom_client::{Join, Place, Recipient};
 use carom_core::Move;
 use carom_server::Measure;
 
-use crate::bed::{Bed, small_box};
+use crate::bed::{Bed, Heard, ROOM, server_options, small_box};
 use crate::link::Weather;
 use crate::raw::Raw;
 
 thread_local! {
-    /// Other tests run beside this one, so only its own threads count.
-    static IS_COUNTED: Cell<bool> = const { Cell::new(false) };
+    /// Tests run beside each other, so each counts the live bytes of its own threads.
+    static LIVE_BYTES: Cell<Option<&'static AtomicIsize>> = const { Cell::new(None) };
 }
-static LIVE_BYTES: AtomicIsize = AtomicIsize::new(0);
+
+/// Adds to this test's live bytes, and gives what they were.
+fn count(bytes: isize) -> isize {
+    LIVE_BYTES.get().map_or(0, |live| live.fetch_add(bytes, Ordering::Relaxed))
+}
+
+fn live_bytes() -> isize {
+    count(0)
+}
 
 struct Counting;
 
@@ -27,24 +35,34 @@ static ALLOCATOR: Counting = Counting;
 // SAFETY: every call is passed on to the system's allocator unchanged, and counting allocates nothing.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        LIVE_BYTES.fetch_add(layout.size() as isize * isize::from(IS_COUNTED.get()), Ordering::Relaxed);
+        count(layout.size() as isize);
         // SAFETY: the caller's promises are the ones that the system's allocator needs.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        LIVE_BYTES.fetch_sub(layout.size() as isize * isize::from(IS_COUNTED.get()), Ordering::Relaxed);
+        count(-(layout.size() as isize));
         // SAFETY: as above.
         unsafe { System.dealloc(pointer, layout) }
     }
 }
 
+fn run_counted(test: impl Future<Output = ()>) {
+    let live = Some(&*Box::leak(Box::default()));
+    LIVE_BYTES.set(live);
+    let mut builder = tokio::runtime::Builder::new_current_thread();
+    builder.enable_time().start_paused(true).on_thread_start(move || LIVE_BYTES.set(live));
+    builder.build().unwrap().block_on(test);
+}
+
 #[test]
 fn readers_that_stall_cost_bounded_memory() {
-    IS_COUNTED.set(true);
-    let mut builder = tokio::runtime::Builder::new_current_thread();
-    builder.enable_time().start_paused(true).on_thread_start(|| IS_COUNTED.set(true));
-    builder.build().unwrap().block_on(stall());
+    run_counted(stall());
+}
+
+#[test]
+fn disconnects_and_new_addresses_cost_bounded_memory() {
+    run_counted(churn());
 }
 
 async fn stall() {
@@ -75,11 +93,39 @@ async fn stall() {
         backend.send(Recipient::Member(4), vec![0; 1000]);
         deaf.send_input(Input { ack: 1, first: 1, moves: Vec::new() });
         backend.step().await.unwrap();
-        samples.push(LIVE_BYTES.load(Ordering::Relaxed));
+        samples.push(live_bytes());
     }
     let peak = samples.iter().max().unwrap() - samples[0];
     assert!(peak < 3 << 20, "memory grew by {peak} bytes");
     let late_growth = samples[2399] - samples[1500];
     assert!(late_growth < 32 << 10, "memory grew by {late_growth} bytes in the last 15 seconds");
     assert_eq!((bed.counted.count(Measure::Resync), bed.counted.count(Measure::Closed("lagging"))), (3, 1));
+}
+
+async fn churn() {
+    const ROUNDS: usize = 40;
+    // The bed's own observer would keep a record of every disconnect.
+    let bed = Bed::with(1, |options| (options.room.rate, options.observer) = (5, server_options().0.observer));
+    let mut player = bed.player(&small_box([1000.0, 0.0]), Weather::CLEAR).await;
+    let mut samples = Vec::with_capacity(ROUNDS);
+    for round in 0..ROUNDS {
+        // One player changes address, loses its connection and resumes. Another comes and goes.
+        let visitor = bed.join(Join::player(ROOM)).await;
+        visitor.spawn(&small_box([0.0, 0.0]), Place::At([1004.0, 0.0])).await.unwrap();
+        player.socket.move_to([198, 51, 100, round as u8]);
+        player.play(2, |_| [0.0, 0.0]).await;
+        player.rest(1.0).await;
+        drop(visitor);
+        for (weather, seconds) in [(Weather::CUT, 12.0), (Weather::CLEAR, 8.0)] {
+            player.socket.set_weather(weather);
+            player.rest(seconds).await;
+        }
+        player.heard = Heard::default();
+        samples.push(live_bytes());
+    }
+    let stats = player.client.stats();
+    assert_eq!((stats.reconnects, stats.moves_applied), (ROUNDS as u64, 2 * ROUNDS as u64));
+    // The simulated network remembers every address, and TLS its latest sessions. That is under 1 KiB a round.
+    let late_growth = samples[ROUNDS - 1] - samples[ROUNDS / 2];
+    assert!(late_growth < 20 << 10, "memory grew by {late_growth} bytes in the last 20 rounds");
 }
