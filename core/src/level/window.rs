@@ -77,7 +77,7 @@ impl Window {
 
 impl TileGrid {
     /// The cell that holds a point, if that is in the grid. On the very edge of a cell it may be the neighbour.
-    #[inline]
+    #[inline(always)]
     fn near(&self, point: DVec) -> Option<[i32; 2]> {
         // Adding this leaves the nearest whole number in the low bits, which is quicker than a cast.
         const SHIFT: f64 = (3u64 << 51) as f64;
@@ -90,14 +90,18 @@ impl TileGrid {
 
 impl Tiles<'_> {
     /// The cells on these layers that reach into a rectangle, unless they are too many.
-    #[inline]
+    #[inline(always)]
     pub fn window(&self, min: DVec, max: DVec, mask: u32) -> Option<Window> {
-        let within = self.grid.near(min).zip(self.grid.near(max));
-        within.and_then(|(first, last)| self.read_bytes(first, last, mask)).or_else(|| self.read_cells(min, max, mask))
+        if let (Some(first), Some(last)) = (self.grid.near(min), self.grid.near(max))
+            && let Some(window) = self.read_bytes(first, last, mask)
+        {
+            return Some(window);
+        }
+        self.read_cells(min, max, mask)
     }
 
     /// Starts to fetch the window whose top-left corner is at a point.
-    #[inline]
+    #[inline(always)]
     pub fn prefetch_window(&self, min: DVec) {
         let (grid, Some([column, row])) = (self.grid, self.grid.near(min)) else { return };
         let (first, stride) = (grid.index_of([column, row]) << grid.shift(), grid.index_of([0, 1]) << grid.shift());
@@ -105,39 +109,43 @@ impl Tiles<'_> {
     }
 
     /// Reads a byte of cells at a time. That cannot tell their layers apart, so the mask must have them all.
-    #[inline]
+    #[inline(always)]
     fn read_bytes(&self, first: [i32; 2], last: [i32; 2], mask: u32) -> Option<Window> {
         let (columns, rows) = (last[0] - first[0] + 1, last[1] - first[1] + 1);
         if columns > WINDOW_SIDE || rows > WINDOW_SIDE {
             return None;
         }
         let (digests, shift) = (self.grid.digests().first_chunk::<256>()?, self.grid.shift());
-        let (mut window, mut layers, bits) =
-            (Window { first_cell: first, ..Window::default() }, 0, (columns as u32) << shift);
+        let (mut window, mut layers) = (Window { first_cell: first, ..Window::default() }, 0);
+        let (start, stride) = (self.grid.index_of(first) << shift, self.grid.index_of([0, 1]) << shift);
+        let (bits, per_byte) = ((columns as u32) << shift, 8 >> shift);
         for row in 0..rows.max(USUAL_ROWS) {
             // A row past the last reads that again, and so adds nothing.
             let row = row.min(rows - 1);
-            let mut cells = self.bits_from(self.grid.index_of([first[0], first[1] + row]) << shift, bits);
-            let (mut flags, mut column) = (0, 0);
-            loop {
-                let digest = digests[(cells >> 56) as usize];
-                (flags, layers) = (flags | digest.flags << column, layers | digest.layers);
-                (cells, column) = (cells << 8, column + (8 >> shift));
-                if column >= columns {
-                    break;
-                }
+            let mut cells = self.bits_from(start + row as u64 * stride, bits);
+            let mut digest = digests[(cells >> 56) as usize];
+            let mut column = per_byte;
+            while column < columns {
+                cells <<= 8;
+                let next = digests[(cells >> 56) as usize];
+                digest = Digest { layers: digest.layers | next.layers, flags: digest.flags | next.flags << column };
+                column += per_byte;
             }
-            window.add(row, flags);
+            layers |= digest.layers;
+            window.add(row, digest.flags);
         }
         (layers & !mask == 0).then_some(window)
     }
 
     /// From 1 to 64 bits of the grid, at the top of a word.
-    #[inline]
+    #[inline(always)]
     pub(super) fn bits_from(&self, start: u64, count: u32) -> u64 {
         let (word, offset) = ((start / 64) as usize, (start % 64) as u32);
-        let rest = if offset + count > 64 { self.word(word + 1) >> (64 - offset) } else { 0 };
-        (self.word(word) << offset | rest) & u64::MAX << (64 - count)
+        let mut bits = self.word(word) << offset;
+        if offset + count > 64 {
+            bits |= self.word(word + 1) >> (64 - offset);
+        }
+        bits & u64::MAX << (64 - count)
     }
 
     #[inline(never)]

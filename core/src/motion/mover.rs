@@ -27,7 +27,7 @@ pub(crate) struct Mover<'a, 'log> {
 }
 
 impl<'a, 'log> Mover<'a, 'log> {
-    #[inline]
+    #[inline(always)]
     pub fn new(scene: &'a Scene<'a>, slot: u32, pose: Pose, log: Log<'log>) -> Self {
         Self {
             scene,
@@ -48,13 +48,13 @@ impl<'a, 'log> Mover<'a, 'log> {
         Sweeper::new(self.scene, &self.body.shape, Frame::new(at, angle), self.filter, room)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn knot(&mut self, time: f64, at: DVec) {
         self.log.knots.push(Knot { time, at, angle: self.angle });
     }
 
     /// Makes the moves in turn, each in an equal part of the step.
-    #[inline]
+    #[inline(always)]
     pub fn run(&mut self, moves: impl ExactSizeIterator<Item = Move>) {
         let length = 1.0 / moves.len() as f64;
         for (rank, motion) in moves.enumerate() {
@@ -62,7 +62,7 @@ impl<'a, 'log> Mover<'a, 'log> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn make(&mut self, motion: Move, start_time: f64, length: f64) {
         // The edge of the world shortens a move.
         let by = (self.pose.at.wide() + motion.by.wide()).limited() - self.pose.at.wide();

@@ -207,7 +207,7 @@ impl Paths {
     }
 
     /// [`finish`](Self::finish) with knots that have been [claimed](Self::claim).
-    #[inline]
+    #[inline(always)]
     pub fn finish_with(&mut self, bodies: &mut Bodies, slot: u32, end: Pose, knots: Range<u32>, known: Known) {
         self.finish_one(bodies, slot, end, Span { start: knots.start, end: knots.end, known });
         if bodies.has(slot, Marks::PARENT) {

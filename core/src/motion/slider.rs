@@ -26,7 +26,7 @@ pub(super) struct Slider<'a> {
 }
 
 impl Slider<'_> {
-    #[inline]
+    #[inline(always)]
     fn across(&self, axis: usize, at: f64, inset: [f64; 2]) -> u64 {
         self.patch.band(axis, at - self.half[axis] + inset[0], at + self.half[axis] - inset[1])
     }
@@ -37,7 +37,7 @@ impl Slider<'_> {
     }
 
     /// The next column or row that the box would enter going this way, and how far off it is.
-    #[inline]
+    #[inline(always)]
     fn ahead(&self, axis: usize, at: f64, sign: f64) -> (i32, f64) {
         let edge = at + sign * self.half[axis];
         let own = self.patch.index(axis, edge - sign * NOISE);
@@ -46,13 +46,13 @@ impl Slider<'_> {
     }
 
     /// The solid cells of one column or row that are squarely before the box, which is at `other` on the other axis.
-    #[inline]
+    #[inline(always)]
     fn before(&self, axis: usize, line: i32, other: f64, inset: [f64; 2]) -> u64 {
         self.patch.solid & Patch::lines(axis, line, line) & self.across(1 - axis, other, inset)
     }
 
     /// The cells [`before`](Self::before) the box that it would get into by more than a touch before it had passed them.
-    #[inline]
+    #[inline(always)]
     fn struck(&self, axis: usize, line: i32, other: f64, velocity: [f64; 2]) -> u64 {
         let Tolerance { touch, seam, .. } = self.tolerance;
         let drift = velocity[1 - axis] * (2.0 * touch / velocity[axis].abs()).min(1.0);

@@ -133,9 +133,13 @@ impl Step<'_> {
         if self.state.moves.is_empty() {
             return 0;
         }
-        let Scratch { moves, paths, bullets, hits, .. } = &mut *self.scratch;
+        let Scratch { finder, moves, paths, bullets, hits, .. } = &mut *self.scratch;
         let (scene, reports_hits) = (self.state.scene(self.fixed), self.fixed.settings.report.hits);
-        moves.make(self.crew, &Setting { scene, queue: &self.state.moves, whom, reports_hits }, paths);
+        moves.make(
+            self.crew,
+            &Setting { scene, queue: &self.state.moves, whom, reports_hits, simd: finder.simd() },
+            paths,
+        );
         moves.arrive(&mut self.state.bodies, paths, bullets, hits)
     }
 

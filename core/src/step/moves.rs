@@ -6,6 +6,9 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use fearless_simd::dispatch;
+
+use crate::SimdLevel;
 use crate::body::{Bodies, Marks, MoveQueue, Queued, Response};
 use crate::buffer::bytes;
 use crate::crew::{Crew, Output};
@@ -67,6 +70,7 @@ pub(super) struct Setting<'a> {
     pub queue: &'a MoveQueue,
     pub whom: Whom,
     pub reports_hits: bool,
+    pub simd: SimdLevel,
 }
 
 #[derive(Debug, Default)]
@@ -87,7 +91,12 @@ impl Moves {
         };
         paths.lend_knots(&mut self.all.knots);
         crew.sized_for(count, LEAST_EACH).gather(count, &mut self.all, &mut self.spares, |part, run| {
-            run.make(setting, paths, slot_at(part.start)..slot_at(part.end));
+            let slots = slot_at(part.start)..slot_at(part.end);
+            // The short cut is mostly shifts and conversions, for which newer processors have shorter instructions.
+            match setting.simd.level {
+                Some(level) => dispatch!(level, _ => run.make(setting, paths, slots)),
+                None => run.make(setting, paths, slots),
+            }
         });
         paths.return_knots(&mut self.all.knots);
     }
@@ -123,20 +132,26 @@ impl Moves {
 }
 
 impl Run {
+    #[inline(always)]
     fn make(&mut self, setting: &Setting<'_>, solids: &Paths, slots: Range<u32>) {
         let (bodies, asked) = (setting.scene.bodies, setting.queue.by_body(slots.clone()));
-        if setting.whom != Whom::Anyone {
-            let is_due = |moves: &&[Queued]| bodies.has(moves[0].slot, Marks::SOLID) == (setting.whom == Whom::Solids);
-            let mut later = setting.queue.slots_from(slots.start).skip(LOOKAHEAD);
-            for moves in asked.filter(is_due) {
-                if let (Some(tiles), Some(slot)) = (setting.scene.tiles, later.next()) {
-                    tiles.prefetch_window((bodies.at(slot) + bodies.extent(slot).min).wide());
-                }
+        if setting.whom == Whom::Anyone {
+            return self.make_among_solids(setting, solids, slots);
+        }
+        let mut later = setting.queue.slots_from(slots.start).skip(LOOKAHEAD);
+        for moves in asked {
+            if let (Some(tiles), Some(slot)) = (setting.scene.tiles, later.next()) {
+                tiles.prefetch_window(bodies.bounds()[slot as usize].min.wide());
+            }
+            if bodies.has(moves[0].slot, Marks::SOLID) == (setting.whom == Whom::Solids) {
                 self.move_body(setting, moves[0].slot, moves, None);
             }
-            return;
         }
-        let mut asked = asked.peekable();
+    }
+
+    #[inline(never)]
+    fn make_among_solids(&mut self, setting: &Setting<'_>, solids: &Paths, slots: Range<u32>) {
+        let (bodies, mut asked) = (setting.scene.bodies, setting.queue.by_body(slots.clone()).peekable());
         for slot in slots {
             let own = asked.next_if(|moves| moves[0].slot == slot).unwrap_or_default();
             if bodies.is_alive(slot) && !bodies.has(slot, Marks::SOLID) {
@@ -149,6 +164,7 @@ impl Run {
     }
 
     /// Takes one body through what `solids` do to it, and then through its own moves.
+    #[inline(always)]
     fn move_body(&mut self, setting: &Setting<'_>, slot: u32, moves: &[Queued], solids: Option<&Paths>) {
         let (scene, first_knot) = (&setting.scene, self.knots.len());
         let hits = setting.reports_hits.then_some(&mut self.hits);

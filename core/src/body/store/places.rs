@@ -9,7 +9,7 @@ use crate::math::{Aabb, DVec, Frame, Pose, Vec2};
 use crate::shape::Shape;
 
 impl Bodies {
-    #[inline]
+    #[inline(always)]
     pub fn set_bounds(&mut self, slot: u32, bounds: Aabb) {
         self.bounds[slot as usize] = bounds;
         self.mark(slot, Marks::CHANGED);
@@ -57,7 +57,7 @@ impl Bodies {
     }
 
     /// Puts a body at the end of a path, with bounds that cover all of it. `bounds` gives those, from its shape and extent.
-    #[inline]
+    #[inline(always)]
     pub fn sweep_to(&mut self, slot: u32, end: Pose, bounds: impl FnOnce(&Shape, Aabb) -> Aabb) {
         self.set_angle(slot, end.angle);
         self.positions[slot as usize] = end.at;
@@ -66,7 +66,7 @@ impl Bodies {
         self.mark(slot, Marks::SWEPT | Marks::MOVED);
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_angle(&mut self, slot: u32, angle: f32) {
         if self.get(slot).angle != angle {
             self.get_mut(slot).angle = angle + 0.0;
