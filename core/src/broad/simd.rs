@@ -25,6 +25,17 @@ impl SimdLevel {
         [("scalar", None)].into_iter().chain(present).map(|(name, level)| Self { name, level })
     }
 
+    /// Runs scalar code with the shorter shifts and conversions that come with AVX2, if this level has them. Unlike a
+    /// dispatch, it compiles the code only twice.
+    #[inline(always)]
+    pub(crate) fn with_newer_scalars<T>(self, work: impl FnOnce() -> T) -> T {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if let Some(avx2) = self.level.and_then(Level::as_avx2) {
+            return fearless_simd::Simd::vectorize(avx2, work);
+        }
+        work()
+    }
+
     /// A name such as `scalar` or `avx2`.
     pub fn name(&self) -> &'static str {
         self.name

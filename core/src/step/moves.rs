@@ -6,8 +6,6 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use fearless_simd::dispatch;
-
 use crate::SimdLevel;
 use crate::body::{Bodies, Marks, MoveQueue, Queued, Response};
 use crate::buffer::bytes;
@@ -92,11 +90,10 @@ impl Moves {
         paths.lend_knots(&mut self.all.knots);
         crew.sized_for(count, LEAST_EACH).gather(count, &mut self.all, &mut self.spares, |part, run| {
             let slots = slot_at(part.start)..slot_at(part.end);
-            // The short cut is mostly shifts and conversions, for which newer processors have shorter instructions.
-            match setting.simd.level {
-                Some(level) => dispatch!(level, _ => run.make(setting, paths, slots)),
-                None => run.make(setting, paths, slots),
-            }
+            setting.simd.with_newer_scalars(
+                #[inline(always)]
+                || run.make(setting, paths, slots),
+            );
         });
         paths.return_knots(&mut self.all.knots);
     }
