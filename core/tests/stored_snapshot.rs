@@ -1,7 +1,7 @@
 //! `stored-v1.snapshot` was saved by the first release, and every later one must restore it.
 //!
 //! Nothing here depends on how a step comes out, so a new simulation version needs no new file. A new *format* adds a
-//! file beside this one. `CAROM_BLESS=1 cargo test -p carom-core --test stored_snapshot` writes it anew.
+//! file beside this one. `CAROM_BLESS=1 cargo test -p carom-core --test stored_snapshot` writes one that is missing.
 
 use carom_core::*;
 
@@ -63,7 +63,7 @@ fn scene() -> Result<World> {
 
 #[test]
 fn the_first_format_still_restores() -> Result<()> {
-    if std::env::var_os("CAROM_BLESS").is_some() {
+    if std::env::var_os("CAROM_BLESS").is_some() && !std::fs::exists(PATH).unwrap() {
         std::fs::write(PATH, scene()?.save().to_bytes()).unwrap();
     }
     let mut world = empty_world();

@@ -9,6 +9,7 @@
 
 pub mod client;
 mod convert;
+#[doc(hidden)]
 pub mod frame;
 #[cfg(feature = "quic")]
 pub mod quic;

@@ -39,16 +39,16 @@ mod transport;
 pub use access::{Grant, Verifier};
 pub use directory::RoomSummary;
 pub use error::Error;
-pub use levels::{Levels, load_stage, stage_of};
+pub use levels::{Levels, stage_of};
 pub use measure::{Measure, Observer};
 pub use options::Options;
 pub use recording::{Replay, ReplayError};
-
 pub use server::Server;
 pub use settings::{Limits, PlayerRules, RoomSettings, SpawnPlace};
 // For the `carom` program, which names this crate's exact version.
 #[doc(hidden)]
 pub use {
+    levels::load_stage,
     room::profile::{phase_names, phases_of},
     simulation::Simulation,
 };

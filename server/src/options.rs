@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rustls::server::ResolvesServerCert;
-
+use crate::ops::Certificates;
 use crate::{Error, Levels, Limits, Observer, RoomSettings, Verifier};
 
 /// What a [`Server`](crate::Server) serves, to whom, and within what limits.
@@ -13,11 +12,13 @@ use crate::{Error, Levels, Limits, Observer, RoomSettings, Verifier};
 #[non_exhaustive]
 pub struct Options {
     /// Gives the certificate for each handshake.
-    pub certificates: Arc<dyn ResolvesServerCert>,
+    pub certificates: Arc<Certificates>,
     /// The levels that rooms are made from.
     pub levels: Levels,
     /// Checks tokens. With none, anyone may take any role in any room.
     pub verifier: Option<Arc<dyn Verifier>>,
+    /// Lets a server with no verifier listen on an address that is not loopback.
+    pub open: bool,
     /// Receives measurements.
     pub observer: Arc<dyn Observer>,
     /// How rooms run.
@@ -33,12 +34,13 @@ pub struct Options {
 }
 
 impl Options {
-    /// An open server with the default settings.
-    pub fn new(certificates: Arc<dyn ResolvesServerCert>, levels: Levels) -> Self {
+    /// The default settings, with no verifier.
+    pub fn new(certificates: Arc<Certificates>, levels: Levels) -> Self {
         Self {
             certificates,
             levels,
             verifier: None,
+            open: false,
             observer: Arc::new(()),
             room: RoomSettings::default(),
             rooms: BTreeMap::new(),

@@ -38,8 +38,12 @@ impl Server {
     /// Starts serving on a UDP address. It must be called within a tokio runtime.
     ///
     /// # Errors
-    /// If a setting is out of range, or the address or the recording folder cannot be used.
+    /// If a setting is out of range, or the address or the recording folder cannot be used. An address that is not
+    /// loopback needs a [verifier](Options::verifier), or [`open`](Options::open).
     pub fn bind(address: SocketAddr, options: Options) -> Result<Self, Error> {
+        if !address.ip().to_canonical().is_loopback() && options.verifier.is_none() && !options.open {
+            return Err(Error::Setting(format!("anyone could take any role on {address}: set `verifier`, or `open`")));
+        }
         let socket = bind_socket(address).map_err(|error| Error::Listen(address, error))?;
         Self::on_socket(socket, options)
     }
@@ -152,7 +156,7 @@ fn quic_config(options: &Options) -> quinn::ServerConfig {
         .with_protocol_versions(&[&rustls::version::TLS13])
         .expect("ring supports TLS 1.3")
         .with_no_client_auth()
-        .with_cert_resolver(options.certificates.clone());
+        .with_cert_resolver(options.certificates.clone().resolver());
     tls.alpn_protocols = transport::ALPN.iter().map(|protocol| protocol.to_vec()).collect();
     let crypto = QuicServerConfig::try_from(tls).expect("ring has QUIC's initial cipher suite");
 

@@ -11,7 +11,7 @@ use super::{Outcome, carom_status, catch, need, refuse};
 pub unsafe trait Definition: Default {
     /// Its name in C.
     const NAME: &str;
-    /// Its size in the first release that had it.
+    /// Its size in the first release that had it. One that gains a field must state this, or old programs are refused.
     const FIRST_SIZE: usize = size_of::<Self>();
 
     /// Reads one. Fields that the program does not know keep their defaults.

@@ -84,14 +84,22 @@ impl Certificates {
         Ok(changed)
     }
 
+    pub(crate) fn resolver(self: Arc<Self>) -> Arc<dyn ResolvesServerCert> {
+        Arc::new(Resolver(self))
+    }
+
     fn source(&self) -> Source {
         self.0.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
 
-impl ResolvesServerCert for Certificates {
+/// Keeps rustls's trait, and so its version, out of the public interface.
+#[derive(Debug)]
+struct Resolver(Arc<Certificates>);
+
+impl ResolvesServerCert for Resolver {
     fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
-        Some(self.source().current().clone())
+        Some(self.0.source().current().clone())
     }
 }
 

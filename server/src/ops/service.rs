@@ -41,6 +41,7 @@ impl Setup {
 
         let mut options = Options::new(certificates.clone(), levels.map_err(Error::new)?);
         options.verifier = keys.clone().map(|keys| keys as _);
+        options.open = config.open;
         options.room = config.room.clone();
         options.rooms = config.rooms.clone();
         options.limits = config.limits.clone();
@@ -50,9 +51,9 @@ impl Setup {
         Ok(Self { options, listen: config.listen, http: config.http_address(), certificates, keys })
     }
 
-    /// The options that the server will start with, for what a [`Config`] cannot say.
-    pub fn options_mut(&mut self) -> &mut Options {
-        &mut self.options
+    /// The levels that the server will start with, to add those that are not files.
+    pub fn levels_mut(&mut self) -> &mut Levels {
+        &mut self.options.levels
     }
 
     /// Binds both ports and starts serving. Call it inside a tokio runtime.

@@ -1,7 +1,7 @@
 //! A committed recording, which every later release must still replay.
 //!
-//! If its hashes no longer hold, results have changed, and `SIMULATION_VERSION` must rise. Until the first release,
-//! `CAROM_BLESS=1 cargo test -p carom-server --test program recording` writes it anew instead.
+//! If its hashes no longer hold, results have changed, and `SIMULATION_VERSION` must rise.
+//! `CAROM_BLESS=1 cargo test -p carom-server --test program recording` writes a fixture that is missing.
 
 use std::path::Path;
 
@@ -20,7 +20,7 @@ const TICKS: u64 = 63;
 #[test]
 fn the_first_format_still_replays() {
     let fixture = repository_file(FIXTURE);
-    if std::env::var_os("CAROM_BLESS").is_some() {
+    if std::env::var_os("CAROM_BLESS").is_some() && !fixture.exists() {
         record(&fixture);
     }
     let (mut replay, mut ticks, mut enters, mut hits) = (Replay::open(fixture).unwrap(), 0, 0, 0);

@@ -48,7 +48,7 @@ fn serve(arguments: &Arguments, table: &Map) -> anyhow::Result<Service> {
     (config.level, config.rules) = (arguments.level.clone(), arguments.rules.clone());
     config.rooms.insert(pinball::ROOM.into(), pinball::room_settings());
     let mut setup = Setup::new(&config)?;
-    let levels = &mut setup.options_mut().levels;
+    let levels = setup.levels_mut();
     *levels = levels.clone().with(pinball::ROOM, carom_server::stage_of(table));
     Ok(setup.start()?)
 }

@@ -85,6 +85,12 @@ async fn a_port_in_use_or_a_bad_setting_is_a_clear_error() {
     let Err(error @ Error::Listen(..)) = Server::bind(taken, options.clone()) else { panic!("it was bound twice") };
     assert!(error.to_string().contains(&taken.to_string()));
 
+    // The port is taken, so nothing here ever listens beyond loopback.
+    let everywhere = ([0, 0, 0, 0], taken.port()).into();
+    assert!(matches!(Server::bind(everywhere, options.clone()), Err(Error::Setting(why)) if why.contains("`open`")));
+    options.open = true;
+    assert!(matches!(Server::bind(everywhere, options.clone()), Err(Error::Listen(..))));
+
     options.room.players.range = f32::NAN;
     assert_eq!(
         options.validate().unwrap_err().to_string(),
