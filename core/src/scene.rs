@@ -1,6 +1,5 @@
 //! A read-only view of everything that a body or a query can meet.
 
-use crate::StaticId;
 use crate::body::{Bodies, Body};
 use crate::events::Target;
 use crate::geometry::{Corners, Hull, Nearest, Tolerance};
@@ -186,7 +185,7 @@ impl<'a> Scene<'a> {
     pub fn target(&self, part: Part) -> Target {
         match part {
             Part::Tile { cell, kind } => Target::of_tile(kind, cell),
-            Part::Static { owner, .. } => Target::of_static(StaticId(owner), self.level.user(owner)),
+            Part::Static { piece, .. } => self.level.static_grid().pieces()[piece as usize].target(),
             Part::Body { slot } => self.bodies.target(slot),
         }
     }

@@ -15,3 +15,4 @@ pub(crate) use finder::PairFinder;
 pub(crate) use pair::{Pair, with_lookahead};
 pub(crate) use rows::{Rows, RowsScratch};
 pub use simd::SimdLevel;
+pub(crate) use simd::dispatch_twice;

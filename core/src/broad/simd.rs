@@ -42,6 +42,22 @@ impl SimdLevel {
     }
 }
 
+/// Like [`fearless_simd::dispatch`], but compiles the work only for AVX2 and for the build's target. For long code, in
+/// which the other levels gain too little to repay their size.
+macro_rules! dispatch_twice {
+    ($level:expr, $simd:ident => $work:expr) => {{
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let done = match $level.as_avx2() {
+            Some($simd) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $work),
+            None => fearless_simd::dispatch!(fearless_simd::Level::baseline(), $simd => $work),
+        };
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        let done = fearless_simd::dispatch!($level, $simd => $work);
+        done
+    }};
+}
+pub(crate) use dispatch_twice;
+
 impl Default for SimdLevel {
     /// The best level that the CPU has.
     fn default() -> Self {

@@ -17,12 +17,13 @@ mod window;
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::mem::take;
 
 use once_cell::race::OnceBox;
 
 pub use kind::TileKind;
 pub use static_grid::StaticGrid;
-pub(crate) use static_grid::{AreaReach, Beam, Candidates, RayReach, Reach, Shortlist};
+pub(crate) use static_grid::{AreaReach, Beam, Candidates, RayReach, Shortlist};
 pub(crate) use statics::Piece;
 pub use statics::{StaticDef, StaticId};
 pub(crate) use switches::Switches;
@@ -33,7 +34,6 @@ pub(crate) use window::WINDOW_SIDE;
 
 use crate::codec::{Reader, Sink, hash_of};
 use crate::error::{Result, check_count};
-use crate::events::Target;
 use crate::geometry::{Corner, Corners, Hull};
 use crate::limits::MAX_STATICS;
 use crate::math::{Aabb, DVec, Frame};
@@ -50,7 +50,6 @@ const MAX_CORNERS: usize = 1 << 28;
 pub struct LevelBuilder {
     tiles: Option<TileGrid>,
     statics: Vec<StaticDef>,
-    users: Vec<u64>,
     pieces: Vec<Piece>,
     corners: Vec<Corner>,
     /// Of the statics.
@@ -83,6 +82,7 @@ impl LevelBuilder {
             self.pieces.push(Piece {
                 bounds,
                 owner,
+                user: def.user,
                 layer: def.layer,
                 role: def.role,
                 first_corner: self.corners.len() as u32,
@@ -93,19 +93,18 @@ impl LevelBuilder {
             self.corners.extend(hull.corners.iter().map(|corner| Corner { at: hull.at + corner.at, ..*corner }));
         }
         self.passable_layers |= passable(def.role, def.layer);
-        self.users.push(def.user);
         self.statics.push(def);
         Ok(StaticId(owner))
     }
 
     /// Indexes the statics.
-    pub fn build(self) -> Level {
-        let grid = StaticGrid::new(&self.pieces);
+    pub fn build(mut self) -> Level {
+        let grid = StaticGrid::new(take(&mut self.pieces));
         self.finish(grid)
     }
 
     fn finish(self, grid: StaticGrid) -> Level {
-        let Self { tiles, statics, users, corners, pieces, bounds, passable_layers } = self;
+        let Self { tiles, statics, corners, bounds, passable_layers, .. } = self;
 
         let bounds = tiles.iter().map(TileGrid::bounds).chain(bounds).fold(Aabb::EMPTY, |all, part| all.union(&part));
         let kinds = tiles.iter().flat_map(TileGrid::kinds);
@@ -113,9 +112,9 @@ impl LevelBuilder {
 
         let tile_grain =
             tiles.as_ref().map_or(f32::INFINITY, |tiles| 4.0 * tiles.cell_size().x.min(tiles.cell_size().y));
-        let grain = if pieces.is_empty() { tile_grain } else { tile_grain.min(2.0 * grid.cell_size()) };
+        let grain = if statics.is_empty() { tile_grain } else { tile_grain.min(2.0 * grid.cell_size()) };
         let hash = OnceBox::new();
-        Level(Arc::new(Shared { tiles, statics, users, corners, grid, bounds, grain, passable_layers, hash }))
+        Level(Arc::new(Shared { tiles, statics, corners, grid, bounds, grain, passable_layers, hash }))
     }
 }
 
@@ -131,8 +130,6 @@ pub struct Level(Arc<Shared>);
 struct Shared {
     tiles: Option<TileGrid>,
     statics: Vec<StaticDef>,
-    /// Each static's user data again. Every result needs it, and here it is more often in the cache.
-    users: Vec<u64>,
     /// Of every piece, in the world's frame.
     corners: Vec<Corner>,
     grid: StaticGrid,
@@ -159,13 +156,10 @@ impl From<TileGrid> for Level {
 impl Level {
     /// A builder that starts with all that this level has.
     pub fn to_builder(&self) -> LevelBuilder {
-        let mut pieces = self.0.grid.pieces().to_vec();
-        pieces.sort_unstable_by_key(|piece| piece.first_corner);
-        let Shared { tiles, statics, users, corners, .. } = &*self.0;
+        let (Shared { tiles, statics, corners, .. }, pieces) = (&*self.0, self.0.grid.pieces().to_vec());
         LevelBuilder {
             tiles: tiles.clone(),
             statics: statics.clone(),
-            users: users.clone(),
             bounds: pieces.iter().map(|piece| piece.bounds).reduce(|all, bounds| all.union(&bounds)),
             passable_layers: pieces.iter().fold(0, |all, piece| all | passable(piece.role, piece.layer)),
             pieces,
@@ -199,10 +193,9 @@ impl Level {
 
     /// The bytes of memory in use.
     pub fn memory(&self) -> usize {
-        let Shared { tiles, statics, users, corners, grid, .. } = &*self.0;
+        let Shared { tiles, statics, corners, grid, .. } = &*self.0;
         tiles.as_ref().map_or(0, TileGrid::memory)
             + statics.iter().map(StaticDef::memory).sum::<usize>()
-            + size_of_val(&users[..])
             + size_of_val(&corners[..])
             + grid.memory()
     }
@@ -229,7 +222,7 @@ impl Level {
         for _ in 0..from.count()? {
             builder.add_static(StaticDef::read(&mut from)?)?;
         }
-        let grid = StaticGrid::read(&mut from, &builder.pieces)?;
+        let grid = StaticGrid::read(&mut from, take(&mut builder.pieces))?;
         from.finish()?;
         Ok(builder.finish(grid))
     }
@@ -251,20 +244,9 @@ impl Level {
         self.0.grain.into()
     }
 
-    #[inline]
-    pub(crate) fn user(&self, owner: u32) -> u64 {
-        self.0.users[owner as usize]
-    }
-
-    #[inline]
-    pub(crate) fn target(&self, piece: &Piece) -> Target {
-        Target::of_static(StaticId(piece.owner), self.user(piece.owner))
-    }
-
-    /// Asks for what a meeting with a piece will need: its user data, and all its corners if they are few.
+    /// Asks for a piece's corners: all of them, if they are few.
     #[inline]
     fn prefetch(&self, piece: &Piece) {
-        prefetch(&self.0.users, piece.owner as usize);
         // Two corners fill a cache line, and the last may reach into that of the next.
         let (first, last) =
             (piece.first_corner as usize, piece.first_corner as usize + usize::from(piece.corner_count) - 1);

@@ -11,7 +11,7 @@ use core::ops::{ControlFlow, Range};
 
 pub(crate) use beam::Beam;
 use layout::{Footprint, LEAST_CELL, Layout, MAX_SIDE, Span};
-pub(crate) use reach::{AreaReach, RayReach, Reach};
+pub(crate) use reach::{AreaReach, RayReach};
 pub(crate) use shortlist::{Candidates, Shortlist};
 
 use super::Piece;
@@ -33,7 +33,7 @@ const LATER_ROW: u32 = 1 << 30;
 #[derive(Clone, Debug)]
 pub struct StaticGrid {
     layout: Layout,
-    /// Sorted by the cell of their top-left corner, so that neighbours in the world are neighbours in memory.
+    /// In the order of adding.
     pieces: Vec<Piece>,
     /// Where each cell's part of `entries` starts, and one more for the end.
     starts: Vec<u32>,
@@ -157,26 +157,18 @@ impl StaticGrid {
         out.f32(self.layout.cells_per_unit);
         out.u32(self.layout.columns);
         out.u32(self.layout.rows);
-        // A piece is known by its first corner, which rises in the order of adding.
-        out.list(&self.pieces, |out, piece| out.u32(piece.first_corner));
         out.list(&self.starts, |out, &start| out.u32(start));
         out.list(&self.entries[..self.entries.len() - LANES], |out, &entry| out.u32(entry & PIECE));
     }
 
-    pub(super) fn read(from: &mut Reader<'_>, unsorted: &[Piece]) -> Result<Self> {
+    pub(super) fn read(from: &mut Reader<'_>, mut pieces: Vec<Piece>) -> Result<Self> {
         const DAMAGED: Error = Error::BadData("the index of the statics is damaged");
         let (origin, cells_per_unit, columns, rows) = (from.vec2()?, from.f32()?, from.u32()?, from.u32()?);
-        let find = |first_corner: u32| {
-            let index = unsorted.binary_search_by_key(&first_corner, |piece| piece.first_corner);
-            index.map(|index| unsorted[index]).map_err(|_| DAMAGED)
-        };
-        let pieces = from.list(|from| find(from.u32()?))?;
         let (starts, entries) = (from.u32_list()?, from.u32_list()?);
         let sound = [origin.x, origin.y].iter().all(|along| along.abs() <= 16.0 * MAX_COORDINATE)
             && cells_per_unit > 0.0
             && cells_per_unit <= 1.0 / LEAST_CELL
             && [columns, rows].iter().all(|side| (1..=MAX_SIDE).contains(side))
-            && pieces.len() == unsorted.len()
             && starts.len() == columns as usize * rows as usize + 1
             && starts.is_sorted()
             && starts.last() == Some(&(entries.len() as u32))
@@ -184,6 +176,7 @@ impl StaticGrid {
         if !sound {
             return Err(DAMAGED);
         }
+        pieces.shrink_to_fit();
         Ok(Self::restored(Layout::new(origin, cells_per_unit, columns, rows), pieces, starts, entries))
     }
 

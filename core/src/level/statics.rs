@@ -2,6 +2,7 @@
 
 use crate::codec::{Reader, Sink};
 use crate::error::{Error, Result};
+use crate::events::Target;
 use crate::math::{Aabb, Pose, Vec2};
 use crate::setters::setters;
 use crate::shape::Shape;
@@ -93,10 +94,19 @@ impl StaticDef {
 pub(crate) struct Piece {
     pub bounds: Aabb,
     pub owner: u32,
+    /// The owner's, which every result needs.
+    pub(super) user: u64,
     pub layer: u32,
     pub role: Role,
     pub(super) first_corner: u32,
     pub(super) corner_count: u8,
     pub seams: u8,
     pub(super) radius: f32,
+}
+
+impl Piece {
+    #[inline]
+    pub fn target(&self) -> Target {
+        Target::of_static(StaticId(self.owner), self.user)
+    }
 }

@@ -73,7 +73,9 @@ pub(crate) fn one_way_blocks(
     // On a slope, or on a corner that it has landed on, a body cannot be wholly above. Being outside must do.
     let on_a_slope = || !has_face(obstacle.open) || has_face(normal);
     let on_a_corner = || normal.dot(obstacle.open) > 0.7 && region.nearest(from).gap <= tolerance.ground;
-    normal.dot(obstacle.open) > FACING && (wholly_above || on_a_slope() || on_a_corner())
+    normal.dot(obstacle.open) > FACING
+        && !obstacle.hull.has_seam_facing(normal)
+        && (wholly_above || on_a_slope() || on_a_corner())
 }
 
 impl Sweeper<'_> {

@@ -3,14 +3,14 @@
 use alloc::vec::Vec;
 
 use arrayvec::ArrayVec;
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 
 use super::ray::Ray;
 use super::{CastHit, Closest, Overlap, Query, Want};
+use crate::broad::dispatch_twice;
 use crate::crew::{Crew, Output};
 use crate::error::{Result, check_count};
-use crate::geometry::Hull;
-use crate::level::{AreaReach, Candidates, Level, RayReach, Reach, Shortlist};
+use crate::level::{AreaReach, Level, RayReach, Shortlist};
 use crate::math::{Aabb, Pose, Vec2};
 use crate::shape::Shape;
 
@@ -96,40 +96,21 @@ impl<T> Batch<T> {
         })
     }
 
-    /// Like [`fill`](Self::fill), for queries that pass `check`, and that `reach` places among the statics. Each
-    /// answer is given the pieces that it may meet, where those have been found for many queries together.
+    /// Like [`fill`](Self::fill), a group at a time. `answer` is given a shortlist to find the group's pieces with, if the
+    /// level has any.
     #[inline(always)]
-    fn fill_near<S: Simd, Q, R: Reach>(
+    fn fill_in_groups<'l, Q>(
         &mut self,
-        (simd, level): (S, &Level),
+        level: &'l Level,
         queries: &[Q],
-        check: impl Fn(&Q) -> Result<()>,
-        reach: impl Fn(&Q) -> R,
-        mut answer: impl FnMut(&Q, Option<Candidates<'_>>, &mut Vec<T>),
+        mut answer: impl FnMut(&[Q], Option<&mut Shortlist<'l>>, &mut Self) -> Result<()>,
     ) -> Result<()> {
         let mut shortlist = (level.static_grid().piece_count() > 0).then(Shortlist::new);
         self.refill(
             #[inline(always)]
             |batch| {
                 for group in queries.chunks(Shortlist::GROUP) {
-                    let mut reaches = ArrayVec::<R, { Shortlist::GROUP }>::new();
-                    for query in group {
-                        check(query)?;
-                        if shortlist.is_some() {
-                            reaches.push(reach(query));
-                        }
-                    }
-                    if let Some(shortlist) = &mut shortlist {
-                        shortlist.find(simd, level, &reaches);
-                    }
-                    for (index, query) in group.iter().enumerate() {
-                        answer(
-                            query,
-                            shortlist.as_ref().and_then(|shortlist| shortlist.candidates(index)),
-                            &mut batch.items,
-                        );
-                        batch.end_query()?;
-                    }
+                    answer(group, shortlist.as_mut(), batch)?;
                 }
                 Ok(())
             },
@@ -145,9 +126,13 @@ impl<T> Batch<T> {
 
     #[inline(always)]
     fn end_query(&mut self) -> Result<()> {
-        check_count("results in one batch", self.items.len(), MAX_RESULTS)?;
         self.ends.push(self.items.len() as u32);
-        Ok(())
+        self.check_size()
+    }
+
+    #[inline(always)]
+    fn check_size(&self) -> Result<()> {
+        check_count("results in one batch", self.items.len(), MAX_RESULTS)
     }
 
     fn clear(&mut self) {
@@ -162,7 +147,9 @@ const LEAST_EACH: usize = 1024;
 /// Fewer queries than this would not repay a [`Shortlist`].
 const FEW_QUERIES: usize = 8;
 
-impl Query<'_> {
+type Group<T> = ArrayVec<T, { Shortlist::GROUP }>;
+
+impl<'a> Query<'a> {
     /// [`point`](Self::point) for each point.
     pub fn points(&self, points: &[Vec2], want: Want, found: &mut Batch<Overlap>) -> Result<()> {
         found.share(self.crew, points, |points, found| {
@@ -188,21 +175,51 @@ impl Query<'_> {
         let Some(level) = self.simd_for(queries.len()) else {
             return found.fill(queries, |query, found| self.overlap_into(placed(query), want, found));
         };
-        let (grid, only_statics) = (self.scene.level.static_grid(), self.scene.tiles.is_none() && !self.has_bodies());
-        dispatch!(level, simd => found.fill_near(
-            (simd, self.scene.level),
+        dispatch_twice!(level, simd => found.fill_in_groups(
+            self.scene.level,
             queries,
             #[inline(always)]
-            |query| check_placed(placed(query)),
-            #[inline(always)]
-            |query| AreaReach::new(grid, &bounds_of(placed(query))),
-            #[inline(always)]
-            |query, pieces, found| {
-                if !(only_statics && pieces.is_some_and(|pieces| pieces.is_empty())) {
-                    self.overlap_among(simd, placed(query), pieces, want, found);
-                }
-            },
+            |group, shortlist, found| self.overlap_group(simd, group.iter().map(&placed), shortlist, want, found),
         ))
+    }
+
+    #[inline(always)]
+    fn overlap_group<'q, S: Simd>(
+        &self,
+        simd: S,
+        group: impl ExactSizeIterator<Item = (&'q Shape, Pose)> + Clone,
+        mut shortlist: Option<&mut Shortlist<'a>>,
+        want: Want,
+        found: &mut Batch<Overlap>,
+    ) -> Result<()> {
+        let (level, only_statics) = (self.scene.level, self.scene.tiles.is_none() && !self.has_bodies());
+        let (mut reaches, mut circles) = (Group::<AreaReach>::new(), Group::new());
+        for (shape, pose) in group.clone() {
+            let bounds = if let &Shape::Circle { radius } = shape {
+                check_placed(shape, pose)?;
+                circles.push((pose.at, radius));
+                Aabb::new(pose.at, pose.at).grown(Vec2::new(radius, radius))
+            } else {
+                check_placed(shape, pose)?;
+                if shortlist.is_some() { shape.bounds(pose) } else { Aabb::EMPTY }
+            };
+            reaches.push(AreaReach::new(level.static_grid(), &bounds));
+        }
+        if let Some(shortlist) = &mut shortlist {
+            shortlist.find(simd, level, &reaches);
+            if only_statics && circles.len() == group.len() && shortlist.lists_all(group.len()) {
+                self.overlap_circles(simd, (&circles, shortlist), want, (&mut found.items, &mut found.ends));
+                return found.check_size();
+            }
+        }
+        for (place, query) in group.enumerate() {
+            let pieces = shortlist.as_ref().and_then(|shortlist| shortlist.candidates(place));
+            if !(only_statics && pieces.is_some_and(|pieces| pieces.pieces().is_empty())) {
+                self.overlap_among(simd, query, pieces, want, &mut found.items);
+            }
+            found.end_query()?;
+        }
+        Ok(())
     }
 
     /// A [ray](Self::ray) for each `[from, to]`.
@@ -216,15 +233,28 @@ impl Query<'_> {
         };
         let grid = self.scene.level.static_grid();
         let margin = RayReach::margin(grid, |point| self.scene.tolerance(point).touch);
-        dispatch!(level, simd => hits.fill_near(
-            (simd, self.scene.level),
+        dispatch_twice!(level, simd => hits.fill_in_groups(
+            self.scene.level,
             rays,
             #[inline(always)]
-            |&ends| Ray::checked(self, ends).map(drop),
-            #[inline(always)]
-            |&ends| RayReach::new(grid, ends, margin),
-            #[inline(always)]
-            |&ends, pieces, hits| Ray::new(self, ends).cast_among(simd, pieces, want, hits),
+            |group, mut shortlist, hits| {
+                let mut reaches = Group::new();
+                for &ends in group {
+                    Ray::checked(self, ends)?;
+                    if shortlist.is_some() {
+                        reaches.push(RayReach::new(grid, ends, margin));
+                    }
+                }
+                if let Some(shortlist) = &mut shortlist {
+                    shortlist.find(simd, self.scene.level, &reaches);
+                }
+                for (place, &ends) in group.iter().enumerate() {
+                    let pieces = shortlist.as_ref().and_then(|shortlist| shortlist.candidates(place));
+                    Ray::new(self, ends).cast_among(simd, pieces, want, &mut hits.items);
+                    hits.end_query()?;
+                }
+                Ok(())
+            },
         ))
     }
 
@@ -249,15 +279,7 @@ impl Query<'_> {
 }
 
 #[inline(always)]
-fn check_placed((shape, pose): (&Shape, Pose)) -> Result<()> {
+fn check_placed(shape: &Shape, pose: Pose) -> Result<()> {
     shape.check_convex()?;
     pose.check()
-}
-
-#[inline(always)]
-fn bounds_of((shape, pose): (&Shape, Pose)) -> Aabb {
-    match *shape {
-        Shape::Circle { radius } => Hull::round(pose.at.wide(), radius.into()).bounds(),
-        _ => shape.bounds(pose),
-    }
 }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod cast;
+mod circles;
 mod ray;
 mod region;
 mod results;
@@ -86,7 +87,8 @@ impl<'a> Query<'a> {
 
     #[inline]
     fn has_bodies(&self) -> bool {
-        self.past.is_some() || self.scene.bodies.len() > 0
+        let bodies = self.scene.bodies;
+        self.past.is_some() || if self.filter.bodies { bodies.len() > 0 } else { bodies.has_solids() }
     }
 
     /// Visits the bodies that the filter lets through and that may meet `area`, in no fixed order.

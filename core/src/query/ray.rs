@@ -67,6 +67,12 @@ impl<'q> Ray<'q> {
         self.query.scene.tolerance(self.from)
     }
 
+    /// How far past a thing's bounds the ray may hit it.
+    #[inline]
+    fn margin(&self) -> f64 {
+        Beam::margin(self.by, self.tolerance().touch)
+    }
+
     #[inline]
     fn beam(&self) -> Beam {
         Beam::new(self.from, self.by, self.tolerance().touch)
@@ -177,9 +183,7 @@ impl<'q> Ray<'q> {
             let clear = if plain { hull.clear_ray(simd, self.from, self.by, tolerance.touch) } else { None };
             wanted = match clear {
                 Some(Sweep::Misses) => wanted,
-                Some(Sweep::Enters(entry)) => {
-                    first.offer(self.entering(&hull, entry, tolerance), scene.level.target(piece))
-                }
+                Some(Sweep::Enters(entry)) => first.offer(self.entering(&hull, entry, tolerance), piece.target()),
                 _ => self.offer_piece(index, piece, wanted, &mut |met, b| first.offer(met, b)),
             };
         }
@@ -187,31 +191,27 @@ impl<'q> Ray<'q> {
 
     fn through_statics(&self, mut wanted: f64, mut take: impl FnMut(Met, Target) -> f64) {
         let (beam, whole, mut last_tested) = (self.beam(), wanted.max(f64::MIN_POSITIVE), None);
-        self.query.scene.level.static_grid().visit_ray(
-            self.from,
-            self.by * whole,
-            self.tolerance().touch,
-            |index, piece| {
-                if beam.reaches(&piece.bounds, wanted).is_some() && last_tested.replace(index) != Some(index) {
-                    wanted = self.offer_piece(index, piece, wanted, &mut take);
-                }
-                wanted / whole
-            },
-        );
+        self.query.scene.level.static_grid().visit_ray(self.from, self.by * whole, self.margin(), |index, piece| {
+            if beam.reaches(&piece.bounds, wanted).is_some() && last_tested.replace(index) != Some(index) {
+                wanted = self.offer_piece(index, piece, wanted, &mut take);
+            }
+            wanted / whole
+        });
     }
 
     #[inline(always)]
     fn offer_piece(&self, index: u32, piece: &Piece, wanted: f64, take: &mut impl FnMut(Met, Target) -> f64) -> f64 {
         match self.meet_piece(index, piece) {
-            Some(met) if met.t <= wanted => take(met, self.query.scene.level.target(piece)),
+            Some(met) if met.t <= wanted => take(met, piece.target()),
             _ => wanted,
         }
     }
 
     fn through_bodies(&self, mut wanted: f64, mut take: impl FnMut(Met, Target) -> f64) {
-        let margin = DVec::splat(self.tolerance().touch);
+        // The bounds that bodies are found by may be a rounding short of those that a hit is cut off at.
+        let margin = DVec::splat(2.0 * self.margin());
         self.query.visit_bodies_along((self.from - margin, self.from + margin), self.by, wanted, |body, target| {
-            if let Some(met) = self.meet(body) {
+            if let Some(met) = self.meet_body(body) {
                 wanted = take(met, target);
             }
             wanted

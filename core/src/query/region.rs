@@ -9,7 +9,7 @@ use super::{Closest, Overlap, Query, Want};
 use crate::body::Marks;
 use crate::error::{Result, check_amount};
 use crate::events::Target;
-use crate::geometry::{Corners, Gap, Hull, Nearest, box_overlap};
+use crate::geometry::{Corners, Hull, Nearest, box_overlap};
 use crate::level::Candidates;
 use crate::math::{Aabb, DVec, Pose, Vec2};
 use crate::scene::Obstacle;
@@ -64,27 +64,17 @@ impl Query<'_> {
         let (&Shape::Circle { radius }, Some(pieces)) = (shape, pieces) else {
             return self.overlap_hull(&shape.hull(pose.into(), &mut Corners::new()), pieces, want, found);
         };
-        let (scene, start, centre, radius) = (&self.scene, found.len(), pose.at.wide(), f64::from(radius));
-        let touch = scene.tolerance(centre).touch;
+        let (scene, start, hull) = (&self.scene, found.len(), Hull::round(pose.at.wide(), radius.into()));
         if scene.tiles.is_some() {
-            self.add_tile_overlaps(&Hull::round(centre, radius), found);
+            self.add_tile_overlaps(&hull, found);
         }
         for piece in pieces.pieces().iter().map(|&index| &scene.level.static_grid().pieces()[index as usize]) {
-            if scene.sees(piece, self.filter.mask) {
-                let hull = scene.level.hull(piece);
-                let grown = Hull { radius: hull.radius + radius, ..hull };
-                let Gap { gap, normal } = match grown.gap_in_lanes(simd, centre) {
-                    Some(gap) => gap,
-                    None => grown.gap(centre),
-                };
-                // Taking it back is quicker than a wrong guess at whether to add it.
-                let count = found.len();
-                found.push(Overlap::new(scene.level.target(piece), piece.role, normal, gap));
-                found.truncate(count + usize::from(gap < -touch));
-            }
+            let (count, (overlap, overlaps)) = (found.len(), self.circle_on(simd, (pose.at, radius), piece));
+            found.push(overlap);
+            found.truncate(count + usize::from(overlaps));
         }
         if self.has_bodies() || found.len() > start + 1 {
-            self.finish_overlaps(&Hull::round(centre, radius), want, found, start);
+            self.finish_overlaps(&hull, want, found, start);
         }
     }
 
@@ -98,7 +88,7 @@ impl Query<'_> {
                     && scene.sees(piece, self.filter.mask)
                     && let Some(near) = scene.level.hull(piece).overlap(hull, touch)
                 {
-                    found.push(Overlap::new(scene.level.target(piece), piece.role, near.normal, near.gap));
+                    found.push(Overlap::new(piece.target(), piece.role, near.normal, near.gap));
                 }
             }
         } else {
@@ -163,21 +153,27 @@ impl Query<'_> {
         loop {
             let found = self.closest_within(at.wide(), reach).filter(|(near, _)| near.gap <= reach);
             if found.is_some() || reach >= max_distance {
-                return Ok(found.map(|(near, b)| {
-                    let (inside, distance) = (near.gap < 0.0, near.gap.max(0.0));
-                    let normal = if inside { DVec::ZERO } else { near.normal };
-                    let point = (at.wide() - normal * distance).narrow();
-                    Closest {
-                        b,
-                        point,
-                        normal: normal.narrow(),
-                        distance: distance as f32 + 0.0,
-                        inside: inside.into(),
-                    }
-                }));
+                return Ok(found.map(|(near, b)| self.closest_from(at.wide(), near, b)));
             }
             reach = (reach * 4.0).min(max_distance);
         }
+    }
+
+    fn closest_from(&self, at: DVec, near: Nearest, mut b: Target) -> Closest {
+        let (touch, mut holder) = (self.scene.tolerance(at).touch, None);
+        // On a seam, the point is on the outline of both parts and yet inside the whole.
+        if (0.0..=touch).contains(&near.gap) {
+            self.scene.visit_overlaps(&Hull::round(at, 0.0), self.filter.mask, touch, |obstacle, _| {
+                let target = self.scene.target(obstacle.part);
+                if self.meets(obstacle.role) && holder.is_none_or(|other| target < other) {
+                    (holder, b) = (Some(target), target);
+                }
+            });
+        }
+        let inside = near.gap < 0.0 || holder.is_some();
+        let (normal, distance) = if inside { (DVec::ZERO, 0.0) } else { (near.normal, near.gap) };
+        let point = (at - normal * distance).narrow();
+        Closest { b, point, normal: normal.narrow(), distance: distance as f32 + 0.0, inside: inside.into() }
     }
 
     fn closest_within(&self, at: DVec, reach: f64) -> Option<(Nearest, Target)> {

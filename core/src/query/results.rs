@@ -9,6 +9,7 @@ use crate::surface::Role;
 
 /// How much of an answer a query needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Want {
     /// The earliest hit, or the deepest overlap.
     First,
@@ -135,19 +136,26 @@ fn by_rank<T: Ranked>(a: &T, b: &T) -> Ordering {
 /// Leaves, of the results from `start` on, the best for each target.
 #[inline]
 pub(super) fn keep_best<T: Ranked>(results: &mut Vec<T>, start: usize) {
-    match &results[start..] {
-        [] | [_] => return,
-        [a, b] if a.target() != b.target() => return,
-        _ => results[start..].sort_unstable_by(|a, b| a.target().cmp(&b.target()).then_with(|| by_rank(a, b))),
+    let count = best_of_each(&mut results[start..]);
+    results.truncate(start + count);
+}
+
+/// Puts the best result for each target first, and says how many those are.
+#[inline]
+pub(super) fn best_of_each<T: Ranked>(results: &mut [T]) -> usize {
+    match results {
+        [] | [_] => return results.len(),
+        [a, b] if a.target() != b.target() => return 2,
+        _ => results.sort_unstable_by(|a, b| a.target().cmp(&b.target()).then_with(|| by_rank(a, b))),
     }
-    let mut kept = start + 1;
-    for index in start + 1..results.len() {
+    let mut kept = 1;
+    for index in 1..results.len() {
         if results[kept - 1].target() != results[index].target() {
             results[kept] = results[index];
             kept += 1;
         }
     }
-    results.truncate(kept);
+    kept
 }
 
 /// Puts the best first.

@@ -76,6 +76,37 @@ fn casts_meet_one_way_things_from_the_open_side_and_triggers_if_asked() {
     });
 }
 
+fn ell() -> StaticDef {
+    polygon(&[[0.0, 0.0], [10.0, 0.0], [10.0, 20.0], [30.0, 20.0], [30.0, 30.0], [0.0, 30.0]])
+}
+
+#[test]
+fn the_cuts_in_a_concave_one_way_static_stop_nothing() {
+    each_stage(&[""], &[ell().role(Role::OneWay)], |stage| {
+        let (speck, query) = (Shape::rect(1.0, 1.0), all(&stage.world));
+        for (from, to) in [([-5.0, 25.0], [40.0, 25.0]), ([40.0, 25.0], [-5.0, 25.0]), ([4.0, 2.0], [4.0, 40.0])] {
+            let [from, to] = [from, to].map(|end| stage.view.point(end));
+            let hits = [query.ray(from, to).unwrap(), query.cast(&speck, from, to - from).unwrap()];
+            stage.check(hits == [None; 2], hits);
+        }
+        let faller = stage.add(BodyDef::new(speck, [4.0, 2.0]).response(Response::Stop));
+        stage.go(faller, [0.0, 38.0]);
+        stage.is_at(faller, [4.0, 40.0]);
+        stage.check(ray(stage, [20.0, 0.0], [20.0, 40.0]).is_some_and(|hit| hit.t == 0.5), "its tread still blocks");
+    });
+}
+
+#[test]
+fn a_point_on_a_seam_is_inside_what_is_closest() {
+    each_stage(&["...##", "...##"], &[ell()], |stage| {
+        let cuts = [[5.0, 25.0], [5.0, 10.0], [20.0, 25.0]];
+        for at in [[64.0, 8.0], [56.0, 16.0], [64.0, 16.0]].into_iter().chain(cuts).map(|at| stage.view.point(at)) {
+            let found = all(&stage.world).closest(at, 10.0).unwrap().unwrap();
+            stage.check((found.inside, found.normal, found.point) == (1, Vec2::ZERO, at), found);
+        }
+    });
+}
+
 /// Every tile, static and body that blocks a cast from all sides.
 fn things(world: &World) -> Vec<(Shape, Pose)> {
     let grid = world.level().tiles().unwrap();

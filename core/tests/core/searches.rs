@@ -124,3 +124,63 @@ fn batches_among_many_statics_answer_as_single_queries_do_at_every_simd_level() 
         }
     }
 }
+
+#[test]
+fn a_batch_of_circles_among_statics_alone_answers_as_single_queries_do() {
+    for (seed, mut rng) in seeds(6) {
+        let (origin, mut level) = (random::origin(seed), LevelBuilder::new());
+        for user in 0..900 {
+            let pose = Pose::new(origin + random::vector(&mut rng, -600.0, 600.0), random::angle(&mut rng));
+            let def = StaticDef::new(random::static_shape(&mut rng, 48.0), pose);
+            level.add_static(def.layer(rng.u32(1..4)).user(user)).unwrap();
+        }
+        let mut world = World::new(level.build(), Settings::default()).unwrap();
+        (0..900).step_by(7).for_each(|id| world.switch_static(StaticId(id), false).unwrap());
+        world.add(&BodyDef::new(Shape::circle(300.0), origin)).unwrap();
+        let mut circle = |index: usize| {
+            let radius = if index == 200 { 500.0 } else { between(&mut rng, 1.0, 20.0) };
+            (Shape::circle(radius), Pose::from(origin + random::vector(&mut rng, -700.0, 700.0)))
+        };
+        let (circles, mut found): (Vec<_>, _) = ((0..700).map(&mut circle).collect(), Batch::default());
+        for simd in SimdLevel::available() {
+            world.set_simd(simd);
+            let query = world.query(QueryFilter::default().mask([3, 1][seed as usize % 2]).bodies(false)).unwrap();
+            for want in [Want::First, Want::Any, Want::All] {
+                query.overlaps(&circles, want, &mut found).unwrap();
+                let singly = circles.iter().map(|(shape, pose)| query.overlap(shape, *pose, want).unwrap());
+                assert!(found.iter().eq(singly), "{seed} on {}", simd.name());
+            }
+            assert!(found.iter().filter(|own| own.len() > 1).count() > 20);
+        }
+    }
+}
+
+#[test]
+fn a_ray_past_a_sharp_body_has_one_answer_however_the_body_is_found() {
+    let mut world = World::default();
+    for index in 0..16 {
+        world.add(&BodyDef::new(Shape::rect(1.0, 1.0), [3.0 * index as f32, -50.0])).unwrap();
+    }
+    let spike = Shape::polygon(&[[0.0, 0.0], [-1.0, -100.0], [1.0, -100.0]]).unwrap();
+    world.add(&BodyDef::new(spike, [100.0, 0.0])).unwrap();
+    // Queries scan the bodies until there have been enough of them to repay an index.
+    let query = world.query(QueryFilter::default()).unwrap();
+    let hits: Vec<_> = (0..40).map(|_| query.ray([0.0, 0.01], [1000.0, -0.01]).unwrap()).collect();
+    assert!(hits.iter().all(|hit| *hit == hits[0]), "{hits:?}");
+}
+
+#[test]
+fn a_ray_past_a_sharp_static_at_the_edge_of_a_cell_has_one_answer() {
+    let mut level = LevelBuilder::new();
+    for at in [[5.0, 5.0], [95.0, 95.0]] {
+        level.add_static(StaticDef::new(Shape::rect(10.0, 10.0), at)).unwrap();
+    }
+    let spike = Shape::polygon(&[[40.0, 48.0], [58.6632, 50.0], [40.0, 52.0]]).unwrap();
+    level.add_static(StaticDef::new(spike, [0.0, 0.0])).unwrap();
+    let world = World::new(level.build(), Settings::default()).unwrap();
+    let (query, mut hits) = (world.query(QueryFilter::default()).unwrap(), Batch::default());
+    let rays: Vec<_> = (0..20).map(|step| [40.0, 60.0].map(|y| Vec2::new(58.663 + 4e-5 * step as f32, y))).collect();
+    query.rays(&rays, Want::First, &mut hits).unwrap();
+    assert!(hits.iter().eq(rays.iter().map(|&[from, to]| Vec::from_iter(query.ray(from, to).unwrap()))));
+    assert!((1..rays.len()).contains(&hits.items().len()));
+}

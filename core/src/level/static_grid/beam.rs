@@ -18,7 +18,7 @@ impl Beam {
 
     /// Bounds were rounded to the nearest `f32`, so they may fall short by half a step.
     #[inline]
-    pub(super) fn margin(by: DVec, touch: f64) -> f64 {
+    pub fn margin(by: DVec, touch: f64) -> f64 {
         2.0 * touch + by.longest() * 1e-6
     }
 

@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::layout::{Footprint, Layout};
-use super::{LANES, LATER_COLUMN, LATER_ROW, StaticGrid};
+use super::{LANES, LATER_COLUMN, LATER_ROW, PIECE, StaticGrid};
 use crate::level::Piece;
 
 /// The index may hold this many entries for each piece, and a few thousand more. Cells grow until it does.
@@ -12,37 +12,25 @@ const ENTRIES_PER_PIECE: u64 = 8;
 const SPARE_ENTRIES: u64 = 4096;
 
 impl StaticGrid {
-    pub(in crate::level) fn new(unsorted: &[Piece]) -> Self {
-        let (layout, footprints, entry_count) = choose_layout(unsorted);
+    pub(in crate::level) fn new(mut pieces: Vec<Piece>) -> Self {
+        pieces.shrink_to_fit();
+        let (layout, own_footprints, entry_count) = choose_layout(&pieces);
 
-        // Both passes count, total the counts, and then fill from the back, which leaves each cell's start behind.
+        // Filling from the back of each cell's total leaves its start behind.
         let mut starts = vec![0; layout.cell_count() + 1];
-        footprints.iter().for_each(|footprint| starts[layout.block(*footprint).first] += 1);
-        accumulate(&mut starts);
-        let mut order = vec![0u32; unsorted.len()];
-        for (index, footprint) in footprints.iter().enumerate().rev() {
-            let start = &mut starts[layout.block(*footprint).first];
-            *start -= 1;
-            order[*start as usize] = index as u32;
-        }
-        let pieces = order.iter().map(|&index| unsorted[index as usize]).collect();
-        // In this order, one piece after another writes to the same few cache lines.
-        let sorted: Vec<Footprint> = order.iter().map(|&index| footprints[index as usize]).collect();
-        drop((order, footprints));
-
-        starts.fill(0);
-        for &footprint in &sorted {
+        for &footprint in &own_footprints {
             layout.visit_cells(footprint, |cell, _, new| starts[cell] += new);
         }
         accumulate(&mut starts);
-        let (mut entries, mut footprints) = (vec![0; entry_count + LANES], vec![[0; 2]; entry_count + LANES]);
-        for (index, &footprint) in sorted.iter().enumerate().rev() {
+        let mut entries = vec![0; entry_count + LANES];
+        for (index, &footprint) in own_footprints.iter().enumerate().rev() {
             layout.visit_cells(footprint, |cell, flags, new| {
                 let place = starts[cell] - new;
-                (starts[cell], entries[place as usize], footprints[place as usize]) =
-                    (place, index as u32 | flags, footprint);
+                (starts[cell], entries[place as usize]) = (place, index as u32 | flags);
             });
         }
+        let footprint = |entry: &u32| own_footprints.get((entry & PIECE) as usize).copied().unwrap_or_default();
+        let footprints = entries.iter().map(footprint).collect();
         Self { layout, pieces, starts, entries, footprints }
     }
 }

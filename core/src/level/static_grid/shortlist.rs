@@ -9,7 +9,7 @@ use fearless_simd::u32x8;
 
 use super::reach::{Entries, Reach, Rows, lanes, to_whole};
 use super::{LANES, LATER_COLUMN, PIECE, StaticGrid};
-use crate::level::Level;
+use crate::level::{Level, Piece};
 use crate::prefetch::{prefetch, prefetch_both_ends};
 
 const GROUP: usize = 64;
@@ -63,11 +63,6 @@ pub(crate) struct Candidates<'a> {
 }
 
 impl Candidates<'_> {
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.pieces.is_empty()
-    }
-
     /// Their indices.
     #[inline]
     pub fn pieces(&self) -> &[u32] {
@@ -117,7 +112,6 @@ impl<'l> Shortlist<'l> {
         }
         self.starts[group.len() + 1..].fill(count as u16);
         self.level = Some(level);
-        self.prefetch_corners(0);
     }
 
     /// For [`AHEAD`] queries from this one on.
@@ -129,10 +123,39 @@ impl<'l> Shortlist<'l> {
         }
     }
 
-    /// Those of the query at this place in the group, or nothing if it must search for itself.
+    /// Whether no query of the group must search for itself.
+    #[inline(always)]
+    pub fn lists_all(&self, queries: usize) -> bool {
+        self.listed[..queries].iter().fold(true, |all, listed| all & listed)
+    }
+
+    /// How many candidates the group has.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.starts[GROUP].into()
+    }
+
+    /// Visits them all, each with its query's place. It looks ahead by itself.
+    #[inline(always)]
+    pub fn visit_all(&self, mut visit: impl FnMut(usize, &'l Piece)) {
+        let Some(level) = self.level else { return };
+        let (indices, pieces) = (&self.pieces[..self.len()], level.static_grid().pieces());
+        for &index in indices {
+            level.prefetch(&pieces[index as usize]);
+        }
+        for (&index, key) in indices.iter().zip(&self.keys) {
+            visit((key / (2 * WHOLE_WAY)) as usize % GROUP, &pieces[index as usize]);
+        }
+    }
+
+    /// Those of the query at this place in the group, or nothing if it must search for itself. Asking in order
+    /// fetches the corners ahead of need.
     #[inline(always)]
     pub fn candidates(&self, query: usize) -> Option<Candidates<'_>> {
         if query.is_multiple_of(AHEAD) {
+            if query == 0 {
+                self.prefetch_corners(0);
+            }
             self.prefetch_corners(query + AHEAD);
         }
         let own = usize::from(self.starts[query])..usize::from(self.starts[query + 1]);
@@ -182,11 +205,10 @@ impl<'l> Shortlist<'l> {
                 let new_here = (entries & LATER_COLUMN).simd_eq(0) | places.simd_lt(runs.seconds[run] as i32);
                 let passed = near & new_here & places.simd_lt(end as i32);
 
-                if R::TIMED {
-                    let keys = to_whole(times * WHOLE_WAY as f32) | (query as u32 * 2 * WHOLE_WAY);
-                    keys.compress(passed).store_slice(&mut self.keys[count..count + LANES]);
-                }
-
+                let untimed = u32x8::splat(simd, query as u32 * 2 * WHOLE_WAY);
+                let keys =
+                    if R::TIMED { (to_whole(times * WHOLE_WAY as f32) | untimed).compress(passed) } else { untimed };
+                keys.store_slice(&mut self.keys[count..count + LANES]);
                 (entries & PIECE).compress(passed).store_slice(&mut self.pieces[count..count + LANES]);
                 count += passed.to_bitmask().count_ones() as usize;
                 start += LANES as u32;

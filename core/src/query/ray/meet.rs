@@ -25,7 +25,7 @@ impl Met {
 }
 
 impl<'q> Ray<'q> {
-    pub(super) fn meet(&self, obstacle: &Obstacle<'_>) -> Option<Met> {
+    fn meet(&self, obstacle: &Obstacle<'_>) -> Option<Met> {
         let (one_way, tolerance) = (obstacle.role == Role::OneWay, self.tolerance());
         match obstacle.hull.ray(self.from, self.by, tolerance.touch) {
             Sweep::Misses => None,
@@ -97,12 +97,20 @@ impl<'q> Ray<'q> {
         let obstacle = self.query.scene.piece(index, piece);
         let in_a_cut = obstacle.hull.seams != 0 && obstacle.hull.holds(self.from, self.tolerance().touch);
         let met = if in_a_cut && piece.role != Role::OneWay { Met::INSIDE } else { self.meet(&obstacle)? };
+        self.cut_off(met, &piece.bounds)
+    }
+
+    pub(super) fn meet_body(&self, body: &Obstacle<'_>) -> Option<Met> {
+        self.cut_off(self.meet(body)?, &body.hull.bounds())
+    }
+
+    /// Touching reaches far past a sharp corner. Cutting it off at the bounds leaves nothing to how a thing was found.
+    fn cut_off(&self, met: Met, bounds: &Aabb) -> Option<Met> {
         let (point, touch) = (self.from + self.by * met.t, DVec::splat(self.tolerance().touch));
-        if piece.bounds.meets(&Aabb::rounded(point - touch, point + touch)) {
+        if bounds.meets(&Aabb::rounded(point - touch, point + touch)) {
             return Some(met);
         }
-        // Touching reaches far past a sharp corner. Cutting it off here leaves nothing to how the piece was found.
-        self.beam().reaches(&piece.bounds, 1.0).map(|earliest| Met { t: met.t.max(earliest), ..met })
+        self.beam().reaches(bounds, 1.0).map(|earliest| Met { t: met.t.max(earliest), ..met })
     }
 
     #[inline(always)]
