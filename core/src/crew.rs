@@ -110,14 +110,24 @@ impl Crew {
     }
 }
 
-#[cfg(feature = "rayon")]
-fn side_by_side<T: Send>(mut parts: impl Iterator<Item = T> + Send, work: &(impl Fn(T) + Sync)) {
-    if let Some(first) = parts.next() {
-        rayon::join(|| work(first), || side_by_side(parts, work));
+/// Does each part on a thread of its own. A lone part never leaves this one.
+#[inline]
+pub(crate) fn side_by_side<T: Send>(parts: impl Iterator<Item = T> + Send, work: &(impl Fn(T) + Sync)) {
+    #[cfg(feature = "rayon")]
+    {
+        let mut rest = parts.peekable();
+        if let Some(first) = rest.next() {
+            if rest.peek().is_some() { fork(first, rest, work) } else { work(first) }
+        }
     }
+    #[cfg(not(feature = "rayon"))]
+    parts.for_each(work);
 }
 
-#[cfg(not(feature = "rayon"))]
-fn side_by_side<T>(parts: impl Iterator<Item = T>, work: &impl Fn(T)) {
-    parts.for_each(work);
+#[cfg(feature = "rayon")]
+fn fork<T: Send>(first: T, mut rest: impl Iterator<Item = T> + Send, work: &(impl Fn(T) + Sync)) {
+    match rest.next() {
+        Some(next) => _ = rayon::join(|| work(first), || fork(next, rest, work)),
+        None => work(first),
+    }
 }

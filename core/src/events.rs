@@ -210,19 +210,23 @@ pub(crate) struct Records {
 }
 
 impl Records {
-    /// Empties the arrays for a step that may have this many `stays`.
+    /// Readies them for a step that may have this many `stays`. It leaves `moved`, which the step writes over.
     pub fn restart(&mut self, tick: u64, stays: usize) {
         // A burst of enters becomes stays, which can take over its memory.
         const BURST: usize = 4096;
         if stays >= BURST && self.stayed.capacity() < stays.min(self.entered.capacity()) {
             core::mem::swap(&mut self.stayed, &mut self.entered);
         }
+        self.clear_contacts();
+        self.hits.clear();
+        (self.tick, self.profile) = (tick, Profile::default());
+    }
+
+    pub fn clear_contacts(&mut self) {
         self.entered.clear();
         self.stayed.clear();
         self.exited.clear();
-        self.hits.clear();
-        self.moved.clear();
-        (self.tick, self.saturated, self.profile) = (tick, false, Profile::default());
+        self.saturated = false;
     }
 
     pub fn memory(&self) -> usize {

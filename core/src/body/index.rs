@@ -119,6 +119,11 @@ impl QueryIndex {
     }
 
     #[inline]
+    pub fn is_built(&self) -> bool {
+        self.filed.get().is_some()
+    }
+
+    #[inline]
     pub fn grain(&self) -> Option<f64> {
         self.filed.get().map(|filed| 2.0 * f64::from(filed.rows.row_height()))
     }
@@ -131,8 +136,7 @@ impl QueryIndex {
     pub fn visit(&self, bounds: &[Aabb], marks: &[Marks], area: &Aabb, mut visit: impl FnMut(u32)) {
         let slots = 0..bounds.len() as u32;
         let meets = |&slot: &u32| meet(&bounds[slot as usize], area);
-        let is_built = self.filed.get().is_some();
-        if !is_built && (bounds.len() <= FEW || self.scans.fetch_add(1, Ordering::Relaxed) < SCANS_PER_BUILD) {
+        if !self.is_built() && (bounds.len() <= FEW || self.scans.fetch_add(1, Ordering::Relaxed) < SCANS_PER_BUILD) {
             return slots.filter(meets).for_each(visit);
         }
         self.filed.get_or_init(|| Box::new(Filed::new(bounds))).rows.visit(area, |slot| {

@@ -75,14 +75,23 @@ impl Marks {
     #[inline]
     pub fn slots_within(self, all: &[Self], range: Range<usize>) -> impl Iterator<Item = u32> + Clone {
         let (mut runs, mut next, mut found) = (all[range.clone()].chunks(RUN), range.start as u32, 0u32);
-        core::iter::from_fn(move || {
-            while found == 0 {
-                (found, next) = (self.among(runs.next()?), next + RUN as u32);
-            }
-            let place = found.trailing_zeros();
-            found &= found - 1;
-            Some(next - RUN as u32 + place)
-        })
+        core::iter::from_fn(
+            #[inline(always)]
+            move || {
+                while found == 0 {
+                    (found, next) = (self.among(runs.next()?), next + RUN as u32);
+                }
+                let place = found.trailing_zeros();
+                found &= found - 1;
+                Some(next - RUN as u32 + place)
+            },
+        )
+    }
+
+    /// How many of these slots have any of these marks.
+    #[inline]
+    pub fn count(self, slots: &[Self]) -> usize {
+        slots.chunks(RUN).map(|run| self.among(run).count_ones() as usize).sum()
     }
 
     /// One bit for each of a run of slots that has any of these marks.

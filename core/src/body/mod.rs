@@ -14,4 +14,4 @@ pub(crate) use marks::Marks;
 pub(crate) use queue::{MoveQueue, Queued};
 pub(crate) use record::{Attachment, Body, Filter, Tag};
 pub(crate) use revisions::PAGE;
-pub(crate) use store::Bodies;
+pub(crate) use store::{Bodies, Places};

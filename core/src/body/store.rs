@@ -7,6 +7,8 @@ mod search;
 
 use alloc::vec::Vec;
 
+pub(crate) use places::Places;
+
 use super::census::Census;
 use super::index::{QueryIndex, SolidIndex};
 use super::revisions::Revisions;

@@ -6,7 +6,7 @@ use core::ops::Range;
 
 use super::TileKind;
 use super::blocks::{Blocks, LazyBlocks};
-use super::window::Digest;
+use super::window::{Digest, Lattice};
 use crate::codec::{Reader, Sink};
 use crate::error::{Error, Result, check_count};
 use crate::geometry::{Corner, Hull};
@@ -27,6 +27,7 @@ pub struct TileGrid {
     /// One over the size, if that is exact. Multiplying by it then gives the same bits as dividing, sooner.
     cells_per_unit: Option<DVec>,
     origin: Vec2,
+    lattice: Lattice,
     /// By number, so the first is the empty kind.
     kinds: Vec<TileKind>,
     corners: Vec<Vec<Corner>>,
@@ -88,8 +89,21 @@ impl TileGrid {
         let cells_per_unit = (is_power_of_two(cell_size.x) && is_power_of_two(cell_size.y))
             .then(|| DVec::new(1.0 / f64::from(cell_size.x), 1.0 / f64::from(cell_size.y)));
         let (words, blocks) = Default::default();
-        let grid =
-            Self { columns, rows, cell_size, cells_per_unit, origin, kinds, corners, digests, shift, words, blocks };
+        let lattice = Lattice::new(origin, cell_size);
+        let grid = Self {
+            columns,
+            rows,
+            cell_size,
+            cells_per_unit,
+            origin,
+            lattice,
+            kinds,
+            corners,
+            digests,
+            shift,
+            words,
+            blocks,
+        };
         grid.bounds().max.check("the tile grid's far corner")?;
         Ok(grid)
     }
@@ -219,6 +233,11 @@ impl TileGrid {
     }
 
     #[inline]
+    pub(crate) fn lattice(&self) -> &Lattice {
+        &self.lattice
+    }
+
+    #[inline]
     pub(super) fn shift(&self) -> u32 {
         self.shift
     }
@@ -290,8 +309,8 @@ impl TileGrid {
 
     #[inline]
     pub(crate) fn corner_of(&self, [column, row]: [i32; 2]) -> DVec {
-        let size = self.cell_size.wide();
-        self.origin.wide() + DVec::new(f64::from(column) * size.x, f64::from(row) * size.y)
+        let Lattice { origin, size, .. } = self.lattice;
+        origin + DVec::new(f64::from(column) * size.x, f64::from(row) * size.y)
     }
 
     #[inline]

@@ -1,15 +1,16 @@
 //! Reads a small square of cells into bits.
 
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 
 use super::{TileGrid, TileKind, Tiles};
-use crate::math::DVec;
+use crate::math::{DVec, Vec2};
 use crate::prefetch::prefetch;
 use crate::surface::Role;
 
 /// A window is at most this many cells each way.
 pub(crate) const WINDOW_SIDE: i32 = 8;
-/// Most windows have at most this many rows. Reading so many always makes the end of the loop easy to predict.
+/// Most windows have at most this many rows. Always reading so many leaves no branch to guess.
 const USUAL_ROWS: i32 = 3;
 
 // What a cell is. Each flag leads a byte, so that shifting it names a column.
@@ -48,6 +49,23 @@ impl Digest {
     }
 }
 
+/// Where a grid's cells lie, ready for arithmetic.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Lattice {
+    pub origin: DVec,
+    pub size: DVec,
+    /// One over the size, rounded.
+    pub cells_per_unit: DVec,
+    first_middle: DVec,
+}
+
+impl Lattice {
+    pub(super) fn new(origin: Vec2, size: Vec2) -> Self {
+        let (origin, size) = (origin.wide(), size.wide());
+        Self { origin, size, cells_per_unit: DVec::new(1.0 / size.x, 1.0 / size.y), first_middle: origin + size * 0.5 }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Window {
     pub first_cell: [i32; 2],
@@ -81,7 +99,8 @@ impl TileGrid {
     fn near(&self, point: DVec) -> Option<[i32; 2]> {
         // Adding this leaves the nearest whole number in the low bits, which is quicker than a cast.
         const SHIFT: f64 = (3u64 << 51) as f64;
-        let cells = self.in_cells(point) - DVec::splat(0.5) + DVec::splat(SHIFT);
+        let (offset, scale) = (point - self.lattice().first_middle, self.lattice().cells_per_unit);
+        let cells = DVec::new(offset.x * scale.x, offset.y * scale.y) + DVec::splat(SHIFT);
         let whole = |shifted: f64| shifted.to_bits().wrapping_sub(SHIFT.to_bits());
         let (column, row) = (whole(cells.x), whole(cells.y));
         (column < self.columns().into() && row < self.rows().into()).then_some([column as i32, row as i32])
@@ -112,29 +131,46 @@ impl Tiles<'_> {
     #[inline(always)]
     fn read_bytes(&self, first: [i32; 2], last: [i32; 2], mask: u32) -> Option<Window> {
         let (columns, rows) = (last[0] - first[0] + 1, last[1] - first[1] + 1);
-        if columns > WINDOW_SIDE || rows > WINDOW_SIDE {
+        let (digests, shift) = (self.grid.digests().first_chunk::<256>()?, self.grid.shift());
+        let (start, stride) = (self.grid.index_of(first) << shift, self.grid.index_of([0, 1]) << shift);
+        let (mut window, mut layers) = (Window { first_cell: first, ..Window::default() }, 0);
+        let mut add = |row: i32, column: i32, byte: u8| {
+            let digest = digests[usize::from(byte)];
+            layers |= digest.layers;
+            window.add(row, digest.flags << column);
+        };
+        let (bits, per_byte) = ((columns as u32) << shift, 8 >> shift);
+        if (bits <= 8) & (rows <= USUAL_ROWS) {
+            let wanted = (0xff00u32 >> bits) as u8;
+            for row in 0..USUAL_ROWS {
+                // A row past the last is read as empty.
+                let byte = self.byte_from(start + row as u64 * stride)?;
+                add(row, 0, byte & select_unpredictable(row < rows, wanted, 0));
+            }
+        } else if columns.max(rows) <= WINDOW_SIDE {
+            for row in 0..rows {
+                let (mut cells, mut column) = (self.bits_from(start + row as u64 * stride, bits), 0);
+                while column < columns {
+                    add(row, column, (cells >> 56) as u8);
+                    (cells, column) = (cells << 8, column + per_byte);
+                }
+            }
+        } else {
             return None;
         }
-        let (digests, shift) = (self.grid.digests().first_chunk::<256>()?, self.grid.shift());
-        let (mut window, mut layers) = (Window { first_cell: first, ..Window::default() }, 0);
-        let (start, stride) = (self.grid.index_of(first) << shift, self.grid.index_of([0, 1]) << shift);
-        let (bits, per_byte) = ((columns as u32) << shift, 8 >> shift);
-        for row in 0..rows.max(USUAL_ROWS) {
-            // A row past the last reads that again, and so adds nothing.
-            let row = row.min(rows - 1);
-            let mut cells = self.bits_from(start + row as u64 * stride, bits);
-            let mut digest = digests[(cells >> 56) as usize];
-            let mut column = per_byte;
-            while column < columns {
-                cells <<= 8;
-                let next = digests[(cells >> 56) as usize];
-                digest = Digest { layers: digest.layers | next.layers, flags: digest.flags | next.flags << column };
-                column += per_byte;
-            }
-            layers |= digest.layers;
-            window.add(row, digest.flags);
-        }
         (layers & !mask == 0).then_some(window)
+    }
+
+    /// Eight bits of the grid, unless they are at its very end.
+    #[inline(always)]
+    fn byte_from(&self, start: u64) -> Option<u8> {
+        let (word, offset) = ((start / 64) as usize, start % 64);
+        let &[mut first, mut second] = self.grid.words().get(word..word + 2)? else { return None };
+        if !self.edits.is_empty() {
+            (first, second) = (self.word(word), self.word(word + 1));
+        }
+        // A branch on whether they reach the second word would often be guessed wrongly.
+        Some(((first << offset | second >> 1 >> (63 - offset)) >> 56) as u8)
     }
 
     /// From 1 to 64 bits of the grid, at the top of a word.

@@ -15,12 +15,12 @@ use self::crowd::Crowds;
 use self::impulse::Touch;
 use self::substep::Substep;
 use super::sweeper::Solids;
-use super::{Knot, Log, Mover, Paths, Sweeper, TimedHit};
+use super::{Knot, Log, Mover, Paths, Sweeper};
 use crate::Settings;
 use crate::body::{Bodies, Marks};
 use crate::broad::{RowsScratch, SimdLevel};
 use crate::buffer::bytes;
-use crate::events::{Flags, Target};
+use crate::events::{Flags, Hit, Target};
 use crate::geometry::Corners;
 use crate::limits::MAX_COORDINATE;
 use crate::math::{DVec, Frame, Pose};
@@ -101,7 +101,7 @@ impl Flight {
         settings: &Settings,
         solids: &Paths,
         (simd, scratch): (SimdLevel, &mut RowsScratch),
-        hits: Option<&mut Vec<TimedHit>>,
+        hits: Option<&mut Vec<Hit>>,
     ) -> usize {
         self.take_off(scene, solids, settings.gravity.wide());
         let Self { balls, ends, trails, touches, crowds, near, unused_knots } = self;

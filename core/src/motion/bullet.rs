@@ -7,7 +7,7 @@ use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use super::{Knot, Paths, TimedHit, first_overlap};
+use super::{Knot, Paths, first_overlap};
 use crate::body::{Bodies, Marks};
 use crate::broad::Pair;
 use crate::buffer::bytes;
@@ -35,7 +35,10 @@ pub(crate) struct Bullets {
     /// By slot.
     fired: Vec<Fired>,
     meetings: BinaryHeap<Reverse<Meeting>>,
-    hits: Vec<TimedHit>,
+    /// When each hit on the level by a bullet happened, in the order of the step's hits.
+    hit_times: Vec<f64>,
+    /// On bodies.
+    hits: Vec<Hit>,
 }
 
 /// When a bullet first overlaps a target along their paths as they are now, and the normal out of the target.
@@ -53,6 +56,11 @@ impl Bullets {
         self.fired.push(Fired { slot, moves, stopped_at: None });
     }
 
+    /// Takes the times of some bullets' hits.
+    pub fn note_hit_times(&mut self, times: &mut Vec<f64>) {
+        self.hit_times.append(times);
+    }
+
     fn rank(&self, slot: u32) -> Option<usize> {
         self.fired.binary_search_by_key(&slot, |fired| fired.slot).ok()
     }
@@ -64,7 +72,7 @@ impl Bullets {
         paths: &mut Paths,
         pairs: &[Pair],
         unit: f64,
-        hits: &mut Vec<TimedHit>,
+        hits: &mut Vec<Hit>,
         round: impl Fn(&Bodies, u32, Knot) -> Pose,
     ) {
         if self.fired.is_empty() {
@@ -87,10 +95,12 @@ impl Bullets {
                 cut_short(bodies, paths, meeting.bullet, end, pose);
             }
         }
+        let mut times = self.hit_times.iter();
         hits.retain(|hit| {
-            let stopped_at = self.rank(hit.hit.a.slot).and_then(|rank| self.fired[rank].stopped_at);
-            stopped_at.is_none_or(|time| hit.time < time)
+            let timed = self.rank(hit.a.slot).and_then(|rank| times.next().zip(self.fired[rank].stopped_at));
+            timed.is_none_or(|(&time, stopped_at)| time < stopped_at)
         });
+        self.hit_times.clear();
         hits.append(&mut self.hits);
         self.fired.clear();
     }
@@ -121,13 +131,16 @@ impl Bullets {
             t: (moves_done - f64::from((moves_done as u32).min(self.fired[rank].moves - 1))) as f32,
             speed: 0.0,
         };
-        self.hits.push(TimedHit { time, hit });
+        self.hits.push(hit);
         self.fired[rank].stopped_at = Some(time);
         Some(end)
     }
 
     pub fn memory(&self) -> usize {
-        bytes(&self.fired) + bytes(&self.hits) + self.meetings.capacity() * size_of::<Meeting>()
+        bytes(&self.fired)
+            + bytes(&self.hit_times)
+            + bytes(&self.hits)
+            + self.meetings.capacity() * size_of::<Meeting>()
     }
 }
 

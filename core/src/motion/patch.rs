@@ -23,10 +23,10 @@ impl Patch {
     pub fn read(scene: &Scene<'_>, min: DVec, max: DVec, mask: u32) -> Option<Self> {
         let (mut patch, mut plain) = (Self::default(), true);
         if let Some(tiles) = scene.tiles {
-            let (window, size) = (tiles.window(min, max, mask)?, tiles.grid.cell_size().wide());
+            let (window, lattice) = (tiles.window(min, max, mask)?, tiles.grid.lattice());
             (patch.solid, patch.has_triggers, plain) = (window.full, window.has_triggers(), !window.has_others());
             (patch.first_cell, patch.corner) = (window.first_cell, tiles.grid.corner_of(window.first_cell));
-            (patch.cell, patch.cells_per_unit) = ([size.x, size.y], [1.0 / size.x, 1.0 / size.y]);
+            [patch.cell, patch.cells_per_unit] = [lattice.size, lattice.cells_per_unit].map(|both| [both.x, both.y]);
         }
         if scene.level.static_grid().piece_count() > 0 || scene.bodies.has_solids() {
             let role = firmest(scene, &Aabb::rounded(min, max), mask);

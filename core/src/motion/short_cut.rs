@@ -5,10 +5,10 @@
 
 use arrayvec::ArrayVec;
 
+use super::Mover;
 use super::patch::Patch;
 use super::slider::{Slider, Stop, Unsure};
 use super::travel::surface_flags;
-use super::{Mover, TimedHit};
 use crate::body::{Marks, Response};
 use crate::events::{Hit, Target};
 use crate::math::{DVec, Vec2};
@@ -145,6 +145,6 @@ impl Mover<'_, '_> {
             t: stop.t as f32,
             speed: 0.0,
         };
-        hits.push(TimedHit { time, hit });
+        hits.push(time, hit);
     }
 }

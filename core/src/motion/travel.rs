@@ -1,8 +1,6 @@
 //! One straight move of a blocked body, leg by leg.
 
-use alloc::vec::Vec;
-
-use super::{Block, Grade, Knot, Sweeper};
+use super::{Block, Grade, Knot, Log, Sweeper};
 use crate::body::{Body, Response};
 use crate::events::{Flags, Hit};
 use crate::geometry::{Corners, contact_point};
@@ -10,20 +8,6 @@ use crate::math::DVec;
 
 /// The most surfaces that one move follows. At the bound the body stops where it is.
 pub(super) const MAX_LEGS: usize = 256;
-
-/// A hit, with its time in the step.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct TimedHit {
-    pub time: f64,
-    pub hit: Hit,
-}
-
-/// Where a move's results go.
-pub(crate) struct Log<'a> {
-    pub knots: &'a mut Vec<Knot>,
-    pub hits: Option<&'a mut Vec<TimedHit>>,
-    pub flags: Flags,
-}
 
 /// The part of a move and of the step that a travel fills, each as a start and a length.
 #[derive(Clone, Copy)]
@@ -147,10 +131,11 @@ impl<'a, 'log> Travel<'a, 'log> {
         // A slope of many cells is one surface, however often this move comes down on it.
         let move_start =
             self.schedule.of_step.0 - self.schedule.of_move.0 * self.schedule.of_step.1 / self.schedule.of_move.1;
-        let mut earlier = hits.iter().rev().take(4).take_while(|other| other.hit.a == a && other.time >= move_start);
-        if earlier.any(|other| other.hit.b.is_same_as(&b) && other.hit.normal.dot(normal) > 0.9999) {
+        let mut earlier = hits.latest().take(4).take_while(|(time, other)| other.a == a && *time >= move_start);
+        if earlier.any(|(_, other)| other.b.is_same_as(&b) && other.normal.dot(normal) > 0.9999) {
             return;
         }
+        drop(earlier);
         let mut room = Corners::new();
         let Some(hull) = scene.hull(block.part, &mut room) else { return };
         let (own, tolerance) = (self.sweeper.hull.placed(self.at), self.sweeper.tolerance);
@@ -162,7 +147,7 @@ impl<'a, 'log> Travel<'a, 'log> {
         let t = (self.schedule.of_move.0 + self.schedule.of_move.1 * (1.0 - self.left)) as f32;
         let hit =
             Hit { a, a_user: scene.bodies.tag(self.body.slot).user, b, point: point.narrow(), normal, t, speed: 0.0 };
-        hits.push(TimedHit { time, hit });
+        hits.push(time, hit);
     }
 }
 

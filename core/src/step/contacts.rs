@@ -102,7 +102,7 @@ impl Contacts {
         // Which enters wait depends on all those before them, which only one thread alone can know.
         let written = &scratch.sheet.records;
         if !crew.is_alone() && (written.saturated || written.entered.len() > room) {
-            scratch.sheet.records.restart(scratch.sheet.records.tick, 0);
+            scratch.sheet.records.clear_contacts();
             self.write_sheet(Crew::ALONE, evidence, room, scratch);
         }
         swap(records, &mut scratch.sheet.records);

@@ -1,5 +1,6 @@
 //! One step: solid bodies move, then the rest, then balls; then the contacts are brought up to date.
 
+mod arrivals;
 mod body_contacts;
 mod contacts;
 mod level_contacts;
@@ -15,11 +16,11 @@ use moves::{Moves, Setting, Whom};
 
 use crate::body::{Bodies, Marks};
 use crate::broad::PairFinder;
-use crate::buffer::{bytes, push};
-use crate::crew::Crew;
+use crate::buffer::{bytes, set_len};
+use crate::crew::{Crew, side_by_side};
 use crate::events::{BodyState, Flags, Records};
 use crate::math::{Aabb, Pose};
-use crate::motion::{Bullets, Flight, Paths, TimedHit, is_grounded, is_inside_a_solid, rounded};
+use crate::motion::{Bullets, Flight, Paths, is_grounded, is_inside_a_solid, rounded};
 use crate::profile::{Clock, Phase, Stopwatch};
 use crate::scene::Scene;
 use crate::state::{Fixed, State};
@@ -35,12 +36,10 @@ pub(crate) struct Scratch {
     pub finder: PairFinder,
     paths: Paths,
     moves: Moves,
-    hits: Vec<TimedHit>,
     were_crushed: Vec<u32>,
     flight: Flight,
     bullets: Bullets,
     contacts: ContactScratch,
-    spare_states: Vec<Vec<BodyState>>,
     /// The last step left enters waiting, so bodies that have not changed must be looked at too.
     saturated: bool,
 }
@@ -51,8 +50,6 @@ impl Scratch {
             finder: PairFinder::new(),
             paths: Paths::default(),
             moves: Moves::default(),
-            hits: Vec::new(),
-            spare_states: Vec::new(),
             were_crushed: Vec::new(),
             flight: Flight::default(),
             bullets: Bullets::default(),
@@ -62,8 +59,7 @@ impl Scratch {
     }
 
     pub fn memory(&self) -> usize {
-        let lists = bytes(&self.hits) + bytes(&self.were_crushed) + self.spare_states.iter().map(bytes).sum::<usize>();
-        lists
+        bytes(&self.were_crushed)
             + self.moves.memory()
             + self.finder.memory()
             + self.paths.memory()
@@ -102,7 +98,6 @@ impl Step<'_> {
         bodies.begin_step();
         moves.sort();
         scratch.paths.clear();
-        scratch.hits.clear();
         scratch.were_crushed.clear();
         scratch.were_crushed.extend(Marks::CRUSHED.slots(&bodies.marks));
         scratch.were_crushed.iter().for_each(|&slot| bodies.marks[slot as usize].set(Marks::CRUSHED, false));
@@ -133,20 +128,21 @@ impl Step<'_> {
         if self.state.moves.is_empty() {
             return 0;
         }
-        let Scratch { finder, moves, paths, bullets, hits, .. } = &mut *self.scratch;
+        let Scratch { finder, moves, paths, bullets, .. } = &mut *self.scratch;
         let (scene, reports_hits) = (self.state.scene(self.fixed), self.fixed.settings.report.hits);
         moves.make(
             self.crew,
             &Setting { scene, queue: &self.state.moves, whom, reports_hits, simd: finder.simd() },
             paths,
+            &mut self.records.hits,
         );
-        moves.arrive(&mut self.state.bodies, paths, bullets, hits)
+        moves.arrive(&mut self.state.bodies, paths, bullets)
     }
 
     fn fly_balls(&mut self) -> usize {
-        let Scratch { finder, paths, hits, flight, .. } = &mut *self.scratch;
+        let Scratch { finder, paths, flight, .. } = &mut *self.scratch;
         let (settings, simd) = (&self.fixed.settings, finder.simd());
-        let hits = settings.report.hits.then_some(hits);
+        let hits = settings.report.hits.then_some(&mut self.records.hits);
         let count = flight.fly(&self.state.scene(self.fixed), settings, paths, (simd, finder.scratch()), hits);
         flight.land(&mut self.state.bodies, paths);
         count
@@ -168,13 +164,13 @@ impl Step<'_> {
     }
 
     fn update_contacts(&mut self) -> usize {
-        let Scratch { finder, paths, hits, bullets, contacts: scratch, .. } = &mut *self.scratch;
+        let Scratch { finder, paths, bullets, contacts: scratch, .. } = &mut *self.scratch;
         let State { bodies, edits, switches, contacts, .. } = &mut *self.state;
         let settings = &self.fixed.settings;
         let round = |bodies: &Bodies, slot, knot| rounded(&self.fixed.scene(bodies, edits, switches), slot, knot);
-        bullets.stop(bodies, paths, finder.pairs(), settings.unit.into(), hits, round);
-        if !paths.knots.is_empty() {
-            bodies.tighten_bounds();
+        bullets.stop(bodies, paths, finder.pairs(), settings.unit.into(), &mut self.records.hits, round);
+        if !paths.is_empty() {
+            bodies.tighten_bounds(self.crew);
         }
         let scene = self.fixed.scene(bodies, edits, switches);
         let evidence = Evidence { scene, paths, near: finder.pairs(), near_is_whole: finder.is_whole(), settings };
@@ -183,40 +179,53 @@ impl Step<'_> {
     }
 
     fn finish(&mut self) -> usize {
-        let report = self.fixed.settings.report;
         self.state.bodies.index_solids(self.scratch.finder.scratch());
         for &slot in &self.scratch.were_crushed {
             let still = is_inside_a_solid(&self.state.scene(self.fixed), slot);
             self.state.bodies.mark(slot, if still { Marks::MOVED | Marks::CRUSHED } else { Marks::MOVED });
         }
-        if report.hits {
-            self.records.hits.extend(self.scratch.hits.iter().map(|timed| timed.hit));
+        if !self.fixed.settings.report.hits {
+            // Bullets report their targets whatever the setting.
+            self.records.hits.clear();
         }
-        if report.moved {
-            let (scene, Scratch { paths, spare_states, .. }) = (self.state.scene(self.fixed), &mut *self.scratch);
-            let state = |slot| state_now(&scene, slot, paths.known(scene.bodies, slot).grounded);
-            let marks = &scene.bodies.marks;
-            let crew = self.crew.sized_for(marks.len(), LEAST_REPORTS_EACH);
-            crew.gather(marks.len(), &mut self.records.moved, spare_states, |slots, moved| {
-                Marks::MOVED.slots_within(marks, slots).for_each(|slot| push(moved, state(slot)));
-            });
+        if self.fixed.settings.report.moved {
+            self.report_moved();
+        } else {
+            self.records.moved.clear();
         }
         self.state.history.record(&mut self.state.bodies, self.fixed.settings.history);
         self.state.bodies.end_step();
         self.scratch.saturated = self.records.saturated;
         self.records.moved.len()
     }
+
+    /// Counting first lets each thread write its records in their place.
+    fn report_moved(&mut self) {
+        let (scene, paths) = (self.state.scene(self.fixed), &self.scratch.paths);
+        let marks = &scene.bodies.marks;
+        set_len(&mut self.records.moved, Marks::MOVED.count(marks));
+        let (mut left, runs) = (&mut self.records.moved[..], self.crew.sized_for(marks.len(), LEAST_REPORTS_EACH));
+        let parts = runs.runs(marks.len()).map(move |slots| {
+            let count = if slots.end == marks.len() { left.len() } else { Marks::MOVED.count(&marks[slots.clone()]) };
+            (slots, left.split_off_mut(..count).unwrap_or_default())
+        });
+        side_by_side(parts, &|(slots, records)| {
+            for (record, slot) in records.iter_mut().zip(Marks::MOVED.slots_within(marks, slots)) {
+                *record = state_now(&scene, slot, paths.known(scene.bodies, slot).grounded);
+            }
+        });
+    }
 }
 
 /// The state of a body where it is.
-#[inline]
+#[inline(always)]
 pub(crate) fn state_now(scene: &Scene<'_>, slot: u32, grounded: Option<bool>) -> BodyState {
     let flags = Flags(scene.bodies.marks[slot as usize].only(Marks::FLAGS).0.into());
     state_at(scene, slot, scene.bodies.pose(slot), flags, grounded)
 }
 
 /// The state of a body if it were at `pose`. Unless it is known, grounded is worked out from the place.
-#[inline]
+#[inline(always)]
 pub(crate) fn state_at(
     scene: &Scene<'_>,
     slot: u32,

@@ -1,18 +1,20 @@
 //! Takes bodies through their moves.
 //!
-//! No body's move depends on another's in the same phase. So all are worked out first, which threads can share, and
-//! only then written to the bodies.
+//! No body's move depends on another's in the same phase. So all are worked out first, and only then written to the
+//! bodies. Threads share both, each keeping to one run of slots.
 
 use alloc::vec::Vec;
+use core::mem::swap;
 use core::ops::Range;
 
+use super::arrivals::{Arrivals, Outcome};
 use crate::SimdLevel;
 use crate::body::{Bodies, Marks, MoveQueue, Queued, Response};
 use crate::buffer::bytes;
-use crate::crew::{Crew, Output};
-use crate::events::Flags;
-use crate::math::{Pose, Vec2};
-use crate::motion::{Bullets, Knot, Known, Log, Mover, Path, Paths, TimedHit, overlay};
+use crate::crew::{Crew, Output, side_by_side};
+use crate::events::{Flags, Hit};
+use crate::math::Vec2;
+use crate::motion::{Bullets, Hits, Knot, Log, Mover, Path, Paths, Span, overlay};
 use crate::scene::Scene;
 
 /// The fewest moves that are worth a thread.
@@ -31,35 +33,20 @@ pub(super) enum Whom {
     Anyone,
 }
 
-/// Where one body's moves ended.
-#[derive(Clone, Copy, Debug)]
-struct Arrival {
-    slot: u32,
-    end: Pose,
-    flags: Flags,
-    known: Known,
-    knots: u32,
-    /// How many moves it made, if it is a bullet.
-    shots: u32,
-}
-
-/// The moves of a run of bodies.
+/// The moves of a run of bodies. Its alignment keeps what one thread writes off the cache lines of the next.
 #[derive(Debug, Default)]
+#[repr(align(128))]
 struct Run {
-    arrivals: Vec<Arrival>,
+    slots: Range<u32>,
+    arrivals: Arrivals,
+    /// Which book of the paths the knots are, while the run has them.
+    book: u16,
     knots: Vec<Knot>,
-    hits: Vec<TimedHit>,
+    /// Only bullets' times are kept.
+    hits: Hits,
     /// The knots of a body that was pushed.
     trail: Vec<Knot>,
     near: Vec<u32>,
-}
-
-impl Output for Run {
-    fn join(&mut self, next: &mut Self) {
-        self.arrivals.append(&mut next.arrivals);
-        self.knots.append(&mut next.knots);
-        self.hits.append(&mut next.hits);
-    }
 }
 
 /// What every move of a phase reads.
@@ -73,13 +60,14 @@ pub(super) struct Setting<'a> {
 
 #[derive(Debug, Default)]
 pub(super) struct Moves {
-    all: Run,
-    spares: Vec<Run>,
+    runs: Vec<Run>,
+    /// How many of them this phase has.
+    used: usize,
 }
 
 impl Moves {
-    /// Works out the moves, and adds their knots to `paths`. [`arrive`](Self::arrive) writes the outcome.
-    pub fn make(&mut self, crew: Crew, setting: &Setting<'_>, paths: &mut Paths) {
+    /// Works out the moves, and adds to `paths` and `hits`. [`arrive`](Self::arrive) writes the outcome.
+    pub fn make(&mut self, crew: Crew, setting: &Setting<'_>, paths: &mut Paths, hits: &mut Vec<Hit>) {
         let Setting { scene, queue, whom, .. } = setting;
         let slots = scene.bodies.marks.len();
         let count = if *whom == Whom::Anyone { slots } else { queue.len() };
@@ -87,55 +75,60 @@ impl Moves {
             Whom::Anyone => index as u32,
             _ => queue.slot_at(index).unwrap_or(slots as u32),
         };
-        paths.lend_knots(&mut self.all.knots);
-        crew.sized_for(count, LEAST_EACH).gather(count, &mut self.all, &mut self.spares, |part, run| {
-            let slots = slot_at(part.start)..slot_at(part.end);
+        let parts = crew.sized_for(count, LEAST_EACH).runs(count);
+        self.used = parts.len();
+        self.runs.resize_with(self.runs.len().max(self.used), Run::default);
+        let runs = &mut self.runs[..self.used];
+        for ((run, part), rank) in runs.iter_mut().zip(parts).zip(0..) {
+            // The solids' knots are read while the others' are written, so each phase has its own books.
+            (run.slots, run.book) =
+                (slot_at(part.start)..slot_at(part.end), 2 * rank + u16::from(*whom == Whom::Solids));
+            paths.trade_book(run.book, &mut run.knots);
+        }
+        swap(hits, &mut runs[0].hits.list);
+        side_by_side(runs.iter_mut(), &|run: &mut Run| {
             setting.simd.with_newer_scalars(
                 #[inline(always)]
-                || run.make(setting, paths, slots),
+                || run.make(setting, paths),
             );
         });
-        paths.return_knots(&mut self.all.knots);
+        swap(hits, &mut runs[0].hits.list);
+        for run in runs {
+            paths.trade_book(run.book, &mut run.knots);
+            hits.join(&mut run.hits.list);
+        }
     }
 
     /// Gives the bodies their paths and places, and says how many there were.
-    pub fn arrive(
-        &mut self,
-        bodies: &mut Bodies,
-        paths: &mut Paths,
-        bullets: &mut Bullets,
-        hits: &mut Vec<TimedHit>,
-    ) -> usize {
-        let (count, mut knots) = (self.all.arrivals.len(), paths.claim());
-        for Arrival { slot, end, flags, known, knots: length, shots } in self.all.arrivals.drain(..) {
-            bodies.mark(slot, Marks(flags.0 as u16));
-            paths.finish_with(bodies, slot, end, knots.start..knots.start + length, known);
-            knots.start += length;
-
-            if shots > 0 {
-                bullets.fire(slot, shots);
-            }
-        }
-        hits.append(&mut self.all.hits);
-        count
+    pub fn arrive(&mut self, bodies: &mut Bodies, paths: &mut Paths, bullets: &mut Bullets) -> usize {
+        let runs = &mut self.runs[..self.used];
+        let (mut spans, mut places) = (paths.spans_mut(bodies), bodies.places());
+        let parts = runs.iter().map(move |run| {
+            let places = places.split_off(run.slots.end);
+            (run, spans.split_off_mut(..places.len()).unwrap_or_default(), places)
+        });
+        side_by_side(parts, &|(run, spans, places)| run.arrivals.write_plain(places, spans));
+        let finish = |run: &mut Run| {
+            bullets.note_hit_times(&mut run.hits.times);
+            run.arrivals.finish(bodies, paths, bullets)
+        };
+        runs.iter_mut().map(finish).sum()
     }
 
     pub fn memory(&self) -> usize {
-        let memory = |Run { arrivals, knots, hits, trail, near }: &Run| {
-            bytes(arrivals) + bytes(knots) + bytes(hits) + bytes(trail) + bytes(near)
-        };
-        self.spares.iter().chain([&self.all]).map(memory).sum()
+        let memory = |run: &Run| run.arrivals.memory() + run.hits.memory() + bytes(&run.trail) + bytes(&run.near);
+        self.runs.iter().map(memory).sum()
     }
 }
 
 impl Run {
     #[inline(always)]
-    fn make(&mut self, setting: &Setting<'_>, solids: &Paths, slots: Range<u32>) {
-        let (bodies, asked) = (setting.scene.bodies, setting.queue.by_body(slots.clone()));
+    fn make(&mut self, setting: &Setting<'_>, solids: &Paths) {
+        let (bodies, asked) = (setting.scene.bodies, setting.queue.by_body(self.slots.clone()));
         if setting.whom == Whom::Anyone {
-            return self.make_among_solids(setting, solids, slots);
+            return self.make_among_solids(setting, solids);
         }
-        let mut later = setting.queue.slots_from(slots.start).skip(LOOKAHEAD);
+        let mut later = setting.queue.slots_from(self.slots.start).skip(LOOKAHEAD);
         for moves in asked {
             if let (Some(tiles), Some(slot)) = (setting.scene.tiles, later.next()) {
                 tiles.prefetch_window(bodies.bounds()[slot as usize].min.wide());
@@ -147,9 +140,9 @@ impl Run {
     }
 
     #[inline(never)]
-    fn make_among_solids(&mut self, setting: &Setting<'_>, solids: &Paths, slots: Range<u32>) {
-        let (bodies, mut asked) = (setting.scene.bodies, setting.queue.by_body(slots.clone()).peekable());
-        for slot in slots {
+    fn make_among_solids(&mut self, setting: &Setting<'_>, solids: &Paths) {
+        let (bodies, mut asked) = (setting.scene.bodies, setting.queue.by_body(self.slots.clone()).peekable());
+        for slot in self.slots.clone() {
             let own = asked.next_if(|moves| moves[0].slot == slot).unwrap_or_default();
             if bodies.is_alive(slot) && !bodies.has(slot, Marks::SOLID) {
                 let solids = is_near_a_moving_solid(&setting.scene, slot).then_some(solids);
@@ -163,17 +156,20 @@ impl Run {
     /// Takes one body through what `solids` do to it, and then through its own moves.
     #[inline(always)]
     fn move_body(&mut self, setting: &Setting<'_>, slot: u32, moves: &[Queued], solids: Option<&Paths>) {
-        let (scene, first_knot) = (&setting.scene, self.knots.len());
-        let hits = setting.reports_hits.then_some(&mut self.hits);
+        let (scene, first_knot, first_time) = (&setting.scene, self.knots.len(), self.hits.times.len());
+        let (body, hits) = (scene.bodies.get(slot), setting.reports_hits.then_some(&mut self.hits));
         let log = Log { knots: &mut self.knots, hits, flags: Flags::default() };
         let mut mover = Mover::new(scene, slot, scene.bodies.pose(slot), log);
         if !solids.is_some_and(|solids| mover.yield_to_solids(solids, &mut self.near)) && moves.is_empty() {
-            return;
+            return self.hits.times.truncate(first_time);
         }
         let pushes = mover.log.knots.len() - first_knot;
         mover.run(moves.iter().map(|queued| queued.motion));
         let (end, flags, known) = (mover.pose, mover.log.flags, mover.known);
-        let shots = if scene.bodies.get(slot).extra().stop_at == 0 { 0 } else { moves.len() as u32 };
+        let shots = if body.extra().stop_at == 0 { 0 } else { moves.len() as u32 };
+        if shots == 0 {
+            self.hits.times.truncate(first_time);
+        }
         // A bullet may be stopped anywhere on its path, so that must be the one that was checked against the walls.
         if pushes > 0 && shots == 0 {
             self.trail.clear();
@@ -181,7 +177,8 @@ impl Run {
             let ((pushed, own), still) = (self.trail.split_at(pushes), [Knot::new(0.0, end)]);
             overlay(Path(pushed), Path(if own.is_empty() { &still } else { own }), &mut self.knots);
         }
-        self.arrivals.push(Arrival { slot, end, flags, known, knots: (self.knots.len() - first_knot) as u32, shots });
+        let span = Span::in_book(self.book, first_knot..self.knots.len(), known);
+        self.arrivals.add(scene.bodies, body, Outcome { end, flags, span, shots }, &mut self.knots[first_knot..]);
     }
 }
 

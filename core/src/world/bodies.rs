@@ -6,7 +6,7 @@ use super::World;
 use crate::body::{Attachment, Filter, Marks};
 use crate::error::{Error, Result, check_count, check_number};
 use crate::math::{Aabb, Pose, Vec2};
-use crate::motion::{Log, Mover};
+use crate::motion::{Hits, Log, Mover};
 use crate::step::{state_at, state_now};
 use crate::{Ball, BodyDef, BodyState, Flags, Handle, Hit, Move, Shape};
 
@@ -60,13 +60,13 @@ impl World {
     pub fn try_move(&self, body: Handle, motion: impl Into<Move>, hits: &mut Vec<Hit>) -> Result<BodyState> {
         let (slot, motion, scene) = (self.free_slot(body)?, motion.into(), self.scene());
         motion.check()?;
-        let (mut knots, mut timed) = (Vec::new(), Vec::new());
+        hits.clear();
+        let (mut knots, mut timed) = (Vec::new(), Hits { list: core::mem::take(hits), times: Vec::new() });
         let log = Log { knots: &mut knots, hits: Some(&mut timed), flags: Flags::default() };
         let mut mover = Mover::new(&scene, slot, scene.bodies.pose(slot), log);
         mover.run([motion].into_iter());
         let state = state_at(&scene, slot, mover.pose, mover.log.flags, mover.known.grounded);
-        hits.clear();
-        hits.extend(timed.iter().map(|timed| timed.hit));
+        *hits = timed.list;
         Ok(state)
     }
 

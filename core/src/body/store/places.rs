@@ -3,10 +3,14 @@
 use super::Bodies;
 use crate::Handle;
 use crate::body::{Body, Marks};
+use crate::crew::{Crew, side_by_side};
 use crate::geometry::Corners;
 use crate::limits::MAX_COORDINATE;
 use crate::math::{Aabb, DVec, Frame, Pose, Vec2};
 use crate::shape::Shape;
+
+/// The fewest slots that are worth a thread.
+const LEAST_EACH: usize = 8192;
 
 impl Bodies {
     #[inline(always)]
@@ -62,7 +66,7 @@ impl Bodies {
         self.set_angle(slot, end.angle);
         self.positions[slot as usize] = end.at;
         let extent = self.extent(slot);
-        self.set_bounds(slot, bounds(&self.get(slot).shape, extent).union(&extent.shifted(end.at)));
+        self.set_bounds(slot, bounds(&self.get(slot).shape, extent));
         self.mark(slot, Marks::SWEPT | Marks::MOVED);
     }
 
@@ -91,10 +95,69 @@ impl Bodies {
     }
 
     /// Shrinks the bounds of the bodies that moved, from their whole paths to where they ended.
-    pub fn tighten_bounds(&mut self) {
-        for slot in Marks::SWEPT.slots(&self.marks) {
-            self.bounds[slot as usize] = self.extents[slot as usize].shifted(self.positions[slot as usize]);
-        }
+    pub fn tighten_bounds(&mut self, crew: Crew) {
+        let mut places = self.places();
+        let runs = crew.sized_for(places.len(), LEAST_EACH).runs(places.len());
+        side_by_side(runs.map(move |run| places.split_off(run.end as u32)), &|places: Places<'_>| {
+            for rank in Marks::SWEPT.slots(places.marks).map(|rank| rank as usize) {
+                places.bounds[rank] = places.extents[rank].shifted(places.positions[rank]);
+            }
+        });
         self.solids.touch();
+    }
+
+    /// After writing to them, [`refile`](Self::refile) the slots.
+    pub fn places(&mut self) -> Places<'_> {
+        let Self { positions, extents, bounds, marks, .. } = self;
+        Places { first: 0, positions, extents, bounds, marks }
+    }
+
+    /// Tells the index of queries that these slots have new bounds.
+    pub fn refile(&mut self, slots: impl Iterator<Item = u32>) {
+        if self.for_queries.is_built() {
+            slots.for_each(|slot| self.for_queries.touch(slot, &self.bounds[slot as usize], &mut self.marks));
+        }
+    }
+}
+
+/// Where the bodies of a run of slots are, for one thread to change.
+pub(crate) struct Places<'a> {
+    first: u32,
+    positions: &'a mut [Vec2],
+    extents: &'a [Aabb],
+    bounds: &'a mut [Aabb],
+    marks: &'a mut [Marks],
+}
+
+impl Places<'_> {
+    pub fn len(&self) -> usize {
+        self.marks.len()
+    }
+
+    /// Takes away the slots before `end`.
+    #[inline]
+    pub fn split_off(&mut self, end: u32) -> Self {
+        let taken = ..self.rank(end);
+        Self {
+            first: core::mem::replace(&mut self.first, end),
+            positions: self.positions.split_off_mut(taken).unwrap_or_default(),
+            extents: self.extents.split_off(taken).unwrap_or_default(),
+            bounds: self.bounds.split_off_mut(taken).unwrap_or_default(),
+            marks: self.marks.split_off_mut(taken).unwrap_or_default(),
+        }
+    }
+
+    /// How far into the run a slot is.
+    #[inline(always)]
+    pub fn rank(&self, slot: u32) -> usize {
+        (slot - self.first) as usize
+    }
+
+    /// [`Bodies::sweep_to`] for a body that has not turned and is not solid. It also gains `marks`.
+    #[inline(always)]
+    pub fn sweep_to(&mut self, slot: u32, end: Vec2, bounds: Aabb, marks: Marks) {
+        let rank = self.rank(slot);
+        (self.positions[rank], self.bounds[rank]) = (end, bounds);
+        self.marks[rank].set(marks | Marks::CHANGED | Marks::SWEPT | Marks::MOVED, true);
     }
 }

@@ -9,7 +9,7 @@ use crate::geometry::{Corners, Sweep};
 use crate::math::DVec;
 use crate::motion::push::{Slice, moving_solids};
 use crate::motion::travel::{Schedule, Travel, surface_flags};
-use crate::motion::{Block, Grade, Knot, Log, Paths, Sweeper, TimedHit};
+use crate::motion::{Block, Grade, Knot, Log, Paths, Sweeper};
 use crate::scene::{Part, Scene};
 use crate::surface::{Role, Surface};
 
@@ -30,7 +30,7 @@ pub(super) struct Substep<'a> {
     pub touches: &'a mut Vec<Touch>,
     pub near: &'a mut Vec<u32>,
     pub unused_knots: &'a mut Vec<Knot>,
-    pub hits: Option<&'a mut Vec<TimedHit>>,
+    pub hits: Option<&'a mut Vec<Hit>>,
 }
 
 /// What one look ahead found.
@@ -228,10 +228,7 @@ impl Substep<'_> {
         ball.reported.push((b, normal));
         let (point, normal) = ((ball.at - normal * ball.radius).narrow(), normal.narrow());
         let (t, speed) = (time as f32, speed.max(0.0) as f32);
-        hits.push(TimedHit {
-            time,
-            hit: Hit { a: bodies.handle(ball.slot), a_user: bodies.tag(ball.slot).user, b, point, normal, t, speed },
-        });
+        hits.push(Hit { a: bodies.handle(ball.slot), a_user: bodies.tag(ball.slot).user, b, point, normal, t, speed });
     }
 
     /// Moves a ball as a body that is not one, among the level and the still solids. Gives what `go` gave.

@@ -1,0 +1,37 @@
+//! Where the results of moves go.
+
+use alloc::vec::Vec;
+
+use super::Knot;
+use crate::buffer::{bytes, push};
+use crate::events::{Flags, Hit};
+
+pub(crate) struct Log<'a> {
+    pub knots: &'a mut Vec<Knot>,
+    pub hits: Option<&'a mut Hits>,
+    pub flags: Flags,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Hits {
+    pub list: Vec<Hit>,
+    /// When in the step the last few of them happened: at least those of the body that is moving.
+    pub times: Vec<f64>,
+}
+
+impl Hits {
+    #[inline(always)]
+    pub fn push(&mut self, time: f64, hit: Hit) {
+        self.times.push(time);
+        push(&mut self.list, hit);
+    }
+
+    /// Those whose times are known, the last first.
+    pub fn latest(&self) -> impl Iterator<Item = (f64, &Hit)> {
+        self.times.iter().copied().rev().zip(self.list.iter().rev())
+    }
+
+    pub fn memory(&self) -> usize {
+        bytes(&self.list) + bytes(&self.times)
+    }
+}
