@@ -18,6 +18,7 @@ const FEW: usize = 16;
 const SCANS_PER_BUILD: u32 = 16;
 /// The margin that bodies are filed with, as a share of the average body.
 const MARGIN: f32 = 0.5;
+const BATCH: usize = 16;
 
 /// The bodies' bounds with a margin, so that a body that moves a little need not be filed again.
 #[derive(Debug)]
@@ -139,11 +140,17 @@ impl QueryIndex {
         if !self.is_built() && (bounds.len() <= FEW || self.scans.fetch_add(1, Ordering::Relaxed) < SCANS_PER_BUILD) {
             return slots.filter(meets).for_each(visit);
         }
+        // Whether one that is near really meets the area would often be guessed wrongly, so they are sifted in batches.
+        let (mut found, mut count) = ([0; BATCH], 0);
         self.filed.get_or_init(|| Box::new(Filed::new(bounds))).rows.visit(area, |slot| {
-            if meets(&slot) && !marks[slot as usize].any(Marks::MISFILED) {
-                visit(slot);
+            found[count % BATCH] = slot;
+            count += usize::from(meets(&slot) & !marks[slot as usize].any(Marks::MISFILED));
+            if count == BATCH {
+                found.into_iter().for_each(&mut visit);
+                count = 0;
             }
         });
+        found[..count].iter().for_each(|&slot| visit(slot));
         self.strays.visit(area, |slot| {
             // A body that moved has shrunk since, from its path to its place.
             if meets(&slot) {

@@ -78,6 +78,12 @@ pub(crate) fn meeting([left, upper, right, lower]: [&[u32]; 4], area: &Aabb) -> 
     })
 }
 
+/// The highest bit of each of [`LANES`] words.
+#[inline(always)]
+pub(super) fn top_bits(words: &[u32]) -> u32 {
+    dispatch!(Level::baseline(), simd => u32x8::from_slice(simd, &words[..LANES]).cast_signed().simd_lt(0).to_bitmask() as u32)
+}
+
 /// The places of the bits that are set, lowest first.
 #[inline(always)]
 pub(crate) fn ones(mut bits: u32) -> impl Iterator<Item = usize> + Clone {

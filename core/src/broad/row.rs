@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, u32x4};
 
-use super::lanes::{LANES, meeting, ones, whole};
+use super::lanes::{LANES, meeting, ones, top_bits, whole};
 use crate::buffer::{bytes, set_len};
 use crate::math::Aabb;
 
@@ -47,9 +47,9 @@ impl<'a> Row<'a> {
         (Aabb::new([edge(0), edge(1)], [edge(2), edge(3)]), self.words[4 * self.len + index])
     }
 
-    /// Visits the id of each entry that meets `area`.
+    /// Visits the id of each entry that meets `area`, leaving out the copies unless `copies_too`.
     #[inline]
-    pub fn visit(&self, area: &Aabb, mut visit: impl FnMut(u32)) {
+    pub fn visit(&self, area: &Aabb, copies_too: bool, mut visit: impl FnMut(u32)) {
         let [left, upper, right, lower, ids] = self.fields();
         let count = self.len.div_ceil(LANES);
         let (lefts, reaches) =
@@ -66,7 +66,8 @@ impl<'a> Row<'a> {
             }
             let within = u32::MAX >> (32 - (self.len - start).min(LANES));
             let met = meeting([&left[start..], &upper[start..], &right[start..], &lower[start..]], area);
-            ones(met & within).for_each(|lane| visit(ids[start + lane]));
+            let unwanted = if copies_too { 0 } else { top_bits(&ids[start..]) };
+            ones(met & within & !unwanted).for_each(|lane| visit(ids[start + lane] & !COPY));
             blocks = block;
         }
     }

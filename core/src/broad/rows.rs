@@ -191,12 +191,7 @@ impl Rows {
         let (first, last) = self.rows_of(area);
         for index in first..last + 1 {
             // A copy was reported from the row above, unless the area starts in this one.
-            let seen = if index == first { 0 } else { COPY };
-            self.row(index).visit(area, |id| {
-                if id & seen == 0 {
-                    visit(id & !COPY);
-                }
-            });
+            self.row(index).visit(area, index == first, &mut visit);
         }
     }
 
