@@ -52,6 +52,16 @@ impl Digest {
         self.saturated |= events.saturated() || self.hits.len() == KEPT || self.moved.len() == KEPT;
     }
 
+    /// After a restore: ends the contacts that were `open`. The next tick enters those of the new timeline, so the
+    /// reports stay balanced, and a pair that is in both has stayed.
+    pub fn rewind(&mut self, open: &[carom_core::Contact]) {
+        for &contact in open {
+            self.exit(Contact { normal: [0.0; 2], depth: 0.0, t: 0.0, ..contact.into() });
+        }
+        self.moved.clear();
+        self.is_unseeded = true;
+    }
+
     /// Enters the pairs that overlapped before a tick that reported its stays.
     fn seed(&mut self, events: &Events) {
         let new: BTreeSet<Pair> = events.entered().iter().map(|&contact| Contact::from(contact).pair()).collect();

@@ -115,6 +115,7 @@ impl Room {
     fn run(&mut self, id: MemberId, request: Request, now: Instant) -> Result<Reply, Fault> {
         match request {
             Request::Command(command @ Command::Remove(_)) => self.remove(&command)?,
+            Request::Command(command @ (Command::Restore | Command::Load(_))) => self.restore(&command)?,
             Request::Command(command) => return self.game.apply(&command),
             Request::Query(query) => return self.game.answer(&query),
             Request::Spawn(spawn) => return self.spawn(id, spawn, now),
@@ -132,6 +133,14 @@ impl Room {
             _ => return Err(unknown()),
         }
         Ok(Reply::Done)
+    }
+
+    fn restore(&mut self, command: &Command) -> Result<(), Fault> {
+        let open = self.game.open_contacts();
+        self.game.apply(command)?;
+        let digests = self.members.values_mut().filter_map(|member| member.peer.as_mut()?.digest.as_mut());
+        digests.for_each(|digest| digest.rewind(&open));
+        Ok(())
     }
 
     pub(super) fn member(&mut self, id: MemberId) -> Result<&mut Member, Fault> {

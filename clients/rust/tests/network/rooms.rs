@@ -87,6 +87,33 @@ async fn a_collecting_backend_misses_nothing_between_its_steps() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn collected_reports_stay_balanced_across_a_restore() {
+    let bed = Bed::with(1, |options| options.room.stepped = true);
+    let backend = bed.join(Join::backend(ROOM).watch(None)).await;
+    backend.request(Request::Collect).await.unwrap();
+    let mut bodies = Vec::new();
+    for x in [1000.0, 1004.0, 2000.0, 2004.0, 3000.0] {
+        bodies.push(backend.add(&small_box([x, 0.0])).await.unwrap());
+    }
+    let pairs = |contacts: &[wire::Contact]| Vec::from_iter(contacts.iter().map(|contact| contact.pair()));
+    let saved = pairs(&backend.step().await.unwrap().entered);
+    backend.command(Command::Save).await.unwrap();
+
+    // The first body changes partners, and the restore changes them back.
+    backend.command(Command::Place(vec![(bodies[0].into(), [3004.0, 0.0])])).await.unwrap();
+    let abandoned = pairs(&backend.step().await.unwrap().entered);
+    assert_eq!((saved.len(), abandoned.len()), (2, 1));
+    for _ in 0..2 {
+        backend.command(Command::Restore).await.unwrap();
+    }
+    let report = backend.step().await.unwrap();
+    assert_eq!(
+        [&report.entered, &report.stayed, &report.exited].map(|list| pairs(list)),
+        [&saved[..1], &saved[1..], &abandoned]
+    );
+}
+
+#[tokio::test(start_paused = true)]
 async fn collecting_straight_after_a_restore_or_load_enters_what_overlapped() {
     let bed = Bed::with(1, |options| options.room.stepped = true);
     for loads in [false, true] {
