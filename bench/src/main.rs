@@ -1,6 +1,7 @@
 //! Measures Carom beside its peers. `docs/performance.md` describes the scenes and the method.
 
 mod chart;
+mod pin;
 mod race;
 mod report;
 mod scene;

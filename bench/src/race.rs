@@ -3,6 +3,7 @@
 use anyhow::Result;
 use workloads::{Entry, Turn};
 
+use crate::pin::Pin;
 use crate::scene::{Race, Unit};
 use crate::worker::Worker;
 
@@ -76,6 +77,8 @@ impl Race {
         let program = self.elsewhere.filter(|_| !alone || self.here.is_empty());
         let mut field =
             Field { here: self.here, worker: program.map(|program| program.start(&self.name)).transpose()? };
+        let _pin =
+            (!self.on_all_cores && !alone).then(|| Pin::with(field.worker.as_ref().map(Worker::child))).transpose()?;
         let mut rivals: Vec<Standing> = field.names().map(|name| Standing::new(name)).collect();
         let mut carom = rivals.remove(0);
         rivals.retain(|_| !alone);

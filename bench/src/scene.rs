@@ -28,6 +28,8 @@ pub struct Race {
     pub elsewhere: Option<Program>,
     /// The share by which counts and measured sums may differ.
     pub tolerance: f64,
+    /// Whether the contenders use threads. If not, they take their turns on one core.
+    pub on_all_cores: bool,
 }
 
 impl Race {
@@ -38,13 +40,24 @@ impl Race {
 
     /// A race whose contenders are all in another program.
     pub fn within(program: Program, name: &str, unit: Unit) -> Self {
-        Self { name: name.into(), unit, here: Vec::new(), elsewhere: Some(program), tolerance: 0.0 }
+        Self {
+            name: name.into(),
+            unit,
+            here: Vec::new(),
+            elsewhere: Some(program),
+            tolerance: 0.0,
+            on_all_cores: false,
+        }
     }
 
     /// Adds a rival in this process, in place of the peers.
     pub fn baseline(mut self, name: &str, set_up: impl Fn() -> Contender + 'static) -> Self {
         self.here.push(Entry::new(name, set_up));
         Self { elsewhere: None, ..self }
+    }
+
+    pub fn on_all_cores(self) -> Self {
+        Self { on_all_cores: true, ..self }
     }
 
     pub fn tolerance(self, tolerance: f64) -> Self {

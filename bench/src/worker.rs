@@ -72,6 +72,10 @@ impl Worker {
         self.answer()?.parse().map_err(|error| anyhow!("{error}"))
     }
 
+    pub fn child(&self) -> &Child {
+        &self.child
+    }
+
     fn answer(&mut self) -> Result<String> {
         Ok(self.answers.next().context("the worker ended early")??)
     }

@@ -27,4 +27,5 @@ fn large_swarm() -> Swarm {
 fn race(name: &str, unit: Unit, on: fn(usize) -> Contender) -> Race {
     Race::new(name, unit, move || by_the_wall_clock(on(2)))
         .baseline("Carom on one thread", move || by_the_wall_clock(on(1)))
+        .on_all_cores()
 }
