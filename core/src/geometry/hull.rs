@@ -212,12 +212,6 @@ impl<'a> Hull<'a> {
         face < 8 && self.seams >> face & 1 == 1
     }
 
-    #[inline]
-    pub fn has_seam_facing(&self, normal: DVec) -> bool {
-        let faces = |face: usize| self.is_seam(face) && self.corners[face].normal.dot(normal) > 1.0 - 1e-12;
-        self.seams != 0 && (0..self.corners.len()).any(faces)
-    }
-
     /// Whether a point is strictly inside the shape that this is a piece of, and in or on this piece.
     pub fn holds(&self, point: DVec, touch: f64) -> bool {
         self.nearest(point).gap <= touch && self.within_surfaces(point, touch)

@@ -140,11 +140,12 @@ impl Tiles<'_> {
             window.add(row, digest.flags << column);
         };
         let (bits, per_byte) = ((columns as u32) << shift, 8 >> shift);
-        if (bits <= 8) & (rows <= USUAL_ROWS) {
+        let has_room = (start + (USUAL_ROWS as u64 - 1) * stride) / 64 + 1 < self.grid.words().len() as u64;
+        if (bits <= 8) & (rows <= USUAL_ROWS) & has_room {
             let wanted = (0xff00u32 >> bits) as u8;
             for row in 0..USUAL_ROWS {
                 // A row past the last is read as empty.
-                let byte = self.byte_from(start + row as u64 * stride)?;
+                let byte = self.byte_from(start + row as u64 * stride);
                 add(row, 0, byte & select_unpredictable(row < rows, wanted, 0));
             }
         } else if columns.max(rows) <= WINDOW_SIDE {
@@ -161,16 +162,16 @@ impl Tiles<'_> {
         (layers & !mask == 0).then_some(window)
     }
 
-    /// Eight bits of the grid, unless they are at its very end.
+    /// Eight bits of the grid, which must start before its last word.
     #[inline(always)]
-    fn byte_from(&self, start: u64) -> Option<u8> {
+    fn byte_from(&self, start: u64) -> u8 {
         let (word, offset) = ((start / 64) as usize, start % 64);
-        let &[mut first, mut second] = self.grid.words().get(word..word + 2)? else { return None };
+        let (mut second, mut first) = (self.grid.words()[word + 1], self.grid.words()[word]);
         if !self.edits.is_empty() {
             (first, second) = (self.word(word), self.word(word + 1));
         }
         // A branch on whether they reach the second word would often be guessed wrongly.
-        Some(((first << offset | second >> 1 >> (63 - offset)) >> 56) as u8)
+        ((first << offset | second >> 1 >> (63 - offset)) >> 56) as u8
     }
 
     /// From 1 to 64 bits of the grid, at the top of a word.

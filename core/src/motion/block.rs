@@ -74,8 +74,20 @@ pub(crate) fn one_way_blocks(
     let on_a_slope = || !has_face(obstacle.open) || has_face(normal);
     let on_a_corner = || normal.dot(obstacle.open) > 0.7 && region.nearest(from).gap <= tolerance.ground;
     normal.dot(obstacle.open) > FACING
-        && !obstacle.hull.has_seam_facing(normal)
+        && !is_at_a_cut(obstacle, normal)
         && (wholly_above || on_a_slope() || on_a_corner())
+}
+
+/// Whether what a one-way piece of a concave polygon offers toward `normal` is a cut, or the end of one where no surface
+/// faces the open side. A body that is passing through the polygon meets those.
+fn is_at_a_cut(&Obstacle { hull, open, .. }: &Obstacle<'_>, normal: DVec) -> bool {
+    if hull.seams == 0 {
+        return false;
+    }
+    let tip = hull.best(|corner| corner.at.dot(normal)).0;
+    let faces = [hull.previous(tip), tip].map(|face| (hull.is_seam(face), hull.corners[face].normal));
+    faces.iter().any(|&(is_seam, own)| is_seam && own.dot(normal) > 1.0 - 1e-12)
+        || faces.iter().all(|&(is_seam, own)| is_seam || own.dot(open) <= FACING)
 }
 
 impl Sweeper<'_> {

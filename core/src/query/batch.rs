@@ -195,6 +195,7 @@ impl<'a> Query<'a> {
         let (level, only_statics) = (self.scene.level, self.scene.tiles.is_none() && !self.has_bodies());
         let (mut reaches, mut circles) = (Group::<AreaReach>::new(), Group::new());
         for (shape, pose) in group.clone() {
+            // Checking within each branch compiles the commonest check for its shape.
             let bounds = if let &Shape::Circle { radius } = shape {
                 check_placed(shape, pose)?;
                 circles.push((pose.at, radius));

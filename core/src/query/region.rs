@@ -159,21 +159,28 @@ impl Query<'_> {
         }
     }
 
-    fn closest_from(&self, at: DVec, near: Nearest, mut b: Target) -> Closest {
-        let (touch, mut holder) = (self.scene.tolerance(at).touch, None);
-        // On a seam, the point is on the outline of both parts and yet inside the whole.
-        if (0.0..=touch).contains(&near.gap) {
-            self.scene.visit_overlaps(&Hull::round(at, 0.0), self.filter.mask, touch, |obstacle, _| {
-                let target = self.scene.target(obstacle.part);
-                if self.meets(obstacle.role) && holder.is_none_or(|other| target < other) {
-                    (holder, b) = (Some(target), target);
-                }
-            });
+    fn closest_from(&self, at: DVec, Nearest { gap, mut normal, .. }: Nearest, b: Target) -> Closest {
+        let mut inside = gap < 0.0;
+        // A point on the outline of one part may be on a seam: inside the whole, or at the end of a buried face.
+        if !inside && gap <= self.scene.tolerance(at).touch {
+            let diagonals = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(|[x, y]| DVec::new(x, y));
+            let ways_out =
+                diagonals.into_iter().filter(|&way| !self.is_in_level(at + way * self.scene.tolerance(at).seam));
+            match ways_out.reduce(|sum, way| sum + way) {
+                None => inside = true,
+                Some(out) => normal = out.unit().filter(|out| out.dot(normal) <= 0.0).unwrap_or(normal),
+            }
         }
-        let inside = near.gap < 0.0 || holder.is_some();
-        let (normal, distance) = if inside { (DVec::ZERO, 0.0) } else { (near.normal, near.gap) };
+        let (normal, distance) = if inside { (DVec::ZERO, 0.0) } else { (normal, gap) };
         let point = (at - normal * distance).narrow();
         Closest { b, point, normal: normal.narrow(), distance: distance as f32 + 0.0, inside: inside.into() }
+    }
+
+    fn is_in_level(&self, point: DVec) -> bool {
+        let (touch, mut held) = (self.scene.tolerance(point).touch, false);
+        let note = |obstacle: &Obstacle<'_>, _| held |= self.meets(obstacle.role);
+        self.scene.visit_overlaps(&Hull::round(point, 0.0), self.filter.mask, touch, note);
+        held
     }
 
     fn closest_within(&self, at: DVec, reach: f64) -> Option<(Nearest, Target)> {

@@ -185,7 +185,7 @@ impl Step<'_> {
             self.state.bodies.mark(slot, if still { Marks::MOVED | Marks::CRUSHED } else { Marks::MOVED });
         }
         if !self.fixed.settings.report.hits {
-            // Bullets report their targets whatever the setting.
+            // Bullets have added their targets regardless.
             self.records.hits.clear();
         }
         if self.fixed.settings.report.moved {

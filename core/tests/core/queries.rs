@@ -97,12 +97,31 @@ fn the_cuts_in_a_concave_one_way_static_stop_nothing() {
 }
 
 #[test]
+fn the_ends_of_those_cuts_stop_nothing_either() {
+    let tee =
+        [[0, 0], [30, 0], [30, 10], [20, 10], [20, 30], [10, 30], [10, 10], [0, 10]].map(|at| at.map(|v| v as f32));
+    each_stage(&[""], &[polygon(&tee).role(Role::OneWay)], |stage| {
+        for shape in [Shape::circle(1.0), Shape::rect(2.0, 2.0)] {
+            for x in (3..58).map(|half| half as f32 * 0.5) {
+                let fall = |y| all(&stage.world).cast(&shape, stage.view.point([x, y]), stage.view.way([0.0, 40.0]));
+                let (from_inside, from_above) = (fall(3.0).unwrap(), fall(-5.0).unwrap());
+                stage.check(from_inside.is_none() && from_above.is_some(), (x, from_inside, from_above));
+            }
+        }
+    });
+}
+
+#[test]
 fn a_point_on_a_seam_is_inside_what_is_closest() {
     each_stage(&["...##", "...##"], &[ell()], |stage| {
         let cuts = [[5.0, 25.0], [5.0, 10.0], [20.0, 25.0]];
         for at in [[64.0, 8.0], [56.0, 16.0], [64.0, 16.0]].into_iter().chain(cuts).map(|at| stage.view.point(at)) {
             let found = all(&stage.world).closest(at, 10.0).unwrap().unwrap();
             stage.check((found.inside, found.normal, found.point) == (1, Vec2::ZERO, at), found);
+        }
+        for at in [[56.0, 0.0], [64.0, 0.0]].map(|at| stage.view.point(at)) {
+            let found = all(&stage.world).closest(at, 10.0).unwrap().unwrap();
+            stage.check((found.inside, found.normal, found.point) == (0, stage.view.way([0.0, -1.0]), at), found);
         }
     });
 }

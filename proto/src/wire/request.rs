@@ -39,7 +39,7 @@ pub enum Request {
     },
     /// Backends: stops or restarts the room's clock.
     Pause(bool),
-    /// Backends: from now on, each report covers every tick since the last, and balances across a restore.
+    /// Backends: from now on, each report covers every tick since the last. A restore keeps only the contacts.
     Collect,
     /// The backend of a private room: replaces its world.
     Setup {

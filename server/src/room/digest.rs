@@ -53,11 +53,12 @@ impl Digest {
     }
 
     /// After a restore: ends the contacts that were `open`. The next tick enters those of the new timeline, so the
-    /// reports stay balanced, and a pair that is in both has stayed.
+    /// reports stay balanced, and a pair that is in both has stayed. Hits and places so far may never have been.
     pub fn rewind(&mut self, open: &[carom_core::Contact]) {
         for &contact in open {
             self.exit(Contact { normal: [0.0; 2], depth: 0.0, t: 0.0, ..contact.into() });
         }
+        self.hits.clear();
         self.moved.clear();
         self.is_unseeded = true;
     }
