@@ -122,7 +122,10 @@ test("a tab that is frozen until the server gives up on it gets its place back",
 
   const tab = await context.newCDPSession(page);
   await tab.send("Debugger.enable");
-  await tab.send("Debugger.pause");
+  // Chromium now and then drops a `Debugger.pause`, but it always stops at the statement.
+  const paused = new Promise((resolve) => tab.once("Debugger.paused", resolve));
+  await tab.send("Runtime.evaluate", { expression: "setTimeout(() => { debugger; })" });
+  await paused;
   await expect.poll(async () => (await fetch(`${server.url}metrics`)).text()).toContain('reason="lagging"');
   await tab.send("Debugger.disable");
 
