@@ -18,6 +18,7 @@ const FEW: usize = 16;
 const SCANS_PER_BUILD: u32 = 16;
 /// The margin that bodies are filed with, as a share of the average body.
 const MARGIN: f32 = 0.5;
+/// How many bodies a search gathers before it visits them.
 const BATCH: usize = 16;
 
 /// The bodies' bounds with a margin, so that a body that moves a little need not be filed again.

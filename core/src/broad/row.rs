@@ -13,7 +13,7 @@ use super::lanes::{LANES, meeting, ones, top_bits, whole};
 use crate::buffer::{bytes, set_len};
 use crate::math::Aabb;
 
-/// Set in the id of each copy of a rectangle below its first row.
+/// Set in the id of each copy of a rectangle below its first row. It is the bit that [`top_bits`] reads.
 pub(super) const COPY: u32 = 1 << 31;
 /// A row is sorted exactly if its entries share their column with more than this many, on average.
 const CROWDED: usize = 32;

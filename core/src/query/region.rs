@@ -160,12 +160,11 @@ impl Query<'_> {
     }
 
     fn closest_from(&self, at: DVec, Nearest { gap, mut normal, .. }: Nearest, b: Target) -> Closest {
-        let mut inside = gap < 0.0;
+        let (tolerance, mut inside) = (self.scene.tolerance(at), gap < 0.0);
         // A point on the outline of one part may be on a seam: inside the whole, or at the end of a buried face.
-        if !inside && gap <= self.scene.tolerance(at).touch {
+        if !inside && gap <= tolerance.touch {
             let diagonals = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(|[x, y]| DVec::new(x, y));
-            let ways_out =
-                diagonals.into_iter().filter(|&way| !self.is_in_level(at + way * self.scene.tolerance(at).seam));
+            let ways_out = diagonals.into_iter().filter(|&way| !self.is_in_level(at + way * tolerance.seam));
             match ways_out.reduce(|sum, way| sum + way) {
                 None => inside = true,
                 Some(out) => normal = out.unit().filter(|out| out.dot(normal) <= 0.0).unwrap_or(normal),

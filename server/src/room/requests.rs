@@ -136,9 +136,11 @@ impl Room {
     }
 
     fn restore(&mut self, command: &Command) -> Result<(), Fault> {
-        let open = self.game.open_contacts();
-        self.game.apply(command)?;
         let digests = self.members.values_mut().filter_map(|member| member.peer.as_mut()?.digest.as_mut());
+        let mut digests = digests.peekable();
+        // A rollback may restore at every tick, so the contacts are gathered only if someone collects.
+        let open = if digests.peek().is_some() { self.game.open_contacts() } else { Vec::new() };
+        self.game.apply(command)?;
         digests.for_each(|digest| digest.rewind(&open));
         Ok(())
     }
