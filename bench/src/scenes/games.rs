@@ -21,7 +21,7 @@ pub fn scenes() -> Vec<Scene> {
 pub fn everything(swarm: Swarm, threads: usize) -> Contender {
     let mut world = empty_world(Report::ALL);
     world.set_threads(threads);
-    let defs: Vec<BodyDef> = games::figures(&swarm).map(|(figure, at)| BodyDef::new(shape(figure), at)).collect();
+    let defs: Vec<BodyDef> = games::figures(&swarm).map(|(figure, at)| BodyDef::new(shape(&figure), at)).collect();
     let bodies = world.add_many(&defs).unwrap();
     swarm.drive(move |swarm, checksum| {
         world.move_many(&bodies, &swarm.velocities).unwrap();
@@ -31,12 +31,12 @@ pub fn everything(swarm: Swarm, threads: usize) -> Contender {
     })
 }
 
-fn shape(figure: Figure) -> Shape {
-    match figure {
+pub fn shape(figure: &Figure) -> Shape {
+    match *figure {
         Figure::Box { half_size: [x, y] } => Shape::rect(2.0 * x, 2.0 * y),
         Figure::Circle { radius } => Shape::circle(radius),
         Figure::Capsule { reach, radius } => Shape::capsule([0.0, -reach], [0.0, reach], radius),
-        Figure::Hexagon(points) => Shape::polygon(&points).unwrap(),
+        Figure::Polygon(ref points) => Shape::polygon(points).unwrap(),
     }
 }
 

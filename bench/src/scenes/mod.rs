@@ -3,6 +3,7 @@
 //! A workload that Carom refuses is a fault in the benchmark, so these files unwrap.
 
 mod c_api;
+mod gameplay;
 mod games;
 mod levels;
 mod memory;
@@ -26,6 +27,7 @@ pub fn all() -> Vec<Scene> {
         pairs::scenes,
         tiles::scenes,
         games::scenes,
+        gameplay::scenes,
         threads::scenes,
         levels::scenes,
         memory::scenes,

@@ -9,7 +9,7 @@ use super::tiles::grid;
 use crate::scene::{Race, Scene, Unit};
 
 /// How far the distances that two libraries' characters run may differ.
-const LIKE_DISTANCE: f64 = 0.1;
+pub const LIKE_DISTANCE: f64 = 0.1;
 const TILES: u32 = 1;
 const CHARACTERS: u32 = 2;
 

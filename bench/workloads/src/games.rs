@@ -10,7 +10,8 @@ pub fn swarm() -> Swarm {
     Swarm::new(Plan::even("game", 10_000))
 }
 
-/// A body's shape in `swarm-everything`.
+/// A shape, in no library's terms.
+#[derive(Clone)]
 pub enum Figure {
     Box {
         half_size: Point,
@@ -23,7 +24,7 @@ pub enum Figure {
         reach: f32,
         radius: f32,
     },
-    Hexagon([Point; 6]),
+    Polygon(Vec<Point>),
 }
 
 pub fn figures(swarm: &Swarm) -> impl Iterator<Item = (Figure, Point)> {
@@ -31,7 +32,7 @@ pub fn figures(swarm: &Swarm) -> impl Iterator<Item = (Figure, Point)> {
         0 => Figure::Box { half_size: [x, y] },
         1 => Figure::Circle { radius: x },
         2 => Figure::Capsule { reach: y / 2.0, radius: x / 2.0 },
-        _ => Figure::Hexagon([[x, 0.0], [x / 2.0, y], [-x / 2.0, y], [-x, 0.0], [-x / 2.0, -y], [x / 2.0, -y]]),
+        _ => Figure::Polygon(vec![[x, 0.0], [x / 2.0, y], [-x / 2.0, y], [-x, 0.0], [-x / 2.0, -y], [x / 2.0, -y]]),
     };
     swarm.half_sizes.iter().enumerate().map(figure).zip(swarm.centres.iter().copied())
 }

@@ -3,6 +3,7 @@
 //! Nothing here knows of any contender, so every side is fed the same numbers and is timed in the same way.
 
 mod contender;
+pub mod gameplay;
 pub mod games;
 mod heap;
 pub mod movers;

@@ -28,7 +28,13 @@ pub struct Arrival {
 }
 
 impl Character {
-    fn arrive(&mut self, Arrival { at, grounded }: Arrival, wants_to_jump: bool) {
+    /// One that runs either way, at its own pace.
+    pub(crate) fn new(at: Point, random: &mut Random) -> Self {
+        let run = random.between(0.05, 0.15) * [-1.0, 1.0][random.among(0..=1)];
+        Self { at, velocity: [run, GRAVITY] }
+    }
+
+    pub(crate) fn arrive(&mut self, Arrival { at, grounded }: Arrival, wants_to_jump: bool) {
         let ([run, fall], moved) = (&mut self.velocity, [at[0] - self.at[0], at[1] - self.at[1]]);
         if moved[0].abs() < 0.1 * run.abs() {
             *run = -*run;
@@ -62,8 +68,7 @@ impl Crowd {
         let mut random = Random::new(5);
         let anywhere = repeat_with(|| {
             let [x, y] = [(); 2].map(|()| random.among(2..=map.side - 3) as f32);
-            let run = random.between(0.05, 0.15) * [-1.0, 1.0][random.among(0..=1)];
-            Character { at: [x + 0.5, y + 0.15], velocity: [run, GRAVITY] }
+            Character::new([x + 0.5, y + 0.15], &mut random)
         });
         let standing = |&Character { at: [x, y], .. }: &Character| {
             [-1.0, 0.0, 1.0].map(|below| map.is_solid([x, y + below])) == [false, false, true]

@@ -38,7 +38,7 @@ impl Map {
         map
     }
 
-    fn fill(&mut self, [left, top, right, bottom]: [usize; 4], solid: bool) {
+    pub(crate) fn fill(&mut self, [left, top, right, bottom]: [usize; 4], solid: bool) {
         (top..bottom).for_each(|row| self.solid[row * self.side..][left..right].fill(solid));
     }
 
@@ -46,6 +46,11 @@ impl Map {
     pub fn is_solid(&self, [x, y]: Point) -> bool {
         let inside = 0.0..self.side as f32;
         !(inside.contains(&x) && inside.contains(&y)) || self.solid[y as usize * self.side + x as usize]
+    }
+
+    /// The same for a point in pixels.
+    pub fn holds_pixel(&self, point: Point) -> bool {
+        self.is_solid(point.map(|along| along / TILE))
     }
 
     pub fn solid_cells(&self) -> impl Iterator<Item = [i32; 2]> {

@@ -1,10 +1,13 @@
 //! Safe forms of the parts of Box2D that the scenes use. The process ends with its race, so nothing is freed.
 
+pub mod dynamics;
+
 use std::ffi::c_void;
 use std::{mem, ptr, slice};
 
 pub use boxdd_sys::ffi::*;
 use workloads::Point;
+use workloads::games::Figure;
 
 pub const UPRIGHT: b2Rot = b2Rot { c: 1.0, s: 0.0 };
 const ALL_CATEGORIES: u64 = u64::MAX;
@@ -115,6 +118,39 @@ pub enum Shape {
     Capsule(b2Capsule),
 }
 
+impl Shape {
+    /// The figure at an offset, with every length multiplied by `scale`.
+    pub fn of(figure: &Figure, offset: Point, scale: f32) -> Self {
+        let placed = |[x, y]: Point| [(offset[0] + x) * scale, (offset[1] + y) * scale];
+        match *figure {
+            Figure::Box { half_size: [x, y] } => {
+                Self::Polygon(polygon(&[[-x, -y], [x, -y], [x, y], [-x, y]].map(placed)))
+            }
+            Figure::Circle { radius } => {
+                Self::Circle(b2Circle { center: vector(placed([0.0; 2])), radius: radius * scale })
+            }
+            Figure::Capsule { reach, radius } => {
+                let [center1, center2] = [-reach, reach].map(|y| vector(placed([0.0, y])));
+                Self::Capsule(b2Capsule { center1, center2, radius: radius * scale })
+            }
+            Figure::Polygon(ref points) => {
+                Self::Polygon(polygon(&points.iter().copied().map(placed).collect::<Vec<_>>()))
+            }
+        }
+    }
+
+    fn attach(&self, body: b2BodyId, def: &b2ShapeDef) {
+        // SAFETY: no body is ever destroyed, and Box2D copies the shape.
+        unsafe {
+            match self {
+                Self::Polygon(polygon) => b2CreatePolygonShape(body, def, polygon),
+                Self::Circle(circle) => b2CreateCircleShape(body, def, circle),
+                Self::Capsule(capsule) => b2CreateCapsuleShape(body, def, capsule),
+            };
+        }
+    }
+}
+
 pub struct World {
     id: b2WorldId,
     bodies: Vec<b2BodyId>,
@@ -144,11 +180,7 @@ impl World {
             let def = b2BodyDef { type_: b2BodyType_b2_dynamicBody, position: vector(at), ..b2DefaultBodyDef() };
             let (body, def) =
                 (b2CreateBody(self.id, &def), b2ShapeDef { enableContactEvents: true, ..b2DefaultShapeDef() });
-            match shape {
-                Shape::Polygon(polygon) => b2CreatePolygonShape(body, &def, polygon),
-                Shape::Circle(circle) => b2CreateCircleShape(body, &def, circle),
-                Shape::Capsule(capsule) => b2CreateCapsuleShape(body, &def, capsule),
-            };
+            shape.attach(body, &def);
             self.bodies.push(body);
         }
     }

@@ -5,7 +5,7 @@ use workloads::{Contender, Entry};
 
 use super::statics::Index;
 use super::swarm::rect;
-use crate::engines::box2d::{self, Tree, b2Capsule, b2Circle, vector};
+use crate::engines::box2d::{self, Tree};
 use crate::engines::rapier::Rapier;
 use crate::engines::{METRES, in_metres, parry};
 use crate::overlaps::Overlaps;
@@ -26,7 +26,10 @@ fn rapier_contacts() -> Contender {
         Figure::Box { half_size: [x, y] } => ColliderBuilder::cuboid(x * METRES, y * METRES),
         Figure::Circle { radius } => ColliderBuilder::ball(radius * METRES),
         Figure::Capsule { reach, radius } => ColliderBuilder::capsule_y(reach * METRES, radius * METRES),
-        Figure::Hexagon(points) => ColliderBuilder::new(SharedShape::new(parry::polygon(&points.map(in_metres)))),
+        Figure::Polygon(points) => {
+            let points: Vec<_> = points.into_iter().map(in_metres).collect();
+            ColliderBuilder::new(SharedShape::new(parry::polygon(&points)))
+        }
     };
     let handles: Vec<_> = games::figures(&swarm)
         .map(|(figure, at)| rapier.add(collider(figure).translation(in_metres(at).into())))
@@ -45,20 +48,8 @@ fn rapier_contacts() -> Contender {
 
 fn box2d_contacts() -> Contender {
     let (swarm, mut world) = (games::swarm(), box2d::World::new([].into_iter()));
-    let along_y = |pixels: f32| vector([0.0, pixels * METRES]);
-    let shape = |figure| match figure {
-        Figure::Box { half_size: [x, y] } => {
-            box2d::Shape::Polygon(box2d::rectangle([-x, -y, x, y].map(|edge| edge * METRES)))
-        }
-        Figure::Circle { radius } => box2d::Shape::Circle(b2Circle { center: along_y(0.0), radius: radius * METRES }),
-        Figure::Capsule { reach, radius } => box2d::Shape::Capsule(b2Capsule {
-            center1: along_y(-reach),
-            center2: along_y(reach),
-            radius: radius * METRES,
-        }),
-        Figure::Hexagon(points) => box2d::Shape::Polygon(box2d::polygon(&points.map(in_metres))),
-    };
-    games::figures(&swarm).for_each(|(figure, at)| world.add(&shape(figure), in_metres(at)));
+    games::figures(&swarm)
+        .for_each(|(figure, at)| world.add(&box2d::Shape::of(&figure, [0.0; 2], METRES), in_metres(at)));
     swarm.drive(move |swarm, checksum| {
         swarm.centres.iter().enumerate().for_each(|(body, &at)| world.place(body, in_metres(at)));
         world.collide(|manifold| {

@@ -1,3 +1,4 @@
+mod gameplay;
 mod games;
 mod memory;
 mod movers;
@@ -12,6 +13,7 @@ use workloads::Entry;
 /// The peers in the race of this name.
 pub fn peers(race: &str) -> Option<Vec<Entry>> {
     let families = [
+        gameplay::peers,
         games::peers,
         memory::peers,
         movers::peers,
