@@ -73,4 +73,4 @@ pub use world::{Circle, Drawing, Line, Snapshot, Style, World};
 struct Guide;
 
 /// Rises whenever a fix changes results. The same commands give the same bits only within one version.
-pub const SIMULATION_VERSION: u32 = 1;
+pub const SIMULATION_VERSION: u32 = 2;

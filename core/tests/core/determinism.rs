@@ -4,10 +4,11 @@ use carom_core::*;
 use fastrand::Rng;
 use xxhash_rust::xxh64::Xxh64;
 
+use crate::bits::Bits;
 use crate::random::{self, SIDE};
 
 /// The digest of the scene below. It changes only with `SIMULATION_VERSION`.
-const PINNED: (u32, u64) = (1, 4_292_875_585_039_078_623);
+const PINNED: (u32, u64) = (2, 628_589_795_498_562_219);
 
 /// Plays every sort of command, and gives a digest of every result and state hash, and of some queries.
 pub fn play(world: &mut World, rng: &mut Rng, steps: u32) -> u64 {
@@ -19,8 +20,9 @@ pub fn play(world: &mut World, rng: &mut Rng, steps: u32) -> u64 {
         let past = world
             .query(QueryFilter::default().time(world.tick() as f64 - 2.5))
             .and_then(|query| query.ray_all(from, to));
-        let results = (events.entered(), events.stayed(), events.exited(), events.hits(), events.moved(), past);
-        digest.update(format!("{results:?} {}", world.hash()).as_bytes());
+        digest.update(&events.bits());
+        digest.update(&past.unwrap_or_default().bits());
+        digest.update(&world.hash().bits());
     }
     digest.digest()
 }
@@ -59,7 +61,7 @@ fn the_order_of_calls_between_bodies_does_not_matter() {
                     let (body, stream) = &mut streams[turn];
                     let _refused = random::command(&mut world, stream, *body, origin);
                 }
-                (world.hash(), format!("{:?}", world.step()), world.hash())
+                (world.hash(), world.step().bits(), world.hash())
             };
             (0..20).map(step).collect::<Vec<_>>()
         });

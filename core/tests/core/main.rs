@@ -2,6 +2,7 @@
 
 mod allocation;
 mod balls;
+mod bits;
 mod bodies;
 mod broad_phase;
 mod brute;
