@@ -3,8 +3,9 @@
 
 root=$PWD
 scratch=$(mktemp -d)
+programs=$root/target/release
 server=
-trap '[ -z "$server" ] || { kill "$server" && wait "$server"; }; rm -rf "$scratch"' EXIT
+trap '[ -z "$server" ] || stop_server; rm -rf "$scratch"' EXIT
 
 fail() { echo "$1" >&2 && exit 1; }
 
@@ -15,13 +16,44 @@ expect() {
     grep -E "$1" <<<"$output" || fail "$2 printed: $output"
 }
 
-# start_server [FLAG...]: starts one on free ports of loopback, and sets $address and $pin.
+# start_server [FLAG...]: starts the one in $programs on free ports of loopback. It sets $address, $pin, and in
+# $connect the flags with which `carom` reaches it.
 start_server() {
-    "$root/target/release/carom-server" --listen 127.0.0.1:0 --http 127.0.0.1:0 --ready-file "$scratch/ready" "$@" \
+    rm -f "$scratch/ready"
+    "$programs/carom-server" --listen 127.0.0.1:0 --http 127.0.0.1:0 --ready-file "$scratch/ready" "$@" \
         >"$scratch/server.log" 2>&1 &
     server=$!
     for _ in $(seq 300); do [ -e "$scratch/ready" ] || sleep 0.1; done
     [ -e "$scratch/ready" ] || fail "$(cat "$scratch/server.log")"
     address=$(grep -oP '"quic": ?"\K[^"]+' "$scratch/ready")
     pin=$(grep -oP '"cert_sha256": ?"\K[^"]+' "$scratch/ready")
+    connect=(--connect "$address" --cert-sha256 "$pin")
+}
+
+stop_server() {
+    kill "$server"
+    wait "$server"
+    server=
+}
+
+# expect_bots CAROM [FLAG...]: its bots play on the server, their moves are applied, and their events balance.
+expect_bots() {
+    "$1" bots "${connect[@]}" --json "${@:2}" | python3 -c '
+import json, sys
+bots = json.load(sys.stdin)
+print(bots)
+sys.exit(not (bots["moves_applied"] >= 0.999 * bots["moves_sent"] > 0 and bots["unbalanced"] == 0))'
+}
+
+# Ends a check that needs the cases and maps which are kept outside the repository, if they are not here.
+skip_without_shared() {
+    [ -d ../shared ] && return
+    echo "skipped, since ../shared is absent"
+    exit 77
+}
+
+install_chromium() {
+    command -v chromium >/dev/null && return
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium >/dev/null
 }
