@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use carom_core::{Level, Settings, Snapshot, World};
-use carom_server::Simulation;
+use carom_room::Simulation;
 use xxhash_rust::xxh64::xxh64;
 
 use crate::dice::Dice;

@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use carom_core::{BodyState, Contact, Events, Handle, Level, QueryFilter, Response, Shape, TileGrid, Want, World};
 use carom_proto::frame;
 use carom_proto::wire::{self, Command, Pair, Query, WorldSettings};
-use carom_server::Simulation;
+use carom_room::Simulation;
 use serde::Deserialize;
 
 use crate::dice::{Dice, SIDE};

@@ -1,6 +1,7 @@
 //! One connection's tasks: they greet the client, then carry bytes between the socket and the room's mailbox.
 
 use std::convert::Infallible;
+use std::future::poll_fn;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,14 +9,13 @@ use bytes::Bytes;
 use carom_proto::frame::Splitter;
 use carom_proto::wire::LinkStats;
 use carom_proto::{Code, Fault, MAX_HELLO, Role};
+use carom_room::{Mailbox, Outgoing, Port};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::admission::Ticket;
 use crate::directory::Directory;
-use crate::mailbox::{Mailbox, Port};
-use crate::outgoing::Outgoing;
 use crate::transport::{Link, ended};
 use crate::{Measure, Observer, access};
 
@@ -65,7 +65,7 @@ async fn converse(link: &Link, deadline: Instant, directory: &Arc<Directory>) ->
     carriers.spawn(write(link.clone(), writer, mailbox.clone()));
     let fault = tokio::select! {
         biased;
-        fault = mailbox.goodbye() => fault,
+        fault = poll_fn(|context| mailbox.poll_goodbye(context)) => fault,
         Err(fault) = read_stream(link, reader, deadline, &mailbox, directory) => fault,
         never = report(link, &mailbox, &*directory.options().observer) => match never {},
     };
@@ -86,13 +86,13 @@ async fn read_stream(
     let mut messages = Messages { link, reader, splitter: Splitter::new(MAX_HELLO), buffer: vec![0; READ_BYTES] };
     let first = before(deadline, messages.next()).await?;
     let hello = carom_proto::server::greet(&first.unwrap_or_default())?;
-    let applicant = access::check(hello, directory.options().verifier.as_deref())?;
-    let role = applicant.role;
-    directory.join(applicant, Port::new(mailbox.clone()));
+    let applicant = access::check(&hello, directory.options().verifier.as_deref())?;
+    let role = hello.role;
+    directory.join(hello.room, applicant, Port::new(mailbox.clone()));
 
     // Only a client that the room has admitted is trusted with a backend's buffers.
-    mailbox.space().await;
-    messages.splitter.set_limit(directory.options().limits.message_bytes(role));
+    poll_fn(|context| mailbox.poll_space(context)).await;
+    messages.splitter.set_limit(directory.options().limits.of_members().message_bytes(role));
     if role == Role::Backend {
         messages.buffer.resize(BACKEND_READ_BYTES, 0);
         link.quic().set_receive_window(BACKEND_WINDOW_BYTES.into());
@@ -100,7 +100,7 @@ async fn read_stream(
     }
     while let Some(message) = messages.next().await? {
         mailbox.push_request(message);
-        mailbox.space().await;
+        poll_fn(|context| mailbox.poll_space(context)).await;
         tokio::task::coop::consume_budget().await;
     }
     mailbox.hang_up(Code::Left);
@@ -145,13 +145,12 @@ async fn write(link: Link, mut writer: impl AsyncWrite + Unpin, mailbox: Arc<Mai
     let mut outgoing = Outgoing::default();
     let written: std::io::Result<()> = async {
         loop {
-            let is_last = mailbox.take_outgoing(&mut outgoing).await;
+            let is_last = poll_fn(|context| mailbox.poll_outgoing(context, &mut outgoing)).await;
             outgoing.datagrams().for_each(|datagram| link.send_datagram(datagram));
             for piece in outgoing.stream() {
                 writer.write_all(piece).await?;
                 mailbox.wrote(piece.len());
             }
-            outgoing.clear();
             if is_last {
                 return writer.shutdown().await;
             }
@@ -173,14 +172,7 @@ async fn report(link: &Link, mailbox: &Mailbox, observer: &dyn Observer) -> Infa
             packets_sent: quic.path.sent_packets,
             packets_lost: quic.path.lost_packets,
         };
-        let before = mailbox.set_stats(now);
-        observer.observe(Measure::Link {
-            round_trip: quic.path.rtt,
-            packets_sent: now.packets_sent.saturating_sub(before.packets_sent),
-            packets_lost: now.packets_lost.saturating_sub(before.packets_lost),
-            bytes_sent: now.bytes_sent.saturating_sub(before.bytes_sent),
-            bytes_received: now.bytes_received.saturating_sub(before.bytes_received),
-        });
+        observer.observe(mailbox.set_stats(now));
         sleep(STATS_PERIOD).await;
     }
 }

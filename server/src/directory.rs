@@ -4,37 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use carom_proto::{Code, Fault};
-use serde::Serialize;
+use carom_proto::{Code, Fault, Stage};
+use carom_room::{Applicant, Port, RoomSummary, Setup};
 use tokio::sync::mpsc;
 
-use crate::access::Applicant;
-use crate::mailbox::Port;
-use crate::recording::Recorder;
-use crate::room::{self, Notice};
+use crate::recorder::Recorder;
+use crate::task::{self, Notice};
 use crate::{Error, Measure, Options};
-
-/// A room, as an operator sees it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct RoomSummary {
-    /// Its name. That of a private room starts with `~`.
-    pub name: String,
-    /// The name of its level, which is empty in a private room.
-    pub level: String,
-    /// Its last tick.
-    pub tick: u64,
-    /// Whether it ticks only when it is stepped.
-    pub paused: bool,
-    /// Connected players.
-    pub players: usize,
-    /// Connected spectators.
-    pub spectators: usize,
-    /// Connected backends.
-    pub backends: usize,
-    /// Bodies in its world.
-    pub bodies: usize,
-}
 
 /// What a room shares with the directory.
 #[derive(Clone)]
@@ -76,23 +52,43 @@ impl Directory {
         &self.options
     }
 
-    pub fn recorder(&self) -> Option<&Recorder> {
-        self.recorder.as_ref()
+    /// What the room of this name is opened with, and the name of its level.
+    pub fn setup_of(self: &Arc<Self>, name: &str, is_private: bool) -> (Setup, &str) {
+        let options = &self.options;
+        let (level, stage) = if is_private { ("", Stage::default()) } else { options.levels.of_room(name) };
+        let mut setup = Setup::new(name, stage);
+        setup.settings = options.settings_of(name).clone();
+        setup.limits = options.limits.of_members();
+        setup.observer = options.observer.clone();
+        setup.stopwatch = task::stopwatch();
+        if let Some(recorder) = &self.recorder {
+            setup.recording = Some(Box::new(recorder.begin(name)));
+        }
+        if is_private {
+            let directory = self.clone();
+            setup.private = Some(Box::new(move |level| directory.options.levels.named(level)));
+        }
+        (setup, level)
     }
 
-    /// Hands a client to its room, or closes its port with the reason why not.
-    pub fn join(self: &Arc<Self>, applicant: Applicant, port: Port) {
+    /// Hands a client to its room, which with no name is a new private one, or closes its port with the reason why not.
+    pub fn join(self: &Arc<Self>, room: Option<String>, applicant: Applicant, port: Port) {
         let mut state = self.state();
-        match self.find_or_make(&mut state, &applicant) {
+        match self.find_or_make(&mut state, room, &applicant) {
             // It is sent under the lock, so that a room cannot expire with a client on its way in.
             Ok(listing) => drop(listing.notices.send(Notice::Arrival(applicant, port))),
             Err(fault) => port.close(fault),
         }
     }
 
-    fn find_or_make(self: &Arc<Self>, state: &mut State, applicant: &Applicant) -> Result<Listing, Fault> {
-        let existing = applicant.room.as_ref().and_then(|name| state.rooms.get(name)).cloned();
-        if applicant.resume.is_some() {
+    fn find_or_make(
+        self: &Arc<Self>,
+        state: &mut State,
+        room: Option<String>,
+        applicant: &Applicant,
+    ) -> Result<Listing, Fault> {
+        let existing = room.as_ref().and_then(|name| state.rooms.get(name)).cloned();
+        if applicant.is_resuming() {
             return existing.ok_or_else(|| Fault::new(Code::Expired, "the room has ended"));
         }
         if state.is_draining {
@@ -105,17 +101,17 @@ impl Directory {
         if state.rooms.len() >= limit {
             return Err(Fault::new(Code::Full, format!("the server has its limit of {limit} rooms")));
         }
+        let is_private = room.is_none();
         // No client can name a room with a `~`.
-        let name = applicant.room.clone().unwrap_or_else(|| {
+        let name = room.unwrap_or_else(|| {
             state.private_rooms_made += 1;
             format!("~{}", state.private_rooms_made)
         });
         let (notices, inbox) = mpsc::unbounded_channel();
-        let summary = Arc::new(Mutex::new(RoomSummary { name: name.clone(), ..RoomSummary::default() }));
-        let listing = Listing { notices, summary };
+        let listing = Listing { notices, summary: Arc::default() };
+        listing.summary().name.clone_from(&name);
         state.rooms.insert(name.clone(), listing.clone());
-        let task =
-            tokio::spawn(room::run(name.clone(), applicant.room.is_none(), self.clone(), listing.clone(), inbox));
+        let task = tokio::spawn(task::run(name.clone(), is_private, self.clone(), listing.clone(), inbox));
         tokio::spawn(self.clone().watch_over(name, task));
         Ok(listing)
     }

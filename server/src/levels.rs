@@ -1,11 +1,11 @@
 //! The levels that a server makes rooms from.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use carom_levels::{Loader, Map, Properties, Rules};
-use carom_proto::wire::{Label, Labels, Marker};
+use carom_levels::{Loader, Rules};
 use carom_proto::{Code, Fault, Stage};
+use carom_room::stage_of;
 
 use crate::Error;
 use crate::options::family;
@@ -79,10 +79,7 @@ fn stem(path: &Path) -> String {
 }
 
 /// Loads a level file of any format, under a rules file or the default rules.
-///
-/// # Errors
-/// If either cannot be read.
-pub fn load_stage(path: &Path, rules: Option<&Path>) -> Result<Stage, Error> {
+fn load_stage(path: &Path, rules: Option<&Path>) -> Result<Stage, Error> {
     let load = || Loader::new().rules(rules.map(Rules::from_path).transpose()?).load_path(path);
     let map = load().map_err(|error| Error::Level(error.to_string()))?;
     for taken in map.report().taken() {
@@ -92,24 +89,4 @@ pub fn load_stage(path: &Path, rules: Option<&Path>) -> Result<Stage, Error> {
         tracing::warn!(map = ?path, "{warning}");
     }
     Ok(stage_of(&map))
-}
-
-/// A loaded map as a server holds it.
-pub fn stage_of(map: &Map) -> Stage {
-    let plain = |all: &Properties| all.iter().map(|(name, value)| (name.into(), value.into())).collect();
-    let mut labels = Labels::default();
-    for marker in map.markers() {
-        let (name, class, properties) = (marker.name().into(), marker.class().into(), plain(marker.properties()));
-        labels.markers.push(Marker { name, class, at: marker.at().into(), properties });
-    }
-    // Statics that share a label share its address, too.
-    let mut indexes = HashMap::new();
-    for (_, label) in map.labels() {
-        labels.of_static.push(*indexes.entry(std::ptr::from_ref(label)).or_insert_with(|| {
-            let (kind, name, class) = (label.kind().into(), label.name().into(), label.class().into());
-            labels.labels.push(Label { kind, name, class, properties: plain(label.properties()) });
-            labels.labels.len() as u32 - 1
-        }));
-    }
-    Stage::new(map.level().clone(), labels)
 }

@@ -20,35 +20,23 @@
 mod access;
 mod admission;
 mod connection;
-mod datagrams;
 mod directory;
 mod error;
 mod levels;
-mod mailbox;
-mod measure;
+mod limits;
 pub mod ops;
 mod options;
-mod outgoing;
-mod recording;
-mod room;
+mod recorder;
+mod replay;
 mod server;
-mod settings;
-mod simulation;
+mod task;
 mod transport;
 
 pub use access::{Grant, Verifier};
-pub use directory::RoomSummary;
+pub use carom_room::{Measure, Observer, PlayerRules, ReplayError, RoomSettings, RoomSummary, SpawnPlace, stage_of};
 pub use error::Error;
-pub use levels::{Levels, stage_of};
-pub use measure::{Measure, Observer};
+pub use levels::Levels;
+pub use limits::Limits;
 pub use options::Options;
-pub use recording::{Replay, ReplayError};
+pub use replay::Replay;
 pub use server::Server;
-pub use settings::{Limits, PlayerRules, RoomSettings, SpawnPlace};
-// For the `carom` program, which names this crate's exact version.
-#[doc(hidden)]
-pub use {
-    levels::load_stage,
-    room::profile::{phase_names, phases_of},
-    simulation::Simulation,
-};

@@ -13,8 +13,8 @@ use socket2::{Domain, Socket, Type};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::admission::{Admission, Verdict};
-use crate::directory::{Directory, RoomSummary};
-use crate::{Error, Measure, Options, connection, transport};
+use crate::directory::Directory;
+use crate::{Error, Measure, Options, RoomSummary, connection, transport};
 
 /// The default socket buffer loses moves when some hundreds of clients send at the same moment.
 const SOCKET_BUFFER_BYTES: usize = 4 << 20;

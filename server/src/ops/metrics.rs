@@ -95,7 +95,7 @@ impl Observer for Metrics {
             Measure::MoveAge(age) => self.move_age.observe(age.as_secs_f64()),
             Measure::RequestRefused(code) => add(&self.requests_refused.get_or_create(&[("code", code)]), 1),
             Measure::Resync => add(&self.resyncs, 1),
-            Measure::Link { round_trip, packets_sent, packets_lost, bytes_sent, bytes_received } => {
+            Measure::Link { round_trip, packets_sent, packets_lost, bytes_sent, bytes_received, .. } => {
                 self.round_trip.observe(round_trip.as_secs_f64());
                 add(&self.packets_sent, packets_sent);
                 add(&self.packets_lost, packets_lost);
@@ -107,6 +107,7 @@ impl Observer for Metrics {
             Measure::Retry => add(&self.retries, 1),
             Measure::RoomPanicked => add(&self.room_panics, 1),
             Measure::RecordingFailed => add(&self.recordings_failed, 1),
+            _ => {}
         }
     }
 }

@@ -27,5 +27,4 @@ pub use error::Error;
 pub use program::main;
 pub use service::{Service, Setup};
 pub use tokens::{Claims, Keys};
-#[doc(hidden)]
 pub use viewer::Viewer;

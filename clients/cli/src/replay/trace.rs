@@ -6,7 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, ensure};
 use carom_core::Events;
-use carom_server::{Replay, phase_names, phases_of};
+use carom_room::{phase_names, phases_of};
+use carom_server::Replay;
 use serde_json::{Value, json};
 
 /// A trace file that is written as the ticks come. They lie end to end, since a rerun does not wait between them.

@@ -1,13 +1,13 @@
 //! Where a script's requests go: to a world in this process, or to a room on a server.
 
 use std::collections::VecDeque;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use carom_client::{Client, Event, Options};
 use carom_core::Level;
 use carom_proto::wire::{LevelSource, PhaseProfile, Reply, Report, Request, WorldSettings};
 use carom_proto::{Fault, Stage};
-use carom_server::Simulation;
+use carom_room::{Simulation, Stopwatch};
 
 use super::failure::Failure;
 
@@ -21,7 +21,7 @@ pub enum Door {
 
 impl Door {
     pub fn local() -> Result<Self, Fault> {
-        let simulation = Box::new(Simulation::new(Level::default(), &WorldSettings::default())?);
+        let simulation = Box::new(simulation(Level::default(), &WorldSettings::default())?);
         Ok(Self::Local { simulation, phases: Vec::new() })
     }
 
@@ -43,7 +43,7 @@ impl Door {
     /// Replaces the world.
     pub fn set_up(&mut self, stage: &Stage, settings: WorldSettings) -> Result<(), Failure> {
         if let Self::Local { simulation, .. } = self {
-            **simulation = Simulation::new(stage.level().clone(), &settings)?;
+            **simulation = self::simulation(stage.level().clone(), &settings)?;
             return Ok(());
         }
         // Everything in it was checked here, so a server that refuses it cannot run this script.
@@ -59,7 +59,7 @@ impl Door {
             (Self::Local { simulation, .. }, Request::Query(query)) => Ok(simulation.answer(&query)?),
             (Self::Local { simulation, phases }, Request::Step(step)) => {
                 let events = simulation.step();
-                *phases = carom_server::phases_of(&events).into();
+                *phases = carom_room::phases_of(&events).into();
                 Ok(Reply::Report(Report::new(&events, step)))
             }
             (Self::Local { .. }, _) => Err(Failure::bad_command("this needs a server")),
@@ -77,7 +77,7 @@ impl Door {
         }
     }
 
-    /// The last tick's phases, in the order of [`carom_server::phase_names`].
+    /// The last tick's phases, in the order of [`carom_room::phase_names`].
     pub fn last_profile(&mut self) -> Result<Vec<PhaseProfile>, Failure> {
         if let Self::Local { phases, .. } = self {
             return Ok(phases.clone());
@@ -92,6 +92,11 @@ impl Door {
         self.ask(Request::Ping)?;
         Ok(if let Self::Remote { news, .. } = self { news.drain(..).collect() } else { Vec::new() })
     }
+}
+
+fn simulation(level: Level, settings: &WorldSettings) -> Result<Simulation, Fault> {
+    let start = Instant::now();
+    Ok(Simulation::new(level, settings)?.timed(Stopwatch::new(move || start.elapsed())))
 }
 
 impl Drop for Door {

@@ -19,6 +19,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use carom_client::Join;
+use carom_levels::{Loader, Rules};
 
 use crate::connect::Credentials;
 use door::Door;
@@ -78,8 +79,9 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<ExitCode> {
 }
 
 fn open(arguments: &Arguments) -> anyhow::Result<Script> {
-    let level = arguments.level.as_deref().map(|level| carom_server::load_stage(level, arguments.rules.as_deref()));
-    let stage = level.transpose()?.unwrap_or_default();
+    let loader = Loader::new().rules(arguments.rules.as_deref().map(Rules::from_path).transpose()?);
+    let map = arguments.level.as_deref().map(|level| loader.load_path(level)).transpose()?;
+    let stage = map.as_ref().map(carom_room::stage_of).unwrap_or_default();
     let Some(address) = &arguments.connect else { return Ok(Script::new(Door::local()?, stage)) };
     let join = arguments.room.as_ref().map_or_else(Join::private, Join::backend).watch(None).name("carom run");
     let door = Door::connect(arguments.credentials.options(address, join)?)?;

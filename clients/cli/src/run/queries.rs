@@ -18,7 +18,7 @@ impl Script {
             Op::Markers {} => return Ok(Answer::Markers { markers: self.names.stage.labels().markers.clone() }),
             Op::Profile {} => {
                 let work = self.door.last_profile()?.into_iter().map(|phase| phase.work);
-                return Ok(Answer::Profile { work: carom_server::phase_names().zip(work).collect() });
+                return Ok(Answer::Profile { work: carom_room::phase_names().zip(work).collect() });
             }
             Op::Point(op::Point { at, filter }) => return self.probe(&filter, Probe::Point(at), Want::All),
             Op::Closest(op::Closest { at, reach, filter }) => {

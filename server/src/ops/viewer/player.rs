@@ -1,15 +1,13 @@
 //! A recording that can be wound to any step. Steps count its ticks from 1, even where a restore makes them repeat.
 
 use std::error::Error;
+use std::fs::File;
 use std::path::Path;
 
 use carom_core::{Events, Handle, QueryFilter, World};
 use carom_proto::wire::{self, Attachment, Batch, BodyInfo, CastHit, Description, State, Stats, Switch, TickProfile};
+use carom_room::{Bookmark, Replay, ReplayError, open_contacts, phase_names, phases_of};
 use serde::Serialize;
-
-use crate::recording::Bookmark;
-use crate::room::contacts;
-use crate::{Replay, ReplayError, phase_names, phases_of};
 
 /// How many steps before a frame have their events and profiles sent with it, at most.
 const LEAD_IN: u64 = 240;
@@ -31,7 +29,7 @@ pub(super) struct Frame {
 }
 
 pub(super) struct Player {
-    replay: Replay,
+    replay: Replay<File>,
     /// How many steps there are, and why the recording was not read further.
     pub steps: u64,
     pub problem: Option<ReplayError>,
@@ -44,7 +42,7 @@ pub(super) struct Player {
 
 impl Player {
     pub fn open(path: &Path, mut progress: impl FnMut(u64)) -> Result<Self, ReplayError> {
-        let mut replay = Replay::open(path)?;
+        let mut replay = crate::Replay::open(path)?.0;
         let (mut steps, mut bookmarks, mut spacing) = (0, Vec::new(), LEAD_IN);
         let problem = loop {
             if steps % spacing == 0 {
@@ -90,7 +88,7 @@ impl Player {
             let (entered, exited, hits) = (wired(results.entered()), wired(results.exited()), wired(results.hits()));
             events.push(Batch { tick, entered, exited, hits, ..Batch::default() });
             if self.at == step {
-                open = contacts::open(&results).map(|&contact| contact.into()).collect();
+                open = open_contacts(&results).map(|&contact| contact.into()).collect();
             }
         }
         let (world, [a, b, c, d, ..]) = (self.replay.world(), self.replay.stage().hash());

@@ -1,0 +1,12 @@
+//! Interest management: what each client can see, and what it is sent of that.
+
+mod index;
+mod scene;
+mod sightings;
+mod view;
+
+pub(crate) use index::bodies_of;
+pub use index::open_contacts;
+pub(crate) use scene::{Scene, Viewer};
+pub(crate) use sightings::Sightings;
+pub(crate) use view::{Parcel, View};

@@ -1,0 +1,78 @@
+//! What every viewer's share of a tick is made from, and who can see what.
+
+use carom_core::{Aabb, Events, Handle};
+use carom_proto::wire::{self, Watch};
+
+use super::index::Index;
+use super::sightings::Sightings;
+use crate::game::Game;
+
+pub(crate) struct Scene<'a> {
+    pub game: &'a Game,
+    /// The tick's events. There are none between ticks.
+    events: Option<&'a Events>,
+    index: Option<Index<'a>>,
+    pub is_paused: bool,
+    /// What the viewer of the moment can see, in order.
+    pub visible: Vec<Handle>,
+    found: Vec<Handle>,
+    pub sightings: &'a mut Sightings,
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(game: &'a Game, events: Option<&'a Events>, is_paused: bool, sightings: &'a mut Sightings) -> Self {
+        sightings.expire();
+        let (index, visible, found) = Default::default();
+        Self { game, events, index, is_paused, visible, found, sightings }
+    }
+
+    /// The contacts and hits by body, with what the viewer of the moment can see.
+    pub fn index(&mut self) -> (&Index<'a>, &[Handle]) {
+        let make = || self.events.map_or_else(|| Index::of_open(self.game.open_contacts()), Index::of_tick);
+        (self.index.get_or_insert_with(make), &self.visible)
+    }
+
+    /// Lists what a viewer can see, in order.
+    pub fn look(&mut self, watch: &Watch, viewer: &Viewer) {
+        let (world, visible) = (self.game.world(), &mut self.visible);
+        visible.clear();
+        match (viewer.range, watch.area.map(Aabb::from)) {
+            _ if !watch.bodies && watch.events != wire::Events::Seen => {}
+            (None, None) => visible.extend(world.handles()),
+            (None, Some(area)) => world.bodies_in(area, visible),
+            (Some(range), area) => {
+                for sight in self.game.sights(viewer.own, range).filter_map(|sight| clip(sight, area)) {
+                    world.bodies_in(sight, &mut self.found);
+                    visible.extend(&self.found);
+                }
+            }
+        }
+        // Nearly always there is one list, which is in order and has the viewer's bodies.
+        if !(visible.is_sorted_by(|a, b| a < b) && viewer.own.iter().all(|own| visible.binary_search(own).is_ok())) {
+            visible.extend(viewer.own);
+            visible.sort_unstable();
+            visible.dedup();
+        }
+    }
+}
+
+fn clip(sight: Aabb, area: Option<Aabb>) -> Option<Aabb> {
+    let Some(area) = area else { return Some(sight) };
+    let min = [sight.min.x.max(area.min.x), sight.min.y.max(area.min.y)];
+    sight.meets(&area).then(|| Aabb::new(min, [sight.max.x.min(area.max.x), sight.max.y.min(area.max.y)]))
+}
+
+/// Who is looking.
+pub(crate) struct Viewer<'a> {
+    /// Its bodies, in order.
+    pub own: &'a [Handle],
+    /// How far it sees from them, if it is a player.
+    pub range: Option<f32>,
+    pub wants_datagrams: bool,
+}
+
+impl Viewer<'_> {
+    pub fn owns(&self, body: Handle) -> bool {
+        self.own.binary_search(&body).is_ok()
+    }
+}

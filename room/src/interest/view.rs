@@ -1,0 +1,202 @@
+//! Interest management: what one client has been told, and what it must be told next.
+
+use carom_core::Handle;
+use carom_proto::frame;
+use carom_proto::server::{Session, append_update};
+use carom_proto::wire::{self, Batch, ServerMessage, Update, Watch};
+
+use super::index::Told;
+use super::scene::{Scene, Viewer};
+use super::sightings::Version;
+use crate::game::Game;
+use crate::mailbox::Datagrams;
+
+/// A body that has been still for this many ticks has its state sent once more, reliably, and then no more.
+const SETTLE_TICKS: u8 = 8;
+const SETTLED: u8 = u8::MAX;
+
+/// How much one tick may send about other people's bodies. What does not fit takes its turn in later ticks.
+#[derive(Clone, Copy)]
+struct Ration {
+    reliable_bodies: usize,
+    datagrams: usize,
+}
+
+impl Ration {
+    const PLAYER: Self = Self { reliable_bodies: 64, datagrams: 2 };
+    const OBSERVER: Self = Self { reliable_bodies: 2048, datagrams: 16 };
+    /// A paused room may never tick again, so all goes at once and reliably.
+    const PAUSED: Self = Self { reliable_bodies: usize::MAX, datagrams: 0 };
+}
+
+/// A body that the client has been told of.
+#[derive(Clone, Copy)]
+struct Known {
+    body: Handle,
+    version: Version,
+    /// For how many ticks it has been still, or [`SETTLED`].
+    still: u8,
+}
+
+/// One tick's sending for one client. The next client's is made in the same memory.
+#[derive(Default)]
+pub(crate) struct Parcel {
+    /// The batch, framed.
+    pub batch: Vec<u8>,
+    pub datagrams: Datagrams,
+    known: Vec<Known>,
+    /// The bodies whose states are replaceable: the viewer's own, and then the others from whoever's turn it is.
+    moving: Vec<Handle>,
+}
+
+pub(crate) struct View {
+    pub watch: Watch,
+    /// The game's timeline that the client is in step with, if it is.
+    timeline: Option<u32>,
+    /// In order.
+    known: Vec<Known>,
+    contacts: Told,
+    /// The first body that the last tick's datagrams had no room for.
+    next_turn: Handle,
+    received_told: u64,
+}
+
+impl View {
+    pub fn new(watch: Watch) -> Self {
+        let (known, contacts) = (Vec::new(), Told::default());
+        Self { watch, timeline: None, known, contacts, next_turn: Handle::NONE, received_told: 0 }
+    }
+
+    /// Forgets what the client was told, so that its next batch is a resync.
+    pub fn forget(&mut self) {
+        *self = Self::new(self.watch);
+    }
+
+    pub fn wants_events(&self) -> bool {
+        self.watch.events != wire::Events::None
+    }
+
+    pub fn needs_resync(&self, game: &Game) -> bool {
+        self.timeline != Some(game.timeline())
+    }
+
+    /// Fills `batch` and then `parcel` with what the client is to be sent now, and takes it as told.
+    pub fn advance(
+        &mut self,
+        scene: &mut Scene,
+        viewer: &Viewer,
+        session: &Session,
+        mut batch: Batch,
+        parcel: &mut Parcel,
+    ) {
+        let game = scene.game;
+        let resync = self.needs_resync(game);
+        if resync {
+            self.forget();
+            self.timeline = Some(game.timeline());
+        }
+        (batch.tick, batch.resync, batch.paused) = (game.world().tick(), resync, scene.is_paused);
+        (batch.tiles, batch.statics) = game.level_changes(resync);
+        scene.look(&self.watch, viewer);
+
+        let ration = match viewer.range {
+            _ if scene.is_paused => Ration::PAUSED,
+            Some(_) => Ration::PLAYER,
+            None => Ration::OBSERVER,
+        };
+        self.tell_bodies(scene, viewer, ration, &mut batch, &mut parcel.known);
+        self.tell_events(scene, viewer, &mut batch);
+
+        let Batch { number, tick, applied, .. } = batch;
+        let header = Update { batch: number, tick, received: session.received(), applied, states: Vec::new() };
+        self.tell_states(scene, viewer, &header, if viewer.wants_datagrams { ration.datagrams } else { 0 }, parcel);
+        parcel.batch.clear();
+        frame::append(&ServerMessage::Batch(batch), &mut parcel.batch);
+    }
+
+    fn tell_bodies(
+        &mut self,
+        scene: &mut Scene,
+        viewer: &Viewer,
+        ration: Ration,
+        batch: &mut Batch,
+        now: &mut Vec<Known>,
+    ) {
+        let (game, bodies) = (scene.game, if self.watch.bodies { &scene.visible } else { viewer.own });
+        let mut before = self.known.iter().peekable();
+        let settle_ticks = if batch.paused { 0 } else { SETTLE_TICKS };
+        now.clear();
+        for &body in bodies {
+            while let Some(old) = before.next_if(|old| old.body < body) {
+                batch.gone.push(old.body.into());
+            }
+            let Some(sighting) = scene.sightings.get(game, body) else { continue };
+            let fits = batch.appeared.len() + batch.settled.len() < ration.reliable_bodies || viewer.owns(body);
+            let (mut version, mut still) = (sighting.version, SETTLED);
+            match before.next_if(|old| old.body == body) {
+                Some(old) if old.version.edits == version.edits || !fits => {
+                    let has_stirred =
+                        old.version.stirs != version.stirs || (old.version.moves != version.moves && viewer.owns(body));
+                    version.edits = old.version.edits;
+                    still = if has_stirred { 0 } else { old.still + u8::from(old.still < SETTLE_TICKS) };
+                    if (settle_ticks..SETTLED).contains(&still) && fits {
+                        still = SETTLED;
+                        batch.settled.push(sighting.state);
+                    }
+                }
+                None if !fits => continue,
+                _ => batch.appeared.extend(game.info(body)),
+            }
+            now.push(Known { body, version, still });
+        }
+        batch.gone.extend(before.map(|old| wire::Handle::from(old.body)));
+        self.known.clone_from(now);
+    }
+
+    fn tell_events(&mut self, scene: &mut Scene, viewer: &Viewer, batch: &mut Batch) {
+        if !self.wants_events() {
+            return self.contacts.advance(std::iter::empty(), batch);
+        }
+        let (index, visible) = scene.index();
+        let subjects = if self.watch.events == wire::Events::Own { viewer.own } else { visible };
+        // Of others' contacts and hits, a player hears only when both bodies are in its sight.
+        let is_hidden = |body| body != Handle::NONE && visible.binary_search(&body).is_err();
+        let is_allowed =
+            |a, b| viewer.range.is_none() || viewer.owns(a) || viewer.owns(b) || !(is_hidden(a) || is_hidden(b));
+        let contacts = index.contacts(subjects).filter(|(contact, _)| is_allowed(contact.a, contact.b.body));
+        self.contacts.advance(contacts, batch);
+        if self.watch.hits && !batch.resync {
+            batch.hits =
+                index.hits(subjects).filter(|hit| is_allowed(hit.a, hit.b.body)).map(|&hit| hit.into()).collect();
+        }
+    }
+
+    fn tell_states(&mut self, scene: &Scene, viewer: &Viewer, header: &Update, most: usize, parcel: &mut Parcel) {
+        let Parcel { datagrams, moving, .. } = parcel;
+        let (served, waiting) = self.known.split_at(self.known.partition_point(|known| known.body < self.next_turn));
+        let all = || waiting.iter().chain(served).filter(|known| known.still != SETTLED).map(|known| known.body);
+        moving.clear();
+        all().filter(|&body| viewer.owns(body)).for_each(|body| moving.push(body));
+        all().filter(|&body| !viewer.owns(body)).for_each(|body| moving.push(body));
+
+        datagrams.clear();
+        let mut rest = &moving[..];
+        while datagrams.len() < most && (!rest.is_empty() || self.received_told != header.received) {
+            let states = rest.iter().map(|&body| scene.sightings.encoded(body).expect("what is known was just seen"));
+            rest = &rest[datagrams.push((), |out| append_update(header, states, out))..];
+            self.received_told = header.received;
+        }
+        self.next_turn = rest.first().copied().unwrap_or(Handle::NONE);
+    }
+
+    /// Takes a body as told of, since the reply to its spawn has done that.
+    pub fn introduce(&mut self, game: &Game, body: Handle) {
+        if let (Some((_, marks)), Err(at)) =
+            (game.sighting(body), self.known.binary_search_by_key(&body, |known| known.body))
+        {
+            // It still appears in the next batch, like any other body.
+            let version = Version { edits: marks.edits.wrapping_sub(1), ..Version::default() };
+            self.known.insert(at, Known { body, version, still: SETTLED });
+        }
+    }
+}

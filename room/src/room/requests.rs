@@ -1,0 +1,283 @@
+//! Runs members' requests, between ticks and within their quotas.
+
+use std::ops::Bound::{Excluded, Unbounded};
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use carom_proto::wire::{
+    Area, Command, GameMessage, Handle, LevelSource, MemberId, MemberStats, Recipient, Reply, Request, ServerMessage,
+    Stats, Step, Watch, WorldSettings,
+};
+use carom_proto::{Code, Fault, MAX_GAME_MESSAGE, Role, Stage};
+
+use super::authority::Player;
+use super::digest::Digest;
+use super::member::{Member, Peer};
+use super::{Leftover, Room, Thread, authority, forbidden, quota};
+use crate::Measure;
+use crate::interest::{View, bodies_of};
+use crate::mailbox::Mail;
+use crate::simulation::unknown;
+
+/// How long one member's requests may hold the room before its clock and the other members get a turn.
+const SLICE: Duration = Duration::from_millis(2);
+
+impl Room {
+    /// Runs waiting requests.
+    ///
+    /// On a shared thread, it stops at one that may take long, which is then [`deferred`](Self::deferred).
+    pub(super) fn serve(&mut self, now: Instant, thread: Thread) -> Leftover {
+        if let Some((id, message)) = self.deferred.take() {
+            self.take_message(id, &message, now);
+        }
+        let (mut leftover, mut last) = (Leftover::Nothing, 0);
+        while let Some(&id) = self.with_mail.range((Excluded(last), Unbounded)).next() {
+            let started = self.stopwatch.read();
+            while let Some(message) = self.next_message(id, now) {
+                if thread == Thread::Shared && self.may_take_long(id, &message) {
+                    self.deferred = Some((id, message));
+                    return Leftover::Heavy;
+                }
+                self.take_message(id, &message, now);
+                if self.stopwatch.since(started) > SLICE {
+                    leftover = Leftover::Light;
+                    break;
+                }
+            }
+            last = id;
+        }
+        leftover
+    }
+
+    /// A member's next request, if it has one that can run now.
+    fn next_message(&mut self, id: MemberId, now: Instant) -> Option<Bytes> {
+        let peer = self.members.get(&id).and_then(|member| member.peer.as_ref());
+        if peer.is_some_and(|peer| !peer.can_take_request()) {
+            return None;
+        }
+        match peer.map_or(Mail::Nothing, |peer| peer.port.next_request()) {
+            Mail::Request(message) => return Some(message),
+            Mail::Ended(code) => self.disconnect(id, &Fault::new(code, "the client left"), now),
+            Mail::Nothing => {}
+        }
+        self.with_mail.remove(&id);
+        None
+    }
+
+    fn take_message(&mut self, id: MemberId, message: &[u8], now: Instant) {
+        match self.peer(id).and_then(|peer| peer.session.handle_message(message)) {
+            Ok((number, request)) => self.answer(id, number, request, now),
+            Err(fault) => self.disconnect(id, &fault, now),
+        }
+    }
+
+    fn answer(&mut self, id: MemberId, number: u64, request: Request, now: Instant) {
+        let result = match (self.permit(id, &request), request) {
+            (Ok(()), Request::Step(step)) => return self.await_step(id, number, step, now),
+            (Ok(()), request) => self.run(id, request, now),
+            (Err(fault), _) => Err(fault),
+        };
+        if let Err(fault) = &result {
+            self.observe(Measure::RequestRefused(fault.code.as_str()));
+        }
+        if let Ok(peer) = self.peer(id) {
+            peer.reply(number, result);
+        }
+    }
+
+    /// Charges a request to the member's quota, and checks that its role allows it.
+    fn permit(&mut self, id: MemberId, request: &Request) -> Result<(), Fault> {
+        let role = self.member(id)?.role;
+        if role == Role::Backend {
+            let spawns = matches!(request, Request::Spawn(_));
+            return if spawns {
+                Err(Fault::new(Code::BadCommand, "a backend adds bodies and gives them"))
+            } else {
+                Ok(())
+            };
+        }
+        let quota = self.limits.requests_per_tick;
+        let cost = quota::of_request(request, self.game.world(), quota);
+        self.peer(id)?.quota -= i64::from(cost.min(quota));
+        if cost > quota {
+            return Err(Fault::new(
+                Code::TooLarge,
+                format!("this costs more than the {quota} that a {role} has each tick"),
+            ));
+        }
+        match role {
+            Role::Player => Player { id, member: &self.members[&id], game: &self.game, rules: &self.settings.players }
+                .permit(request),
+            _ => authority::permit_spectator(request),
+        }
+    }
+
+    fn run(&mut self, id: MemberId, request: Request, now: Instant) -> Result<Reply, Fault> {
+        match request {
+            Request::Command(command @ Command::Remove(_)) => self.remove(&command)?,
+            Request::Command(command @ (Command::Restore | Command::Load(_))) => self.restore(&command)?,
+            Request::Command(command) => return self.game.apply(&command),
+            Request::Query(query) => return self.game.answer(&query),
+            Request::Spawn(spawn) => return self.spawn(id, spawn, now),
+            Request::Stats { since } => return Ok(Reply::Stats(self.stats(since))),
+            Request::Contacts(area) => return self.contacts_in(area),
+            Request::Watch(watch) => self.watch(id, watch, now)?,
+            Request::Give { body, to } => self.give(body, to)?,
+            Request::Send { to, data } => self.send(id, to, data, now)?,
+            Request::Pause(pause) => self.pause(pause, now)?,
+            Request::Collect => self.peer(id)?.digest = Some(Digest::new(&self.game)),
+            Request::Setup { settings, level } => self.set_up(id, settings, level)?,
+            Request::Level => self.download(id, Stage::level_message)?,
+            Request::Describe => self.download(id, Stage::description_message)?,
+            Request::Ping => {}
+            _ => return Err(unknown()),
+        }
+        Ok(Reply::Done)
+    }
+
+    fn restore(&mut self, command: &Command) -> Result<(), Fault> {
+        let digests = self.members.values_mut().filter_map(|member| member.peer.as_mut()?.digest.as_mut());
+        let mut digests = digests.peekable();
+        // A rollback may restore at every tick, so the contacts are gathered only if someone collects.
+        let open = if digests.peek().is_some() { self.game.open_contacts() } else { Vec::new() };
+        self.game.apply(command)?;
+        digests.for_each(|digest| digest.rewind(&open));
+        Ok(())
+    }
+
+    pub(super) fn member(&mut self, id: MemberId) -> Result<&mut Member, Fault> {
+        self.members.get_mut(&id).ok_or_else(|| Fault::new(Code::BadCommand, format!("the room has no member {id}")))
+    }
+
+    fn peer(&mut self, id: MemberId) -> Result<&mut Peer, Fault> {
+        let absent = || Fault::new(Code::BadCommand, format!("member {id} is not connected"));
+        self.member(id)?.peer.as_mut().ok_or_else(absent)
+    }
+
+    fn await_step(&mut self, id: MemberId, number: u64, step: Step, now: Instant) {
+        let settings = self.game.settings();
+        let step = Step { stayed: step.stayed && settings.stays, moved: step.moved && settings.moved };
+        if let Ok(peer) = self.peer(id) {
+            peer.awaited_step = Some((number, step));
+        }
+        if self.is_paused {
+            self.read_datagrams(now);
+            self.tick(now);
+        }
+    }
+
+    fn watch(&mut self, id: MemberId, watch: Watch, now: Instant) -> Result<(), Fault> {
+        watch.area.map(Area::checked).transpose()?;
+        // A paused room has no next tick in which to show the change, so it starts over with a resync.
+        let is_paused = self.is_paused;
+        match &mut self.peer(id)?.view {
+            Some(view) if !is_paused => view.watch = watch,
+            view => *view = Some(View::new(watch)),
+        }
+        self.publish(None, now);
+        Ok(())
+    }
+
+    fn give(&mut self, body: Handle, to: MemberId) -> Result<(), Fault> {
+        if to != 0 && self.member(to)?.role == Role::Spectator {
+            return Err(forbidden("a spectator cannot own a body"));
+        }
+        self.game.give(body.into(), to, false)?;
+        self.members.entry(to).and_modify(|member| member.own(body.into()));
+        Ok(())
+    }
+
+    fn send(&mut self, from: MemberId, to: Recipient, data: Bytes, now: Instant) -> Result<(), Fault> {
+        if data.len() > MAX_GAME_MESSAGE {
+            return Err(Fault::new(Code::TooLarge, format!("a game message has at most {MAX_GAME_MESSAGE} bytes")));
+        }
+        if let Recipient::Member(id) = to {
+            self.peer(id)?;
+        }
+        // Players must not be able to have a backend closed for lagging.
+        let is_swamped =
+            |member: &Member| member.role == Role::Backend && member.peer.as_ref().is_some_and(Peer::is_congested);
+        if to == Recipient::Backends && self.members.values().any(is_swamped) {
+            return Err(Fault::new(Code::Busy, "a backend is behind with its messages"));
+        }
+        let message = ServerMessage::Message(GameMessage { from, tick: self.game.world().tick(), data });
+        self.tell(&message, now, |id, role| match to {
+            Recipient::Member(only) => id == only,
+            Recipient::Backends => id != from && role == Role::Backend,
+            _ => id != from,
+        });
+        Ok(())
+    }
+
+    fn pause(&mut self, pause: bool, now: Instant) -> Result<(), Fault> {
+        if self.is_private() && !pause {
+            return Err(Fault::new(Code::BadCommand, "a private room is always stepped"));
+        }
+        // A resync tells every client of the change, and exactly where the bodies stopped.
+        if std::mem::replace(&mut self.is_paused, pause) != pause {
+            self.members.values_mut().filter_map(|member| member.peer.as_mut()?.view.as_mut()).for_each(View::forget);
+            self.publish(None, now);
+        }
+        Ok(())
+    }
+
+    fn set_up(&mut self, id: MemberId, mut settings: WorldSettings, level: LevelSource) -> Result<(), Fault> {
+        let Some(find_level) = &self.private else {
+            return Err(Fault::new(Code::BadCommand, "only a private room can be given another world"));
+        };
+        let stage = match level {
+            LevelSource::Package(package) => Stage::from_package(package)?,
+            LevelSource::Plain(level) => carom_core::Level::try_from(level)?.into(),
+            LevelSource::Named(name) => find_level(&name)?,
+            _ => return Err(unknown()),
+        };
+        settings.max_bodies = settings.max_bodies.min(self.settings.max_bodies);
+        settings.max_contacts = settings.max_contacts.min(self.settings.max_contacts);
+        self.game.start_over(stage, settings, self.stopwatch.clone())?;
+
+        let peer = self.peer(id)?;
+        (peer.view, peer.digest) = (None, None);
+        let applied = peer.session.applied();
+        let welcome = self.welcome(id, &self.members[&id], false, applied);
+        self.peer(id)?.port.send(&welcome);
+        Ok(())
+    }
+
+    fn download(&mut self, id: MemberId, message: fn(&Stage) -> Bytes) -> Result<(), Fault> {
+        let stage = self.game.stage().clone();
+        let peer = self.peer(id)?;
+        peer.downloads = peer.downloads.checked_sub(1).ok_or_else(|| forbidden("the level has been sent already"))?;
+        peer.port.send_framed(message(&stage));
+        Ok(())
+    }
+
+    fn contacts_in(&self, area: Area) -> Result<Reply, Fault> {
+        let mut bodies = Vec::new();
+        self.game.world().bodies_in(area.checked()?, &mut bodies);
+        let is_here = |body| bodies.binary_search(&body).is_ok();
+        let open = self.game.open_contacts().into_iter().filter(|contact| bodies_of(contact).any(is_here));
+        Ok(Reply::Contacts(open.map(Into::into).collect()))
+    }
+
+    fn stats(&self, since: u64) -> Stats {
+        let stats_of = |(&id, member): (&MemberId, &Member)| {
+            Some(MemberStats {
+                member: id,
+                name: member.name.clone(),
+                role: member.role,
+                link: member.peer.as_ref()?.port.stats(),
+            })
+        };
+        let memory = self.game.world().memory();
+        Stats {
+            rate: self.game.settings().rate,
+            paused: self.is_paused,
+            bodies: self.game.world().len() as u32,
+            contacts: self.game.contact_count() as u32,
+            memory_bytes: (memory.total() - memory.level) as u64,
+            phases: crate::phase_names().map(Into::into).collect(),
+            ticks: self.profiles.since(since),
+            members: self.members.iter().filter_map(stats_of).collect(),
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! From a loaded map to the level that a room runs on.
+
+use std::collections::HashMap;
+
+use carom_levels::{Map, Properties};
+use carom_proto::Stage;
+use carom_proto::wire::{Label, Labels, Marker};
+
+/// A loaded map as a room holds it.
+pub fn stage_of(map: &Map) -> Stage {
+    let plain = |all: &Properties| all.iter().map(|(name, value)| (name.into(), value.into())).collect();
+    let mut labels = Labels::default();
+    for marker in map.markers() {
+        let (name, class, properties) = (marker.name().into(), marker.class().into(), plain(marker.properties()));
+        labels.markers.push(Marker { name, class, at: marker.at().into(), properties });
+    }
+    // Statics that share a label share its address, too.
+    let mut indexes = HashMap::new();
+    for (_, label) in map.labels() {
+        labels.of_static.push(*indexes.entry(std::ptr::from_ref(label)).or_insert_with(|| {
+            let (kind, name, class) = (label.kind().into(), label.name().into(), label.class().into());
+            labels.labels.push(Label { kind, name, class, properties: plain(label.properties()) });
+            labels.labels.len() as u32 - 1
+        }));
+    }
+    Stage::new(map.level().clone(), labels)
+}
