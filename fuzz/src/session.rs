@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 use carom_proto::server::{LagLimits, Session};
 use carom_proto::wire::{ClientDatagram, ClientMessage, Input, PlayerMove, Request};
-use carom_proto::{MAX_PENDING_MOVES, frame};
+use carom_proto::{MAX_PENDING_MOVES, Version, frame};
 use serde::Deserialize;
 
 use crate::dice::Dice;
@@ -33,7 +33,7 @@ enum Action {
 pub fn check(bytes: &[u8]) {
     let mut dice = Dice::new(bytes);
     let [thin, hold, close] = [1, 3, 15].map(Duration::from_secs);
-    let mut session = Session::new(dice.byte().into(), LagLimits::new(thin, hold, close));
+    let mut session = Session::new(Version::NEWEST, dice.byte().into(), LagLimits::new(thin, hold, close));
     let (mut now, mut tick, mut requests, mut batches) = (Instant::now(), 0, 0, 0);
     // Each move carries its own number, unless it came in a datagram of loose bytes.
     let mut are_numbered = true;
@@ -42,7 +42,11 @@ pub fn check(bytes: &[u8]) {
             Action::Request => {
                 requests += 1;
                 let message = ClientMessage::Request { number: requests, request: Request::Ping };
-                session.handle_message(&frame::encode(&message)).expect("the next request is taken");
+                session
+                    .handle_message(&frame::encode(&message))
+                    .expect("the next request is taken")
+                    .1
+                    .expect("it is known");
             }
             Action::Message(message) => {
                 let Ok((number, _)) = session.handle_message(&frame::encode(&message)) else { return };

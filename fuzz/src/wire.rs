@@ -1,9 +1,9 @@
 //! The decoders of every message, and the framing.
 
 use carom_core::Level;
-use carom_proto::Stage;
 use carom_proto::frame::{self, Splitter};
 use carom_proto::wire::{ClientDatagram, ClientMessage, LevelSource, Request, ServerDatagram, ServerMessage};
+use carom_proto::{Read, Stage, Version};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -27,7 +27,7 @@ pub fn check(bytes: &[u8]) {
 
 /// What decodes must encode to bytes that are no longer, and that stay the same from then on.
 fn decode<T: Serialize + DeserializeOwned>(bytes: &[u8]) -> Option<T> {
-    let message = frame::decode(bytes).ok()?;
+    let Read::Known(message, _) = Version::NEWEST.read(bytes).ok()? else { return None };
     let encoded = frame::encode(&message);
     assert!(encoded.len() <= bytes.len() && encoded.len() == frame::size(&message));
     assert_eq!(frame::encode(&frame::decode::<T>(&encoded).expect("a message reads back")), encoded);

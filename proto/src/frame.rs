@@ -21,9 +21,13 @@ pub fn append(message: &impl Serialize, out: &mut Vec<u8>) {
     let start = out.len();
     out.extend_from_slice(&[0; HEADER]);
     write(message, out);
+    set_length(&mut out[start..]);
+}
+
+pub(crate) fn set_length(frame: &mut [u8]) {
     // A length that does not fit is past every reader's limit, and is refused there.
-    let length = u32::try_from(out.len() - start - HEADER).unwrap_or(u32::MAX);
-    out[start..start + HEADER].copy_from_slice(&length.to_le_bytes());
+    let length = u32::try_from(frame.len() - HEADER).unwrap_or(u32::MAX);
+    frame[..HEADER].copy_from_slice(&length.to_le_bytes());
 }
 
 /// A message alone, ready for a datagram.
@@ -67,16 +71,24 @@ impl postcard::ser_flavors::Flavor for Appender<'_> {
     }
 }
 
-/// Reads one message that takes up all of `bytes`.
+/// Reads one value that takes up all of `bytes`. A connection reads through its [`Version`](crate::Version).
 ///
 /// # Errors
 /// [`Code::Malformed`] if the bytes are not such a message.
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Fault> {
-    match postcard::take_from_bytes(bytes) {
-        Ok((message, [])) => Ok(message),
-        Ok((_, rest)) => Err(Fault::new(Code::Malformed, format!("a message has {} bytes too many", rest.len()))),
-        Err(error) => Err(Fault::new(Code::Malformed, format!("a message cannot be read: {error}"))),
+    whole(postcard::take_from_bytes(bytes))
+}
+
+/// What was read, if nothing was left over.
+pub(crate) fn whole<T>(read: postcard::Result<(T, &[u8])>) -> Result<T, Fault> {
+    match read.map_err(unreadable)? {
+        (message, []) => Ok(message),
+        (_, rest) => Err(Fault::new(Code::Malformed, format!("a message has {} bytes too many", rest.len()))),
     }
+}
+
+pub(crate) fn unreadable(error: postcard::Error) -> Fault {
+    Fault::new(Code::Malformed, format!("a message cannot be read: {error}"))
 }
 
 /// Cuts a stream into messages. Its memory follows the bytes that arrive, never the length that they claim.

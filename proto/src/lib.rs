@@ -16,13 +16,16 @@ pub mod quic;
 #[doc(hidden)]
 pub mod server;
 mod stage;
+mod version;
 pub mod wire;
 
 pub use stage::Stage;
+#[doc(hidden)]
+pub use version::{Read, Version};
 pub use wire::{Code, Fault, Role};
 
 /// The newest protocol version that this release speaks.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The oldest protocol version that this release speaks.
 pub const OLDEST_VERSION: u32 = 1;

@@ -1,11 +1,12 @@
 //! A client on its way into a room.
 
-use carom_proto::Role;
 use carom_proto::wire::{Hello, ResumeKey};
+use carom_proto::{Role, Version};
 
 /// A client that may take its role, or that claims an earlier place by its resume key.
 #[derive(Clone)]
 pub struct Applicant {
+    pub(crate) version: Version,
     pub(crate) role: Role,
     pub(crate) name: String,
     /// Whether a token gave the name, which then identifies the client.
@@ -17,6 +18,7 @@ impl Applicant {
     /// The sender of `hello`, whose right to its role has been checked. `player` is who its token says that it is.
     pub fn new(hello: &Hello, player: Option<String>) -> Self {
         Self {
+            version: Version::of(hello),
             role: hello.role,
             is_named_by_token: player.is_some(),
             name: player.unwrap_or_else(|| hello.name.clone()),

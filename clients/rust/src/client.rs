@@ -6,6 +6,7 @@ use std::thread::JoinHandle;
 use carom_core::{BodyState, Handle, Move};
 use tokio::time::Instant;
 
+use crate::pending::Unpack;
 use crate::shared::Shared;
 use crate::wire::{Reply, Request, Welcome};
 use crate::{Code, Event, Fault, Mirror, Options, Pending, Stats, driver};
@@ -50,14 +51,14 @@ impl Client {
 
     /// Is answered once the client is in its room, or has failed to get there.
     pub fn joined(&self) -> Pending<()> {
-        let (answer, pending) = Pending::new(|_| Some(()));
+        let (answer, pending) = Pending::new(|_, _| Some(()));
         self.shared.change(|state| state.awaiting_join.push(answer));
         pending
     }
 
     /// Leaves the room for good, after the requests already sent have run. The client's bodies are removed.
     pub fn leave(&self) -> Pending<()> {
-        let (answer, pending) = Pending::new(|_| Some(()));
+        let (answer, pending) = Pending::new(|_, _| Some(()));
         self.shared.change(|state| state.awaiting_end.push(answer));
         self.shared.is_leaving.notify_one();
         pending
@@ -125,10 +126,10 @@ impl Client {
 
     /// Asks the room for anything that the protocol has.
     pub fn request(&self, request: Request) -> Pending<Reply> {
-        self.ask(request, Some)
+        self.ask(request, |reply, _| Some(reply))
     }
 
-    pub(crate) fn ask<T>(&self, request: Request, unpack: fn(Reply) -> Option<T>) -> Pending<T> {
+    pub(crate) fn ask<T>(&self, request: Request, unpack: Unpack<T>) -> Pending<T> {
         let (answer, pending) = Pending::new(unpack);
         self.shared.change(|state| state.awaiting_reply.insert(state.session.request(request), answer));
         pending

@@ -3,23 +3,25 @@
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
+use carom_proto::client::Answer;
 use tokio::sync::oneshot::{self, error::TryRecvError};
 
-use crate::wire::Reply;
+use crate::wire::{Reply, Section};
 use crate::{Code, Fault};
 
-pub(crate) type Answer = Result<Reply, Fault>;
+/// Takes what was asked for from a reply and its sections.
+pub(crate) type Unpack<T> = fn(Reply, &[Section]) -> Option<T>;
 
 /// An answer that has yet to come. Await it, [poll](Self::try_take) it, [wait](Self::wait) for it, or drop it: the
 /// request has been made in any case.
 #[derive(Debug)]
 pub struct Pending<T> {
     answer: oneshot::Receiver<Answer>,
-    unpack: fn(Reply) -> Option<T>,
+    unpack: Unpack<T>,
 }
 
 impl<T> Pending<T> {
-    pub(crate) fn new(unpack: fn(Reply) -> Option<T>) -> (oneshot::Sender<Answer>, Self) {
+    pub(crate) fn new(unpack: Unpack<T>) -> (oneshot::Sender<Answer>, Self) {
         let (sender, answer) = oneshot::channel();
         (sender, Self { answer, unpack })
     }
@@ -52,7 +54,8 @@ impl<T> Future for Pending<T> {
     }
 }
 
-fn finish<T>(answer: Option<Answer>, unpack: fn(Reply) -> Option<T>) -> Result<T, Fault> {
-    let reply = answer.ok_or_else(|| Fault::new(Code::Disconnected, "there is no answer to take"))??;
-    unpack(reply).ok_or_else(|| Fault::new(Code::Malformed, "the reply is not of the sort that was asked for"))
+fn finish<T>(answer: Option<Answer>, unpack: Unpack<T>) -> Result<T, Fault> {
+    let (reply, sections) = answer.ok_or_else(|| Fault::new(Code::Disconnected, "there is no answer to take"))??;
+    unpack(reply, &sections)
+        .ok_or_else(|| Fault::new(Code::Malformed, "the reply is not of the sort that was asked for"))
 }

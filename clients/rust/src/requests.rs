@@ -3,13 +3,13 @@
 use bytes::Bytes;
 use carom_core::{BodyDef, CastHit, Handle, Overlap, Pose, Shape, Vec2};
 
-use crate::wire::{Command, Filter, Found, MemberId, Probe, Query, Reply, Report, Request, Spawn, Step, Want};
+use crate::wire::{Command, Filter, Found, MemberId, Probe, Query, Reply, Report, Request, Section, Step, Want};
 use crate::{Client, Pending, Place, Recipient};
 
 impl Client {
     /// Players: makes a body of their own, which can be moved as soon as the answer comes.
     pub fn spawn(&self, def: &BodyDef, place: Place) -> Pending<Handle> {
-        self.ask(Request::Spawn(Spawn { def: def.into(), place }), |reply| match reply {
+        self.ask(Request::spawn(def, place), |reply, _| match reply {
             Reply::Spawned(info) => Some(info.state.body.into()),
             _ => None,
         })
@@ -17,25 +17,34 @@ impl Client {
 
     /// Backends: adds a body.
     pub fn add(&self, def: &BodyDef) -> Pending<Handle> {
-        self.ask(Request::Command(Command::Add(vec![def.into()])), |reply| match reply {
+        self.ask(Request::Command(Command::add([def])), |reply, _| match reply {
             Reply::Added(bodies) => bodies.first().map(|&body| body.into()),
+            _ => None,
+        })
+    }
+
+    /// What these bodies are, with every option that the server and this release both know.
+    pub fn definitions(&self, bodies: &[Handle]) -> Pending<Vec<BodyDef>> {
+        let query = Query::Definitions(bodies.iter().map(|&body| body.into()).collect());
+        self.ask(Request::Query(query), |reply, sections| match reply {
+            Reply::Definitions(defs) => Section::complete_bodies(&defs, sections).ok(),
             _ => None,
         })
     }
 
     /// Changes the world. A player may remove, reshape and label the bodies that it spawned.
     pub fn command(&self, command: Command) -> Pending<()> {
-        self.ask(Request::Command(command), |_| Some(()))
+        self.ask(Request::Command(command), |_, _| Some(()))
     }
 
     /// Backends: hands a body to a member, or with zero takes it back.
     pub fn give(&self, body: Handle, to: MemberId) -> Pending<()> {
-        self.ask(Request::Give { body: body.into(), to }, |_| Some(()))
+        self.ask(Request::Give { body: body.into(), to }, |_, _| Some(()))
     }
 
     /// Backends: steps a paused room, or waits for a running room's next tick.
     pub fn step(&self) -> Pending<Report> {
-        self.ask(Request::Step(Step { stayed: true, moved: true }), |reply| match reply {
+        self.ask(Request::Step(Step { stayed: true, moved: true }), |reply, _| match reply {
             Reply::Report(report) => Some(report),
             _ => None,
         })
@@ -43,7 +52,7 @@ impl Client {
 
     /// Sends a game message. A player can send only to [`Recipient::Backends`].
     pub fn send(&self, to: Recipient, data: impl Into<Bytes>) -> Pending<()> {
-        self.ask(Request::Send { to, data: data.into() }, |_| Some(()))
+        self.ask(Request::Send { to, data: data.into() }, |_, _| Some(()))
     }
 
     /// A filter that sees other bodies where this client is drawing them now, for lag compensation.
@@ -54,7 +63,7 @@ impl Client {
     /// Has the server find the first thing on a ray.
     pub fn ray(&self, from: impl Into<Vec2>, to: impl Into<Vec2>, filter: Filter) -> Pending<Option<CastHit>> {
         let ray = Probe::Ray { from: from.into().into(), to: to.into().into(), want: Want::First };
-        self.ask(Request::Query(Query::Probe(filter, vec![ray])), |reply| match only(reply)? {
+        self.ask(Request::Query(Query::Probe(filter, vec![ray])), |reply, _| match only(reply)? {
             Found::Hits(hits) => Some(hits.first().map(|&hit| hit.into())),
             _ => None,
         })
@@ -63,7 +72,7 @@ impl Client {
     /// Has the server find what a shape overlaps.
     pub fn overlap(&self, shape: &Shape, pose: impl Into<Pose>, filter: Filter) -> Pending<Vec<Overlap>> {
         let overlap = Probe::Overlap { shape: shape.into(), pose: pose.into().into(), want: Want::All };
-        self.ask(Request::Query(Query::Probe(filter, vec![overlap])), |reply| match only(reply)? {
+        self.ask(Request::Query(Query::Probe(filter, vec![overlap])), |reply, _| match only(reply)? {
             Found::Overlaps(found) => Some(found.into_iter().map(Into::into).collect()),
             _ => None,
         })

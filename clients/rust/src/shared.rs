@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
-use carom_proto::client::{RequestId, Session};
+use carom_proto::client::{Answer, RequestId, Session};
 use tokio::sync::{Notify, mpsc, oneshot};
 
-use crate::pending::Answer;
 use crate::wire::Reply;
 use crate::{Code, Join};
+
+const DONE: Answer = Ok((Reply::Done, Vec::new()));
 
 pub(crate) struct Shared {
     state: Mutex<State>,
@@ -69,9 +70,9 @@ impl State {
         if let Some(fault) = self.session.closed() {
             let failure = Err(fault.clone());
             tell(self.awaiting_join.drain(..), &failure);
-            tell(self.awaiting_end.drain(..), if fault.code == Code::Left { &Ok(Reply::Done) } else { &failure });
+            tell(self.awaiting_end.drain(..), &if fault.code == Code::Left { DONE } else { failure });
         } else if self.session.is_ready() {
-            tell(self.awaiting_join.drain(..), &Ok(Reply::Done));
+            tell(self.awaiting_join.drain(..), &DONE);
         }
     }
 }

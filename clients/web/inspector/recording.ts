@@ -1,12 +1,9 @@
 /** A recording, which `carom replay --view` reruns to whichever step the slider asks for. */
 
-import type { CastHit, Contact, Stats, Tick, Vec2 } from "../src/index.js";
+import type { Contact, Tick, Vec2 } from "../src/index.js";
 import { type Codec, decode, list, option, struct, u32 } from "../src/postcard.js";
 import { Mirror } from "../src/scene.js";
-import { description } from "../src/wire/level.js";
-import { castHit } from "../src/wire/query.js";
-import { stats } from "../src/wire/request.js";
-import { batch } from "../src/wire/stream.js";
+import { Batch, CastHit, Description, Stats } from "../src/wire.js";
 import { byId } from "./dom.js";
 import { sentence } from "./format.js";
 import { hideNotice, showNotice } from "./notice.js";
@@ -14,7 +11,7 @@ import { get } from "./server.js";
 import type { Source } from "./source.js";
 
 /** See `Frame` in `server/src/ops/viewer/player.rs`. */
-const frame = struct({ level: u32, state: batch, events: list(batch), stats });
+const frame = struct({ level: u32, state: Batch, events: list(Batch), stats: Stats });
 
 async function fetchAs<T>(codec: Codec<T>, ...path: (string | number)[]): Promise<T> {
   const response = await get(`/recording/${path.join("/")}`);
@@ -84,7 +81,7 @@ export class Recording implements Source {
   }
 
   ray(from: Vec2, to: Vec2): Promise<CastHit | null> {
-    return fetchAs(option(castHit), "ray", this.#shown, from.x, from.y, to.x, to.y);
+    return fetchAs(option(CastHit), "ray", this.#shown, from.x, from.y, to.x, to.y);
   }
 
   async pause(paused: boolean): Promise<void> {
@@ -106,7 +103,7 @@ export class Recording implements Source {
     this.#isLoading = true;
     try {
       const loaded = await fetchAs(frame, "frame", step, this.#shown);
-      if (loaded.level !== this.#level) this.scene.setLevel(await fetchAs(description, "level", step));
+      if (loaded.level !== this.#level) this.scene.setLevel(await fetchAs(Description, "level", step));
       const state = this.scene.applyBatch(loaded.state);
       this.#ticks.push(
         ...loaded.events.map(({ tick, entered, exited, hits }) => ({ ...state, tick, entered, exited, hits })),

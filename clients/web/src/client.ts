@@ -1,16 +1,33 @@
 import { completeBody, completeFilter, type NewBody, ZERO } from "./defaults.js";
 import { CaromError } from "./error.js";
 import type { ClientEvent } from "./events.js";
+import type { Vec2 } from "./forms.js";
 import type { Body, Scene } from "./scene.js";
 import type { Session } from "./session.js";
-import type { Area, Handle, Move, Pose, Shape, Vec2 } from "./wire/body.js";
-import type { Command } from "./wire/command.js";
-import type { WorldSettings } from "./wire/level.js";
-import type { Allowance } from "./wire/message.js";
-import type { CastHit, Filter, Found, Overlap, Probe } from "./wire/query.js";
-import type { Contact } from "./wire/record.js";
-import type { Place, Recipient, Reply, Report, Request, Role, Stats } from "./wire/request.js";
-import type { Watch } from "./wire/stream.js";
+import type {
+  Allowance,
+  Area,
+  CastHit,
+  Command,
+  Contact,
+  Filter,
+  Found,
+  Handle,
+  Move,
+  Overlap,
+  Place,
+  Pose,
+  Probe,
+  Recipient,
+  Reply,
+  Report,
+  Request,
+  Role,
+  Shape,
+  Stats,
+  Watch,
+  WorldSettings,
+} from "./wire.js";
 
 /** A member of a room. Whatever fails does so with a `CaromError`. */
 export class Client {
@@ -74,7 +91,12 @@ export class Client {
 
   /** Players: makes a body of their own, within the room's rules. It starts at its `at`, if it has one. */
   async spawn(body: NewBody, place: Place = body.at ? { at: body.at } : "any"): Promise<Body> {
-    const info = expect("spawned", await this.request({ spawn: { def: completeBody(body), place } }));
+    const [def, options] = completeBody(body);
+    const spawn = { def, place };
+    const info = expect(
+      "spawned",
+      await this.request(options.length > 0 ? { spawnWith: [spawn, options] } : { spawn }),
+    );
     return this.#seen(info.state.body);
   }
 
@@ -122,7 +144,11 @@ export class Client {
 
   /** Backends: adds bodies. */
   async add(bodies: NewBody[]): Promise<Handle[]> {
-    return expect("added", await this.request({ command: { add: bodies.map(completeBody) } }));
+    const addWith = bodies.map(completeBody);
+    // Release 1's server has only the plain command.
+    const isPlain = addWith.every(([, options]) => options.length === 0);
+    const command = isPlain ? { add: addWith.map(([def]) => def) } : { addWith };
+    return expect("added", await this.request({ command }));
   }
 
   /** Changes the world. A player may only remove, reshape or label the bodies that it spawned. */

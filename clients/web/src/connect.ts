@@ -2,8 +2,7 @@ import { Client } from "./client.js";
 import { completeWatch } from "./defaults.js";
 import { openLink } from "./link.js";
 import { Session } from "./session.js";
-import type { Role } from "./wire/request.js";
-import type { Watch } from "./wire/stream.js";
+import type { Role, Watch } from "./wire.js";
 
 /** Where to connect, and as whom. */
 export interface Options {

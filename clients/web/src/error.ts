@@ -1,4 +1,4 @@
-import type { Code } from "./wire/fault.js";
+import type { Code } from "./wire.js";
 
 /** Why something failed: a code of the protocol, or `unsupported` in a browser that has no WebTransport. */
 export type ErrorCode = Code | "unsupported";

@@ -1,10 +1,8 @@
 /** What a game is told, and the queue in which that waits for it. */
 
 import type { CaromError } from "./error.js";
-import type { Handle } from "./wire/body.js";
-import type { GameMessage, MemberNews } from "./wire/message.js";
-import { type Contact, type Hit, pairOf } from "./wire/record.js";
-import type { Refusal } from "./wire/stream.js";
+import { pairOf } from "./forms.js";
+import type { Contact, GameMessage, Handle, Hit, MemberNews, Refusal } from "./wire.js";
 
 /** One tick's results. Read `entered` before `exited`: something crossed within the tick is in both. */
 export interface Tick {

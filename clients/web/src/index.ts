@@ -5,36 +5,49 @@ export { connect, type Options } from "./connect.js";
 export type { NewBody } from "./defaults.js";
 export { CaromError, type ErrorCode } from "./error.js";
 export type { ClientEvent, Tick } from "./events.js";
+export { type Cell, pairOf, type Vec2 } from "./forms.js";
 export type { Body, Scene } from "./scene.js";
 export type {
+  Allowance,
   Area,
   Attachment,
   Ball,
+  Blocking,
   BodyDef,
   BodyState,
-  Cell,
+  CastHit,
+  Command,
+  Contact,
+  Description,
+  Filter,
+  Found,
+  GameMessage,
   Handle,
-  Move,
-  Pose,
-  Response,
-  Shape,
-  Surface,
-  Vec2,
-} from "./wire/body.js";
-export type { Command } from "./wire/command.js";
-export type { Blocking, Description, StaticDef, TileKind, Tiles, WorldSettings } from "./wire/level.js";
-export type { Allowance, GameMessage, MemberNews } from "./wire/message.js";
-export type { CastHit, Filter, Found, Overlap, Probe, Query } from "./wire/query.js";
-export { type Contact, type Hit, type Moved, pairOf, type Target } from "./wire/record.js";
-export type {
+  Hit,
+  MemberNews,
   MemberStats,
+  Move,
+  Moved,
+  Overlap,
   Place,
+  Pose,
+  Probe,
+  Query,
   Recipient,
+  Refusal,
   Reply,
   Report,
   Request,
+  Response,
   Role,
+  Shape,
+  StaticDef,
   Stats,
+  Surface,
+  Target,
   TickProfile,
-} from "./wire/request.js";
-export type { Refusal, Watch } from "./wire/stream.js";
+  TileKind,
+  Tiles,
+  Watch,
+  WorldSettings,
+} from "./wire.js";

@@ -2,8 +2,7 @@
 
 import { CaromError } from "./error.js";
 import { encode } from "./postcard.js";
-import { clientDatagram } from "./wire/message.js";
-import { type Batch, type PlayerMove, playerMove, type Refusal } from "./wire/stream.js";
+import { type Batch, ClientDatagram, PlayerMove, type Refusal } from "./wire.js";
 
 const MAX_PENDING_MOVES = 512;
 /** What a datagram of 1,100 bytes has left for moves. */
@@ -40,7 +39,7 @@ export class Moves {
     if (this.#pending.length >= MAX_PENDING_MOVES) {
       throw new CaromError("busy", `${MAX_PENDING_MOVES} moves already await the server`);
     }
-    this.#pending.push({ move, bytes: encode(playerMove, move).length });
+    this.#pending.push({ move, bytes: encode(PlayerMove, move).length });
     this.#hasNewMove = true;
     return this.#applied + this.#pending.length;
   }
@@ -70,7 +69,7 @@ export class Moves {
     let next = this.#received - this.#applied;
     do {
       const moves = this.#fitting(next);
-      datagrams.push(encode(clientDatagram, { input: { ack: this.ack, first: this.#applied + next + 1, moves } }));
+      datagrams.push(encode(ClientDatagram, { input: { ack: this.ack, first: this.#applied + next + 1, moves } }));
       next += moves.length;
     } while (next < this.#pending.length && datagrams.length < DATAGRAMS_AT_ONCE);
     return datagrams;

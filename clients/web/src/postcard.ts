@@ -18,6 +18,10 @@ export class Reader {
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   }
 
+  get offset(): number {
+    return this.#at;
+  }
+
   get left(): number {
     return this.bytes.length - this.#at;
   }
@@ -237,6 +241,16 @@ export function struct<T extends object>(fields: { [K in keyof T]: Codec<T[K]> }
   };
 }
 
+/** A number that names no variant in this release. It starts `offset` bytes into what was read. */
+export class UnknownVariant extends RangeError {
+  constructor(
+    tag: number,
+    readonly offset: number,
+  ) {
+    super(`a message has the unknown tag ${tag}`);
+  }
+}
+
 /** The variants of an enum in their order on the wire, with `null` for one that holds nothing. */
 type Variants = Record<string, Codec<unknown> | null>;
 type Variant<V> = { [K in keyof V]: V[K] extends null ? K : { [Name in K]: Value<V[K]> } }[keyof V];
@@ -246,9 +260,10 @@ export function variants<V extends Variants>(all: V): Codec<Variant<V>> {
   const entries = Object.entries(all);
   return {
     read(from) {
+      const { offset } = from;
       const tag = u32.read(from);
       const entry = entries[tag];
-      if (!entry) throw new RangeError(`a message has the unknown tag ${tag}`);
+      if (!entry) throw new UnknownVariant(tag, offset);
       const [name, content] = entry;
       return (content ? { [name]: content.read(from) } : name) as Variant<V>;
     },

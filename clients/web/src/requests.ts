@@ -2,10 +2,12 @@
 
 import { asCaromError, CaromError } from "./error.js";
 import { encode } from "./postcard.js";
-import { clientMessage, type Outcome } from "./wire/message.js";
-import type { Reply, Request } from "./wire/request.js";
+import { checkRequest } from "./version.js";
+import { ClientMessage, type Reply, type Request, type Result } from "./wire.js";
 
 const MAX_OUTSTANDING = 16_384;
+/** The requests that change the world. */
+const CHANGES = ["command", "spawn", "spawnWith", "give"];
 
 interface Asked {
   request: Request;
@@ -15,6 +17,7 @@ interface Asked {
 
 interface Outlet {
   send(message: Uint8Array): void;
+  version: number;
   messageBytes: number;
 }
 
@@ -42,7 +45,7 @@ export class Requests {
     for (const asked of this.#waiting.splice(0)) this.#send(asked);
   }
 
-  answer(number: number, outcome: Outcome): void {
+  answer(number: number, outcome: Result): void {
     const asked = this.#inFlight.get(number);
     if (!asked) throw new CaromError("malformed", `reply ${number} answers no request`);
     this.#inFlight.delete(number);
@@ -72,10 +75,11 @@ export class Requests {
     }
     const [{ request }, number, limit] = [asked, this.#lastNumber + 1, this.#outlet.messageBytes];
     try {
-      const message = encode(clientMessage, { request: { number, request } });
+      const message = encode(ClientMessage, { request: { number, request } });
       if (message.length > limit) {
         throw new CaromError("too_large", `a request of ${message.length} bytes is over the limit of ${limit}`);
       }
+      checkRequest(this.#outlet.version, message);
       this.#outlet.send(message);
     } catch (error) {
       asked.reject(asCaromError(error, error instanceof RangeError ? "out_of_range" : "bad_command"));
@@ -83,8 +87,6 @@ export class Requests {
     }
     this.#lastNumber = number;
     this.#inFlight.set(number, asked);
-    if (typeof request === "object" && ("command" in request || "spawn" in request || "give" in request)) {
-      this.lastChange = number;
-    }
+    if (typeof request === "object" && CHANGES.some((name) => name in request)) this.lastChange = number;
   }
 }

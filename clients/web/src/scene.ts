@@ -1,17 +1,28 @@
 /** The client's picture of what it can see. */
 
 import type { Tick } from "./events.js";
+import { pairOf } from "./forms.js";
+import type { BodyOptions } from "./options.js";
 import { Track } from "./track.js";
-import type { Attachment, BodyDef, BodyState, Handle, Pose } from "./wire/body.js";
-import type { Description } from "./wire/level.js";
-import { type Contact, pairOf } from "./wire/record.js";
-import type { Batch, BodyInfo, State, Update } from "./wire/stream.js";
+import type {
+  Attachment,
+  Batch,
+  BodyDef,
+  BodyInfo,
+  BodyState,
+  Contact,
+  Description,
+  Handle,
+  Pose,
+  State,
+  Update,
+} from "./wire.js";
 
 /** A body in sight. */
 export interface Body {
   readonly handle: Handle;
   /** What it is. */
-  readonly def: BodyDef;
+  readonly def: BodyDef & BodyOptions;
   /** The member that may move it, or zero. */
   readonly owner: number;
   /** What it follows. */

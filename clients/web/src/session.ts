@@ -5,11 +5,22 @@ import { asCaromError, CaromError, type ErrorCode } from "./error.js";
 import { Backlog } from "./events.js";
 import type { Link } from "./link.js";
 import { Moves } from "./moves.js";
-import { decode, encode } from "./postcard.js";
+import { completeDefinitions } from "./options.js";
+import { encode } from "./postcard.js";
 import { Requests } from "./requests.js";
 import { Mirror } from "./scene.js";
-import { clientMessage, type Hello, serverDatagram, serverMessage, VERSION, type Welcome } from "./wire/message.js";
-import type { Batch, Watch } from "./wire/stream.js";
+import { read } from "./version.js";
+import {
+  type Batch,
+  ClientMessage,
+  type Hello,
+  OLDEST_VERSION,
+  ServerDatagram,
+  ServerMessage,
+  VERSION,
+  type Watch,
+  type Welcome,
+} from "./wire.js";
 
 /** The ends of a connection after which another may work. */
 const PASSING: ErrorCode[] = ["disconnected", "lagging", "timeout", "expired"];
@@ -115,8 +126,8 @@ export class Session {
       if (this.closed) throw this.closed;
       this.#link = link;
       const resume = this.#mayResume ? this.place.welcome.resume : null;
-      const hello = { version: VERSION, oldestVersion: VERSION, simulation: 0, ...this.plan.identity, resume };
-      link.sendMessage(encode(clientMessage, { hello }));
+      const hello = { version: VERSION, oldestVersion: OLDEST_VERSION, simulation: 0, ...this.plan.identity, resume };
+      link.sendMessage(encode(ClientMessage, { hello }));
       const ifCurrent = (handle: (bytes: Uint8Array) => void) => (bytes: Uint8Array) => {
         if (this.#link === link && !this.closed) handle(bytes);
       };
@@ -132,7 +143,10 @@ export class Session {
   }
 
   #handleMessage(bytes: Uint8Array, link: Link): void {
-    const message = decode(serverMessage, bytes);
+    const received = read(ServerMessage, bytes);
+    if (!received) return;
+    const { message, sections } = received;
+    completeDefinitions(message, sections);
     if ("goodbye" in message) throw new CaromError(message.goodbye.code, message.goodbye.message);
     if ("welcome" in message) this.#handleWelcome(message.welcome, link);
     else if ("batch" in message) this.#handleBatch(message.batch);
@@ -153,7 +167,7 @@ export class Session {
 
   /** A welcome opens each connection, and comes again when a private room is given another world. */
   #handleWelcome(welcome: Welcome, link: Link): void {
-    if (welcome.version !== VERSION) {
+    if (welcome.version < OLDEST_VERSION || welcome.version > VERSION) {
       throw new CaromError("version", `the server chose protocol ${welcome.version}, and the client has ${VERSION}`);
     }
     this.#place = { welcome, clock: new Clock(welcome.settings.rate, this.plan.delayMs) };
@@ -162,7 +176,11 @@ export class Session {
       this.#phase = "loading";
       this.moves.restart(welcome.applied, welcome.resumed);
       this.mirror.restart();
-      this.requests.connect({ send: link.sendMessage, messageBytes: welcome.allowance.messageBytes });
+      this.requests.connect({
+        send: link.sendMessage,
+        version: welcome.version,
+        messageBytes: welcome.allowance.messageBytes,
+      });
     }
     const refused = (error: CaromError): void => {
       if (this.#link !== link) return;
@@ -190,7 +208,8 @@ export class Session {
 
   #handleDatagram(bytes: Uint8Array): void {
     if (this.#phase !== "ready") return;
-    const { update } = decode(serverDatagram, bytes);
+    const update = read(ServerDatagram, bytes)?.message.update;
+    if (!update) return;
     this.place.clock.observe(update.tick, performance.now());
     this.moves.confirm(update.received, update.applied);
     this.mirror.applyUpdate(update);

@@ -1,6 +1,6 @@
 /** Where a body has been, for showing it between ticks. */
 
-import type { Pose } from "./wire/body.js";
+import type { Pose } from "./wire.js";
 
 /** A third of a second at the default rate, which is more than any sensible delay. */
 const KEPT_SAMPLES = 20;

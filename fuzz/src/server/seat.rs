@@ -11,7 +11,7 @@ use carom_proto::wire::{
     Batch, ClientDatagram, ClientMessage, Contact, Events, Hello, Input, Move, Pair, PlayerMove, Reply, Request,
     ResumeKey, ServerDatagram, ServerMessage, State, Watch, Welcome,
 };
-use carom_proto::{MAX_DATAGRAM, Role, VERSION, frame};
+use carom_proto::{MAX_DATAGRAM, Read, Role, VERSION, Version, frame};
 use quinn::crypto::rustls::QuicClientConfig;
 use quinn::{AsyncUdpSocket, ClientConfig, Connection, Endpoint, RecvStream, SendStream, TokioRuntime};
 use tokio::time::sleep;
@@ -152,7 +152,10 @@ async fn read_stream(mut reader: RecvStream, heard: Arc<Mutex<Heard>>) {
     while let Ok(Some(chunk)) = reader.read_chunk(usize::MAX, true).await {
         splitter.push(&chunk.bytes);
         while let Some(message) = splitter.pop().unwrap() {
-            heard.lock().unwrap().take(frame::decode(&message).expect("the server's messages can be read"));
+            let Ok(Read::Known(message, _)) = Version::NEWEST.read(&message) else {
+                panic!("{message:?} is unreadable")
+            };
+            heard.lock().unwrap().take(message);
         }
     }
     heard.lock().unwrap().has_ended = true;

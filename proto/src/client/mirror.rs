@@ -6,7 +6,7 @@ use carom_core::{BodyDef, BodyState, Handle, Move, Pose, Report, Response, Setti
 
 use super::Tick;
 use super::mirror_body::{MirrorBody, News, Predicted, Source};
-use crate::wire::{Batch, BodyInfo, MemberId, State, Update, WorldSettings};
+use crate::wire::{Batch, BodyInfo, MemberId, Section, State, Update, WorldSettings};
 use crate::{Code, Fault, Stage};
 
 /// The mirror's world is stepped this often, in batches, only so that it tidies its indexes.
@@ -108,8 +108,9 @@ impl Mirror {
         Ok((warps, end))
     }
 
-    pub(super) fn apply_spawn(&mut self, info: &BodyInfo) -> Result<(), Fault> {
-        self.apply_info(info, Source { batch: 0, tick: 0, applied: 0, is_reliable: true })?;
+    pub(super) fn apply_spawn(&mut self, info: &BodyInfo, sections: &[Section]) -> Result<(), Fault> {
+        let source = Source { batch: 0, tick: 0, applied: 0, is_reliable: true };
+        self.apply_infos(std::slice::from_ref(info), sections, source)?;
         self.place_followers()
     }
 
@@ -119,7 +120,7 @@ impl Mirror {
         self.place_followers()
     }
 
-    pub(super) fn apply_batch(&mut self, batch: &Batch, tick: &mut Tick) -> Result<(), Fault> {
+    pub(super) fn apply_batch(&mut self, batch: &Batch, sections: &[Section], tick: &mut Tick) -> Result<(), Fault> {
         self.apply_level_changes(batch)?;
         tick.appeared = batch.appeared.iter().map(|info| info.state.body.into()).collect();
         tick.gone = batch.gone.iter().map(|&body| body.into()).collect();
@@ -130,7 +131,7 @@ impl Mirror {
         tick.gone.iter().try_for_each(|&body| self.remove(body).map(drop))?;
 
         let source = Source { batch: batch.number, tick: batch.tick, applied: batch.applied, is_reliable: true };
-        batch.appeared.iter().try_for_each(|info| self.apply_info(info, source))?;
+        self.apply_infos(&batch.appeared, sections, source)?;
         batch.settled.iter().try_for_each(|state| self.apply_state(state, source))?;
         let moved =
             self.bodies.values_mut().filter_map(|body| std::mem::take(&mut body.has_moved).then_some(body.confirmed));
@@ -155,8 +156,12 @@ impl Mirror {
         Ok(batch.statics.iter().try_for_each(|switch| self.world.switch_static(StaticId(switch.id), switch.on))?)
     }
 
-    fn apply_info(&mut self, info: &BodyInfo, source: Source) -> Result<(), Fault> {
-        let def = BodyDef::try_from(&info.def)?;
+    fn apply_infos(&mut self, infos: &[BodyInfo], sections: &[Section], source: Source) -> Result<(), Fault> {
+        let defs = Section::complete_bodies(infos.iter().map(|info| &info.def), sections)?;
+        infos.iter().zip(defs).try_for_each(|(info, def)| self.apply_info(info, def, source))
+    }
+
+    fn apply_info(&mut self, info: &BodyInfo, def: BodyDef, source: Source) -> Result<(), Fault> {
         let mut body =
             self.remove(info.state.body.into())?.unwrap_or_else(|| MirrorBody::new(def.clone(), &info.state, source));
         (body.confirmed.user, body.def, body.owner) = (def.user, def, info.owner);

@@ -22,10 +22,10 @@ pub use join::{Join, LevelCache};
 pub use mirror::Mirror;
 pub use mirror_body::MirrorBody;
 #[doc(hidden)]
-pub use requests::RequestId;
+pub use requests::{Answer, RequestId};
 
 use crate::frame::{self, Splitter};
-use crate::wire::{ClientMessage, PlayerMove, Reply, Request, Welcome};
+use crate::wire::{ClientMessage, PlayerMove, Request, Welcome};
 use crate::{Code, Fault, MAX_PENDING_MOVES, MAX_SERVER_MESSAGE};
 use clock::Clock;
 use contacts::OpenContacts;
@@ -175,7 +175,7 @@ impl Session {
     }
 
     /// The next answer to a [`request`](Self::request).
-    pub fn poll_reply(&mut self) -> Option<(RequestId, Result<Reply, Fault>)> {
+    pub fn poll_reply(&mut self) -> Option<(RequestId, Answer)> {
         self.requests.take_reply()
     }
 
@@ -183,7 +183,7 @@ impl Session {
     pub fn request(&mut self, request: Request) -> RequestId {
         let id = self.requests.ask(request);
         match &self.phase {
-            Phase::Ready => self.requests.release(self.message_limit()),
+            Phase::Ready => self.requests.release(),
             Phase::Closed(fault) => self.requests.fail_waiting(fault),
             _ => {}
         }
@@ -243,9 +243,5 @@ impl Session {
     /// The totals so far.
     pub fn stats(&self) -> Stats {
         Stats { corrections: self.mirror.as_ref().map_or(0, Mirror::corrections), ..self.stats }
-    }
-
-    fn message_limit(&self) -> usize {
-        self.welcome().map_or(0, |welcome| welcome.allowance.message_bytes as usize)
     }
 }

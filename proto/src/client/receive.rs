@@ -3,11 +3,21 @@
 use std::time::{Duration, Instant};
 
 use super::{Clock, Event, MAX_QUEUED_EVENTS, Mirror, Phase, Session, Tick};
-use crate::wire::{Batch, LevelPackage, Refusal, Reply, Request, ServerDatagram, ServerMessage, Welcome};
-use crate::{Code, Fault, OLDEST_VERSION, Stage, VERSION, frame};
+use crate::wire::{Batch, LevelPackage, Refusal, Reply, Request, Section, ServerDatagram, ServerMessage, Welcome};
+use crate::{Code, Fault, Read, Stage, VERSION, Version};
 
 /// Counts go on from a welcome's, and must stay exact in an `f64`.
 const MAX_COUNT: u64 = 1 << 53;
+
+/// Reads what the server sent, unless it is from a later release. The newest version reads every older one's bytes.
+fn read<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<Option<(T, Vec<Section>)>, Fault> {
+    match Version::NEWEST.read(bytes)? {
+        Read::Known(message, sections) => Ok(Some((message, sections))),
+        Read::UnknownTag => Ok(None),
+        // Skipping a batch or a reply would leave the client out of step, so no server sends these.
+        Read::UnknownContent => Err(Fault::new(Code::Malformed, "a message has a variant that no version gives it")),
+    }
+}
 
 impl Session {
     /// Takes more of the stream.
@@ -17,7 +27,9 @@ impl Session {
     pub fn handle_stream(&mut self, bytes: &[u8], now: Instant) -> Result<(), Fault> {
         self.splitter.push(bytes);
         while let Some(message) = self.splitter.pop()? {
-            self.handle_message(frame::decode(&message)?, now)?;
+            if let Some((message, sections)) = read(&message)? {
+                self.handle_message(message, sections, now)?;
+            }
         }
         if self.events.len() > MAX_QUEUED_EVENTS {
             return Err(Fault::new(Code::Lagging, format!("over {MAX_QUEUED_EVENTS} events were left untaken")));
@@ -30,21 +42,21 @@ impl Session {
     /// # Errors
     /// If it cannot be read, which ends the connection.
     pub fn handle_datagram(&mut self, datagram: &[u8], now: Instant) -> Result<(), Fault> {
-        let ServerDatagram::Update(update) = frame::decode(datagram)?;
+        let Some((ServerDatagram::Update(update), _)) = read(datagram)? else { return Ok(()) };
         let (Phase::Ready, Some((_, clock))) = (&self.phase, &mut self.room) else { return Ok(()) };
         clock.observe(update.tick, now);
         self.moves.confirm(update.received, update.applied);
         self.mirror.as_mut().map_or(Ok(()), |mirror| mirror.apply_update(&update))
     }
 
-    fn handle_message(&mut self, message: ServerMessage, now: Instant) -> Result<(), Fault> {
+    fn handle_message(&mut self, message: ServerMessage, sections: Vec<Section>, now: Instant) -> Result<(), Fault> {
         let event = match message {
             _ if self.closed().is_some() => return Ok(()),
             ServerMessage::Goodbye(fault) => return Err(fault),
             ServerMessage::Welcome(welcome) => return self.handle_welcome(welcome, now),
             _ if self.phase == Phase::Greeting => return Err(Fault::new(Code::Malformed, "no welcome came first")),
-            ServerMessage::Reply { number, result } => return self.handle_reply(number, result),
-            ServerMessage::Batch(batch) => return self.handle_batch(&batch, now),
+            ServerMessage::Reply { number, result } => return self.handle_reply(number, result, sections),
+            ServerMessage::Batch(batch) => return self.handle_batch(&batch, &sections, now),
             ServerMessage::Level(package) => return self.handle_level(package),
             // The mirror can say all that a description does.
             ServerMessage::Description(_) => return Ok(()),
@@ -58,11 +70,11 @@ impl Session {
 
     /// A welcome opens each connection, and comes again when a private room is given another world.
     fn handle_welcome(&mut self, welcome: Welcome, now: Instant) -> Result<(), Fault> {
-        if !(OLDEST_VERSION..=VERSION).contains(&welcome.version) {
+        let Some(version) = Version::agree(welcome.version, welcome.version) else {
             let message =
                 format!("the server chose protocol version {}, and the client has {VERSION}", welcome.version);
             return Err(Fault::new(Code::Version, message));
-        }
+        };
         let count = welcome.applied.max(welcome.tick);
         if count > MAX_COUNT {
             return Err(Fault::new(Code::Malformed, format!("no room has had {count} moves or ticks")));
@@ -84,6 +96,7 @@ impl Session {
                 mirror.restart(welcome.member, resumed);
             }
         }
+        self.requests.welcomed(&welcome, version);
         let known = self.join.levels.get(&welcome.level);
         let clock = Clock::new(rate, welcome.tick, welcome.paused, self.join.delay, now);
         (self.room, self.phase, self.may_resume) = (Some((welcome, clock)), Phase::Loading, true);
@@ -92,7 +105,7 @@ impl Session {
             Some(stage) => self.start_mirror(stage),
             None => {
                 (self.phase, self.owes_watch) = (Phase::Fetching, false);
-                self.requests.send(None, Request::Level, self.message_limit())
+                self.requests.send(None, Request::Level)
             }
         }
     }
@@ -117,7 +130,7 @@ impl Session {
         self.owes_watch = self.requests.has_watch_in_flight();
         match self.join.watch {
             _ if self.owes_watch => {}
-            Some(watch) => self.requests.send(None, Request::Watch(watch), self.message_limit())?,
+            Some(watch) => self.requests.send(None, Request::Watch(watch))?,
             None => self.become_ready(),
         }
         Ok(())
@@ -128,20 +141,20 @@ impl Session {
             self.events.push_back((Event::Joined { member, resumed }, None));
         }
         self.phase = Phase::Ready;
-        self.requests.release(self.message_limit());
+        self.requests.release();
     }
 
-    fn handle_reply(&mut self, number: u64, result: Result<Reply, Fault>) -> Result<(), Fault> {
+    fn handle_reply(&mut self, number: u64, result: Result<Reply, Fault>, sections: Vec<Section>) -> Result<(), Fault> {
         // A spawned body can be moved at once, even in a room that is not ticking.
         if let (Ok(Reply::Spawned(info)), Some(mirror)) = (&result, &mut self.mirror) {
-            mirror.apply_spawn(info)?;
+            mirror.apply_spawn(info, &sections)?;
         }
         // Only what was granted is asked for again after a reconnect.
-        self.join.watch = self.requests.answer(number, result)?.or(self.join.watch);
+        self.join.watch = self.requests.answer(number, result.map(|reply| (reply, sections)))?.or(self.join.watch);
         if self.owes_watch { self.start_watching() } else { Ok(()) }
     }
 
-    fn handle_batch(&mut self, batch: &Batch, now: Instant) -> Result<(), Fault> {
+    fn handle_batch(&mut self, batch: &Batch, sections: &[Section], now: Instant) -> Result<(), Fault> {
         if let Some((_, clock)) = &mut self.room {
             clock.set_paused(batch.paused);
             if batch.resync { clock.reset(batch.tick, now) } else { clock.observe(batch.tick, now) }
@@ -158,7 +171,7 @@ impl Session {
         self.contacts.apply(batch, &mut tick);
         // A watch that the game sent behind a setup is answered before the level comes. Another resync follows that.
         if let Some(mirror) = self.mirror.as_mut().filter(|_| self.phase != Phase::Fetching) {
-            mirror.apply_batch(batch, &mut tick)?;
+            mirror.apply_batch(batch, sections, &mut tick)?;
         }
         if batch.resync {
             self.stats.resyncs += u64::from(std::mem::replace(&mut self.has_synced, true));

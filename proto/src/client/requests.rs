@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use crate::wire::{ClientMessage, Reply, Request, Watch};
-use crate::{Code, Fault, frame};
+use crate::wire::{ClientMessage, Reply, Request, Section, Watch, Welcome};
+use crate::{Code, Fault, Version, frame};
 
 /// The most requests that may await an answer.
 const MAX_OUTSTANDING: usize = 16_384;
@@ -11,6 +11,33 @@ const MAX_OUTSTANDING: usize = 16_384;
 /// Names a request until its reply has been taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RequestId(u64);
+
+/// A reply, with the sections that came with it.
+pub type Answer = Result<(Reply, Vec<Section>), Fault>;
+
+/// What the server can be sent without closing the connection.
+#[derive(Clone, Copy, Debug)]
+struct Terms {
+    version: Version,
+    message_bytes: usize,
+}
+
+impl Default for Terms {
+    fn default() -> Self {
+        Self { version: Version::FIRST, message_bytes: 0 }
+    }
+}
+
+impl Terms {
+    fn check(self, framed: &[u8]) -> Result<(), Fault> {
+        let (length, limit) = (framed.len() - frame::HEADER, self.message_bytes);
+        if length > limit {
+            let message = format!("a request of {length} bytes is over the limit of {limit}");
+            return Err(Fault::new(Code::TooLarge, message));
+        }
+        self.version.check_request(framed)
+    }
+}
 
 #[derive(Debug)]
 struct Sent {
@@ -22,12 +49,13 @@ struct Sent {
 
 #[derive(Debug, Default)]
 pub(super) struct Requests {
+    terms: Terms,
     last_id: u64,
     /// Asked for while there was no connection ready.
     waiting: VecDeque<(RequestId, Request)>,
     /// Sent and not answered, oldest first.
     in_flight: VecDeque<Sent>,
-    answered: VecDeque<(RequestId, Result<Reply, Fault>)>,
+    answered: VecDeque<(RequestId, Answer)>,
     last_number: u64,
     last_change: u64,
     /// What is to be written to the stream.
@@ -35,6 +63,10 @@ pub(super) struct Requests {
 }
 
 impl Requests {
+    pub fn welcomed(&mut self, welcome: &Welcome, version: Version) {
+        self.terms = Terms { version, message_bytes: welcome.allowance.message_bytes as usize };
+    }
+
     pub fn ask(&mut self, request: Request) -> RequestId {
         self.last_id += 1;
         let id = RequestId(self.last_id);
@@ -48,26 +80,23 @@ impl Requests {
     }
 
     /// Sends the waiting requests. One that the server would close the connection for is refused here.
-    pub fn release(&mut self, limit: usize) {
+    pub fn release(&mut self) {
         while let Some((id, request)) = self.waiting.pop_front() {
-            if let Err(fault) = self.send(Some(id), request, limit) {
+            if let Err(fault) = self.send(Some(id), request) {
                 self.answered.push_back((id, Err(fault)));
             }
         }
     }
 
-    pub fn send(&mut self, id: Option<RequestId>, request: Request, limit: usize) -> Result<(), Fault> {
-        let changes_world = matches!(request, Request::Command(_) | Request::Spawn(_) | Request::Give { .. });
+    pub fn send(&mut self, id: Option<RequestId>, request: Request) -> Result<(), Fault> {
+        let changes_world =
+            matches!(request, Request::Command(_) | Request::Spawn(_) | Request::SpawnWith(..) | Request::Give { .. });
         let watch = if let Request::Watch(watch) = request { Some(watch) } else { None };
         let (start, number) = (self.outgoing.len(), self.last_number + 1);
         frame::append(&ClientMessage::Request { number, request }, &mut self.outgoing);
-        let length = self.outgoing.len() - start - frame::HEADER;
-        if length > limit {
+        if let Err(fault) = self.terms.check(&self.outgoing[start..]) {
             self.outgoing.truncate(start);
-            return Err(Fault::new(
-                Code::TooLarge,
-                format!("a request of {length} bytes is over the limit of {limit}"),
-            ));
+            return Err(fault);
         }
         self.in_flight.push_back(Sent { id, watch });
         self.last_number = number;
@@ -87,7 +116,7 @@ impl Requests {
     }
 
     /// Takes a reply, and gives the watch that it grants. The session cannot go on if its own request was refused.
-    pub fn answer(&mut self, number: u64, result: Result<Reply, Fault>) -> Result<Option<Watch>, Fault> {
+    pub fn answer(&mut self, number: u64, result: Answer) -> Result<Option<Watch>, Fault> {
         let expected = self.last_number + 1 - self.in_flight.len() as u64;
         let Some(Sent { id, watch }) = self.in_flight.pop_front_if(|_| number == expected) else {
             return Err(Fault::new(Code::Malformed, format!("reply {number} came out of turn")));
@@ -100,7 +129,7 @@ impl Requests {
         Ok(granted)
     }
 
-    pub fn take_reply(&mut self) -> Option<(RequestId, Result<Reply, Fault>)> {
+    pub fn take_reply(&mut self) -> Option<(RequestId, Answer)> {
         self.answered.pop_front()
     }
 

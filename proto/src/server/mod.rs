@@ -14,9 +14,12 @@ pub use pace::{LagLimits, Pace};
 pub use updates::{EncodedState, append_update};
 
 use crate::wire::{ClientDatagram, ClientMessage, Hello, Request};
-use crate::{Code, Fault, MAX_DATAGRAM, MAX_NAME, OLDEST_VERSION, VERSION, frame};
+use crate::{Code, Fault, MAX_DATAGRAM, MAX_NAME, OLDEST_VERSION, Read, VERSION, Version};
 use moves::MoveQueue;
 use pace::Pacer;
+
+const HELLO_TAG: u32 = 0;
+const REQUEST_TAG: u32 = 1;
 
 /// Reads a connection's first message.
 ///
@@ -24,14 +27,15 @@ use pace::Pacer;
 /// [`Code::Version`], naming both ends' versions, or [`Code::Malformed`].
 pub fn greet(message: &[u8]) -> Result<Hello, Fault> {
     // The versions are read alone first, since the rest of another version's hello may differ.
-    if let Ok(((0, newest, oldest), _)) = postcard::take_from_bytes::<(u32, u32, u32)>(message)
-        && (newest < OLDEST_VERSION || oldest > VERSION)
-    {
+    let Ok(((HELLO_TAG, newest, oldest), _)) = postcard::take_from_bytes::<(u32, u32, u32)>(message) else {
+        return Err(malformed("the first message must be a hello"));
+    };
+    let Some(version) = Version::agree(oldest, newest) else {
         let (client, server) = (versions(oldest, newest), versions(OLDEST_VERSION, VERSION));
         return Err(Fault::new(Code::Version, format!("the client speaks protocol {client}, and the server {server}")));
-    }
-    let ClientMessage::Hello(hello) = frame::decode(message)? else {
-        return Err(malformed("the first message must be a hello"));
+    };
+    let Read::Known(ClientMessage::Hello(hello), _) = version.read(message)? else {
+        return Err(malformed("the hello names a role that the server does not have"));
     };
     if hello.name.len() > MAX_NAME {
         return Err(malformed(format!("a client's name has at most {MAX_NAME} bytes")));
@@ -57,6 +61,7 @@ fn malformed(message: impl Into<String>) -> Fault {
 /// One greeted connection. Any error that it returns is a reason to close the connection.
 #[derive(Debug)]
 pub struct Session {
+    version: Version,
     last_request: u64,
     moves: MoveQueue,
     pacer: Pacer,
@@ -64,17 +69,27 @@ pub struct Session {
 
 impl Session {
     /// A session for a member whose moves up to number `applied` were done with on earlier connections.
-    pub fn new(applied: u64, lag: LagLimits) -> Self {
-        Self { last_request: 0, moves: MoveQueue::new(applied), pacer: Pacer::new(lag) }
+    pub fn new(version: Version, applied: u64, lag: LagLimits) -> Self {
+        Self { version, last_request: 0, moves: MoveQueue::new(applied), pacer: Pacer::new(lag) }
     }
 
-    /// Reads a message from the stream, and gives the request in it with its number. The caller runs it at once.
+    /// The version that the connection speaks.
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    /// Reads a message from the stream. Gives its number with the request to run at once, or with the answer to a
+    /// request from a later release.
     ///
     /// # Errors
     /// If the message is not the next request.
-    pub fn handle_message(&mut self, message: &[u8]) -> Result<(u64, Request), Fault> {
-        let ClientMessage::Request { number, request } = frame::decode(message)? else {
-            return Err(malformed("a connection has only one hello"));
+    pub fn handle_message(&mut self, message: &[u8]) -> Result<(u64, Result<Request, Fault>), Fault> {
+        let Ok(((REQUEST_TAG, number), _)) = postcard::take_from_bytes::<(u32, u64)>(message) else {
+            return Err(malformed("only requests may follow the hello"));
+        };
+        let request = match self.version.read(message)? {
+            Read::Known(ClientMessage::Request { request, .. }, _) => Ok(request),
+            _ => Err(Fault::new(Code::BadCommand, "the request is from a later release than the server's")),
         };
         if number != self.last_request + 1 {
             return Err(malformed(format!("request {number} came after request {}", self.last_request)));
@@ -91,7 +106,7 @@ impl Session {
         if datagram.len() > MAX_DATAGRAM {
             return Err(Fault::new(Code::TooLarge, format!("a datagram has at most {MAX_DATAGRAM} bytes")));
         }
-        let ClientDatagram::Input(input) = frame::decode(datagram)?;
+        let Read::Known(ClientDatagram::Input(input), _) = self.version.read(datagram)? else { return Ok(()) };
         self.pacer.acknowledge(input.ack)?;
         self.moves.receive(input.first, &input.moves, now);
         Ok(())
@@ -141,6 +156,16 @@ mod tests {
     fn a_hello_of_another_version_names_both() {
         let fault = greet(&[0, 7, 7, 0xde, 0xad]).unwrap_err();
         assert_eq!(fault.code, Code::Version);
-        assert_eq!(fault.message, "the client speaks protocol version 7, and the server version 1");
+        assert_eq!(fault.message, "the client speaks protocol version 7, and the server versions 1 to 2");
+    }
+
+    #[test]
+    fn a_connection_speaks_the_newest_version_that_both_ends_know() {
+        let agreed = |oldest, newest| {
+            let hello = [0, newest, oldest, 0, 0, 1, 0, 0, 0];
+            greet(&hello).map(|hello| Version::of(&hello).number()).map_err(|fault| fault.code)
+        };
+        assert_eq!([agreed(1, 1), agreed(1, 2), agreed(2, 2), agreed(1, 9)], [Ok(1), Ok(2), Ok(2), Ok(2)]);
+        assert_eq!([agreed(0, 0), agreed(3, 9), agreed(2, 1)], [Err(Code::Version); 3]);
     }
 }

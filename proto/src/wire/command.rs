@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::{Attachment, BodyDef, Flight, Handle, Move, Pose, Shape, Vec2};
+use super::{Attachment, BodyDef, BodyOption, Flight, Handle, Move, Pose, Shape, Vec2};
 
 /// A change to a world. One that fails for any of its items changes nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,6 +46,8 @@ pub enum Command {
     Restore,
     /// Restores a snapshot that [`Query::Snapshot`](super::Query::Snapshot) gave.
     Load(Bytes),
+    /// As `Add`, with more options for each body.
+    AddWith(Vec<(BodyDef, Vec<BodyOption>)>),
 }
 
 /// A cell with its new kind.

@@ -144,7 +144,7 @@ pub struct Welcome {
     pub tick: u64,
     /// Whether the room ticks only when it is stepped.
     pub paused: bool,
-    /// Names the room's level.
+    /// Names the room's level: the SHA-256 of its encoded [`LevelPackage`].
     pub level: LevelHash,
     /// The settings of the room's world.
     pub settings: WorldSettings,

@@ -1,16 +1,19 @@
 //! Every type that crosses the wire, encoded with postcard.
 //!
 //! These are apart from the core's types so that the core can change while the bytes cannot. The order of fields and
-//! variants *is* the format: a field is never added, and a variant only at the end, with a new protocol version.
+//! variants *is* the format: a field is never added. New data is a variant at the end of [`Section`], [`Request`],
+//! [`Command`], [`Query`], [`Reply`], [`BodyOption`], [`ServerMessage`] or a datagram, and needs no new version.
 
 mod body;
 mod command;
 mod fault;
 mod level;
 mod message;
+mod options;
 mod query;
 mod record;
 mod request;
+mod section;
 mod stream;
 
 pub use body::*;
@@ -18,7 +21,9 @@ pub use command::*;
 pub use fault::*;
 pub use level::*;
 pub use message::*;
+pub use options::*;
 pub use query::*;
 pub use record::*;
 pub use request::*;
+pub use section::*;
 pub use stream::*;

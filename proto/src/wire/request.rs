@@ -4,8 +4,8 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Area, Attachment, BodyDef, BodyInfo, BodyState, Command, Contact, Drawing, Found, Handle, Hit, LevelSource,
-    MemberId, Moved, Query, Role, Vec2, Watch, WorldSettings,
+    Area, Attachment, BodyDef, BodyInfo, BodyOption, BodyState, Command, Contact, Drawing, Found, Handle, Hit,
+    LevelSource, MemberId, Moved, Query, Role, Vec2, Watch, WorldSettings,
 };
 
 /// Something asked of a room. The answer is [`Reply::Done`] unless another is named.
@@ -61,6 +61,8 @@ pub enum Request {
     Contacts(Area),
     /// Does nothing, for timing a round trip.
     Ping,
+    /// As `Spawn`, with more options for the body.
+    SpawnWith(Spawn, Vec<BodyOption>),
 }
 
 /// What came of a [`Request`].

@@ -1,9 +1,8 @@
 //! Interest management: what one client has been told, and what it must be told next.
 
 use carom_core::Handle;
-use carom_proto::frame;
 use carom_proto::server::{Session, append_update};
-use carom_proto::wire::{self, Batch, ServerMessage, Update, Watch};
+use carom_proto::wire::{self, Batch, Section, ServerMessage, Update, Watch};
 
 use super::index::Told;
 use super::scene::{Scene, Viewer};
@@ -111,7 +110,8 @@ impl View {
         let header = Update { batch: number, tick, received: session.received(), applied, states: Vec::new() };
         self.tell_states(scene, viewer, &header, if viewer.wants_datagrams { ration.datagrams } else { 0 }, parcel);
         parcel.batch.clear();
-        frame::append(&ServerMessage::Batch(batch), &mut parcel.batch);
+        let sections = Section::of_bodies(game.world(), batch.appeared.iter().map(|info| info.state.body));
+        session.version().append(&ServerMessage::Batch(batch), &sections, &mut parcel.batch);
     }
 
     fn tell_bodies(

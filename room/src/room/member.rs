@@ -5,8 +5,8 @@ use std::time::Instant;
 use bytes::Bytes;
 use carom_core::Handle;
 use carom_proto::server::Session;
-use carom_proto::wire::{Reply, ResumeKey, ServerMessage, Step};
-use carom_proto::{Code, Fault, Role, frame};
+use carom_proto::wire::{Reply, ResumeKey, Section, ServerMessage, Step};
+use carom_proto::{Code, Fault, Role};
 
 use super::digest::Digest;
 use super::quota;
@@ -79,6 +79,11 @@ impl Peer {
         self.quota = self.quota.min(0) + i64::from(quota);
     }
 
+    /// Takes from its quota. A backend has none.
+    pub fn charge(&mut self, cost: i64) {
+        self.quota -= if self.is_backend { 0 } else { cost };
+    }
+
     pub fn is_congested(&self) -> bool {
         self.port.backlog() > if self.is_backend { BACKEND_BACKLOG_BYTES } else { PLAYER_BACKLOG_BYTES }
     }
@@ -87,10 +92,11 @@ impl Peer {
         self.quota > 0 && self.awaited_step.is_none() && !self.is_congested()
     }
 
-    pub fn reply(&mut self, number: u64, result: Result<Reply, Fault>) {
-        let message = frame::framed(&ServerMessage::Reply { number, result });
-        self.quota -= if self.is_backend { 0 } else { quota::of_reply(message.len()) };
-        self.port.send_framed(message);
+    pub fn reply(&mut self, number: u64, result: Result<Reply, Fault>, sections: &[Section]) {
+        let mut message = Vec::with_capacity(64);
+        self.session.version().append(&ServerMessage::Reply { number, result }, sections, &mut message);
+        self.charge(quota::of_reply(message.len()));
+        self.port.send_framed(message.into());
     }
 
     /// Sends a framed message that the client did not ask for, and so cannot be made to wait for.

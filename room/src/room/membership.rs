@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use carom_proto::server::Session;
 use carom_proto::wire::{Command, MemberId, MemberNews, Presence, ServerMessage, Welcome};
-use carom_proto::{Code, Fault, Role};
+use carom_proto::{Code, Fault, Role, Version};
 use subtle::ConstantTimeEq;
 
 use super::member::{Member, Peer};
@@ -16,6 +16,7 @@ use crate::mailbox::Port;
 impl Room {
     /// Gives a client its place, or closes its port with the reason why not.
     pub fn admit(&mut self, applicant: Applicant, port: Port, now: Instant) {
+        let version = applicant.version;
         let (id, resumed) = match self.seat(applicant, now) {
             Ok(seat) => seat,
             Err(fault) => return port.close(fault),
@@ -25,7 +26,7 @@ impl Room {
         let (role, applied) = (member.role, member.parted.1);
         tracing::info!(room = self.name, member = id, name = member.name, %role, resumed, "client joined");
 
-        port.send(&self.welcome(id, member, resumed, applied));
+        port.send(&self.welcome(id, member, version, resumed, applied));
         if let Some(deadline) = self.closes_at {
             port.send(&draining(deadline, now));
         }
@@ -36,7 +37,7 @@ impl Room {
         port.admit(id, self.doorbell.clone());
 
         let limits = &self.limits;
-        let peer = Peer::new(port, Session::new(applied, limits.lag()), role, limits.requests_per_tick);
+        let peer = Peer::new(port, Session::new(version, applied, limits.lag()), role, limits.requests_per_tick);
         self.members.entry(id).and_modify(|member| member.peer = Some(peer));
         self.observe(Measure::Joined);
         self.announce(id, Presence::Here, now);
@@ -73,9 +74,16 @@ impl Room {
         Ok((id, false))
     }
 
-    pub(super) fn welcome(&self, id: MemberId, member: &Member, resumed: bool, applied: u64) -> ServerMessage {
+    pub(super) fn welcome(
+        &self,
+        id: MemberId,
+        member: &Member,
+        version: Version,
+        resumed: bool,
+        applied: u64,
+    ) -> ServerMessage {
         ServerMessage::Welcome(Welcome {
-            version: carom_proto::VERSION,
+            version: version.number(),
             simulation: carom_core::SIMULATION_VERSION,
             member: id,
             resume: member.key,

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use carom_proto::wire::{
-    Area, Command, GameMessage, Handle, LevelSource, MemberId, MemberStats, Recipient, Reply, Request, ServerMessage,
-    Stats, Step, Watch, WorldSettings,
+    Area, Command, GameMessage, Handle, LevelSource, MemberId, MemberStats, Query, Recipient, Reply, Request, Section,
+    ServerMessage, Stats, Step, Watch, WorldSettings,
 };
 use carom_proto::{Code, Fault, MAX_GAME_MESSAGE, Role, Stage};
 
@@ -66,22 +66,38 @@ impl Room {
 
     fn take_message(&mut self, id: MemberId, message: &[u8], now: Instant) {
         match self.peer(id).and_then(|peer| peer.session.handle_message(message)) {
-            Ok((number, request)) => self.answer(id, number, request, now),
+            Ok((number, Ok(request))) => self.answer(id, number, request, now),
+            Ok((number, Err(unknown))) => {
+                // It costs what any other does, so that a client cannot flood the room with them.
+                let _connected = self.peer(id).map(|peer| peer.charge(1));
+                self.reply(id, number, Err(unknown), &[]);
+            }
             Err(fault) => self.disconnect(id, &fault, now),
         }
     }
 
     fn answer(&mut self, id: MemberId, number: u64, request: Request, now: Instant) {
+        let asked_about =
+            if let Request::Query(Query::Definitions(bodies)) = &request { bodies.clone() } else { Vec::new() };
         let result = match (self.permit(id, &request), request) {
             (Ok(()), Request::Step(step)) => return self.await_step(id, number, step, now),
             (Ok(()), request) => self.run(id, request, now),
             (Err(fault), _) => Err(fault),
         };
+        let sections = match &result {
+            Ok(Reply::Spawned(info)) => Section::of_bodies(self.game.world(), [info.state.body]),
+            Ok(Reply::Definitions(_)) => Section::of_bodies(self.game.world(), asked_about),
+            _ => Vec::new(),
+        };
+        self.reply(id, number, result, &sections);
+    }
+
+    fn reply(&mut self, id: MemberId, number: u64, result: Result<Reply, Fault>, sections: &[Section]) {
         if let Err(fault) = &result {
             self.observe(Measure::RequestRefused(fault.code.as_str()));
         }
         if let Ok(peer) = self.peer(id) {
-            peer.reply(number, result);
+            peer.reply(number, result, sections);
         }
     }
 
@@ -237,8 +253,8 @@ impl Room {
 
         let peer = self.peer(id)?;
         (peer.view, peer.digest) = (None, None);
-        let applied = peer.session.applied();
-        let welcome = self.welcome(id, &self.members[&id], false, applied);
+        let (version, applied) = (peer.session.version(), peer.session.applied());
+        let welcome = self.welcome(id, &self.members[&id], version, false, applied);
         self.peer(id)?.port.send(&welcome);
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
 use carom_proto::wire::{ClientMessage, Command, MemberId, Query, Request};
-use carom_proto::{Role, frame};
+use carom_proto::{Read, Role, Version};
 
 use super::Room;
 use crate::Measure;
@@ -119,7 +119,9 @@ impl Room {
         if message.len() > LIGHT_REQUEST_BYTES || self.is_large() {
             return true;
         }
-        let Ok(ClientMessage::Request { request, .. }) = frame::decode(message) else { return false };
+        let Ok(Read::Known(ClientMessage::Request { request, .. }, _)) = Version::NEWEST.read(message) else {
+            return false;
+        };
         match request {
             Request::Setup { .. } | Request::Describe | Request::Command(Command::Restore) => true,
             Request::Query(Query::Draw(_) | Query::Probe(..)) => self.members[&id].role == Role::Backend,

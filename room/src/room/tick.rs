@@ -87,7 +87,7 @@ impl Room {
                     Some(digest) => digest.take(events, step),
                     None => Report::new(events, step),
                 };
-                peer.reply(number, Ok(Reply::Report(report)));
+                peer.reply(number, Ok(Reply::Report(report)), &[]);
             }
         }
     }

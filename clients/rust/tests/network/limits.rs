@@ -19,7 +19,7 @@ async fn a_bad_first_message_is_told_why() {
         (
             greeting(Hello { version: 9, oldest_version: 8, ..hello(Role::Player) }),
             Code::Version,
-            "versions 8 to 9, and the server version 1",
+            "versions 8 to 9, and the server versions 1 to 2",
         ),
         (greeting(Hello { room: Some("../\n".into()), ..hello(Role::Player) }), Code::Malformed, "room's name"),
         (greeting(Hello { room: None, ..hello(Role::Player) }), Code::Forbidden, "private room"),

@@ -13,3 +13,4 @@ mod lossy;
 mod memory;
 mod recovery;
 mod rooms;
+mod versions;

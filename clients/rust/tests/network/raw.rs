@@ -18,7 +18,7 @@ use crate::link::Weather;
 pub struct Raw {
     pub connection: Connection,
     pub writer: SendStream,
-    reader: RecvStream,
+    pub reader: RecvStream,
     last_request: u64,
     last_move: u64,
 }

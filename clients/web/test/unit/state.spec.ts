@@ -8,8 +8,7 @@ import { Moves } from "../../src/moves.js";
 import { decode } from "../../src/postcard.js";
 import { Mirror } from "../../src/scene.js";
 import { Track } from "../../src/track.js";
-import { clientDatagram } from "../../src/wire/message.js";
-import type { Batch } from "../../src/wire/stream.js";
+import { type Batch, ClientDatagram } from "../../src/wire.js";
 
 const ZERO = { x: 0, y: 0 };
 
@@ -76,7 +75,7 @@ test("every move arrives once and in order over a link that loses half of everyt
     }
     for (const datagram of moves.datagrams(frame * 16).filter(() => random() < 0.5)) {
       expect(datagram.length).toBeLessThanOrEqual(1100);
-      const { input } = decode(clientDatagram, datagram);
+      const { input } = decode(ClientDatagram, datagram);
       const known = arrived.length + 1 - input.first;
       if (known >= 0) arrived.push(...input.moves.slice(known).map(({ tick }) => tick));
     }

@@ -1,0 +1,51 @@
+//! What version 2 may add to the end of any message.
+
+use serde::{Deserialize, Serialize};
+
+use super::{BodyDef, BodyOption, Handle};
+use crate::Fault;
+
+/// More about the message that it follows. A reader skips one that has a variant which it does not know.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Section {
+    /// An option of a body that the message defines.
+    BodyOption {
+        /// Which of the message's definitions, counting from 0.
+        index: u32,
+        /// What the definition has no field for.
+        option: BodyOption,
+    },
+}
+
+impl Section {
+    /// The sections that complete a message's definitions of these bodies.
+    #[doc(hidden)]
+    pub fn of_bodies(world: &carom_core::World, bodies: impl IntoIterator<Item = Handle>) -> Vec<Self> {
+        let mut sections = Vec::new();
+        for (index, body) in (0..).zip(bodies) {
+            let options = world.definition(body.into()).map(|def| BodyOption::beyond(&def)).unwrap_or_default();
+            sections.extend(options.into_iter().map(|option| Self::BodyOption { index, option }));
+        }
+        sections
+    }
+
+    /// A message's definitions in the core's form, with the options that its sections give them.
+    ///
+    /// # Errors
+    /// If one has an impossible shape.
+    #[doc(hidden)]
+    pub fn complete_bodies<'a>(
+        defs: impl IntoIterator<Item = &'a BodyDef>,
+        sections: &[Self],
+    ) -> Result<Vec<carom_core::BodyDef>, Fault> {
+        let mut defs = defs.into_iter().map(carom_core::BodyDef::try_from).collect::<Result<Vec<_>, _>>()?;
+        for Self::BodyOption { index, option } in sections {
+            if let Some(def) = defs.get_mut(*index as usize) {
+                option.apply(def);
+            }
+        }
+        Ok(defs)
+    }
+}
