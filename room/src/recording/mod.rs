@@ -2,6 +2,8 @@
 //!
 //! A file is [`MAGIC`], the format version as four bytes little-endian, and then [`Entry`] values framed as on a stream.
 
+mod error;
+mod reader;
 mod replay;
 mod writer;
 
@@ -10,12 +12,30 @@ use std::borrow::Cow;
 use carom_proto::wire::{Command, WorldSettings};
 use serde::{Deserialize, Serialize};
 
-pub use replay::{Bookmark, Replay, ReplayError};
+pub use error::ReplayError;
+pub use replay::{Bookmark, Replay};
 pub(crate) use writer::Recording;
 pub use writer::RecordingSink;
 
 const MAGIC: &[u8; 8] = b"CAROMREC";
-const FORMAT_VERSION: u32 = 1;
+
+/// The versions of the format. Every one that a release has written stays here, with its arms in the reader.
+#[derive(Clone, Copy)]
+enum Format {
+    V1 = 1,
+}
+
+impl Format {
+    /// The one that is written.
+    const NEWEST: Self = Self::V1;
+
+    fn of_version(version: u32) -> Option<Self> {
+        match version {
+            1 => Some(Self::V1),
+            _ => None,
+        }
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 enum Entry<'a> {

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use carom_proto::wire::{Command, WorldSettings};
 use carom_proto::{Stage, frame};
 
-use super::{Entry, FORMAT_VERSION, MAGIC};
+use super::{Entry, Format, MAGIC};
 
 /// A room that is given commands and never stepped still hands them over.
 const CHUNK_BYTES: usize = 1 << 20;
@@ -36,7 +36,7 @@ pub(crate) struct Recording {
 
 impl Recording {
     pub fn new(room: &str, sink: Option<Box<dyn RecordingSink>>) -> Self {
-        Self { sink, room: room.into(), buffer: [&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat() }
+        Self { sink, room: room.into(), buffer: [&MAGIC[..], &(Format::NEWEST as u32).to_le_bytes()].concat() }
     }
 
     pub fn is_on(&self) -> bool {

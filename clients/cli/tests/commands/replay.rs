@@ -1,5 +1,6 @@
 //! Recording a room, and `carom replay`.
 
+use std::io::Cursor;
 use std::process::Output;
 
 use serde_json::Value;
@@ -76,4 +77,23 @@ fn a_recording_that_cannot_be_written_does_not_stop_its_room() {
     folder.close().unwrap();
     assert_eq!(carom(&format!("run {} -", host.flags()), SCRIPT).stdout, carom("run -", SCRIPT).stdout);
     host.stop();
+}
+
+#[test]
+fn damage_in_the_middle_does_not_pass_for_a_crash() {
+    let (_, recording) = record("run -", SCRIPT);
+    let next_frame = |&at: &usize| Some(at + 4 + u32::from_le_bytes(*recording[at..].first_chunk()?) as usize);
+    let frames: Vec<_> = std::iter::successors(Some(12), next_frame).collect();
+    for &at in &frames[2..frames.len() - 1] {
+        for length in [0, 1 << 20, u32::MAX] {
+            let mut damaged = recording.clone();
+            damaged[at..at + 4].copy_from_slice(&length.to_le_bytes());
+            assert_fails(&replay(&damaged), 2, "damaged");
+        }
+    }
+    for end in frames[2]..recording.len() {
+        let mut cut = carom_room::Replay::new(Cursor::new(&recording[..end]), Default::default()).unwrap();
+        while cut.next_tick().unwrap().is_some() {}
+        assert!(cut.is_cut_short() || frames.contains(&end));
+    }
 }
