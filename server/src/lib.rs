@@ -14,6 +14,8 @@
 //! # Ok(())
 //! # }
 //! ```
+//!
+//! Such a program can turn off the default feature `ops`, which leaves only the certificates in that module.
 
 #![forbid(unsafe_code)]
 
@@ -24,7 +26,17 @@ mod directory;
 mod error;
 mod levels;
 mod limits;
+#[cfg(feature = "ops")]
 pub mod ops;
+/// What every server needs of operations. The feature `ops` adds the rest.
+#[cfg(not(feature = "ops"))]
+pub mod ops {
+    mod certificates;
+    mod error;
+
+    pub use certificates::Certificates;
+    pub use error::Error;
+}
 mod options;
 mod recorder;
 mod replay;

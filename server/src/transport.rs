@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use carom_proto::{Code, Fault};
-use hyper::{StatusCode, header};
 use quinn::crypto::rustls::HandshakeData;
 use quinn::{ConnectionError, TransportConfig};
 use url::{Host, Url};
+use web_transport_quinn::http::{StatusCode, header};
 use web_transport_quinn::{RecvStream, Request, SendStream, Session};
 
 const HTTP3: &[u8] = b"h3";

@@ -183,7 +183,8 @@ impl Arguments {
             let key = name.to_lowercase().replace(NESTING, ".");
             layers.add_setting(&format!("{PREFIX}{name}"), &key, &value)?;
         }
-        layers.add_table(toml::Table::try_from(&self.flags).map_err(Error::new)?);
+        // As TOML, the flags that were not given are left out.
+        layers.add(toml::Table::try_from(&self.flags).map_err(Error::new)?).map_err(Error::new)?;
         for setting in &self.set {
             let source = format!("--set {setting}");
             let (key, value) = setting.split_once('=').ok_or(Error::new(format!("{source}: expected KEY=VALUE")))?;

@@ -61,7 +61,7 @@ impl Certificates {
     }
 
     /// Whether the certificate is self-signed, so that clients must pin it.
-    pub(crate) fn is_generated(&self) -> bool {
+    pub fn is_generated(&self) -> bool {
         matches!(self.source(), Source::Generated { .. })
     }
 

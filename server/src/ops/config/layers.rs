@@ -2,6 +2,11 @@
 
 use std::path::Path;
 
+use figment::Figment;
+use figment::error::{Kind, OneOf};
+use figment::providers::Serialized;
+use figment::value::Dict;
+use serde::Serialize;
 use toml::{Table, Value};
 
 use super::Config;
@@ -12,18 +17,20 @@ const PATHS: [&str; 8] = ["level", "levels", "rules", "cert", "key", "token_keys
 
 /// Settings from several sources, of which the last wins. Each is checked alone, so that an error names its source.
 #[derive(Default)]
-pub struct Layers(Table);
+pub struct Layers(Figment);
 
 impl Layers {
     /// Adds a TOML file, whose paths are relative to its own folder.
     pub fn add_file(&mut self, path: &Path) -> Result<(), Error> {
         let failed = |cause: String| Error::file("cannot use the settings", path, cause);
         let text = std::fs::read_to_string(path).map_err(|cause| failed(cause.to_string()))?;
-        let table = toml::from_str::<Config>(&text).and_then(|_| text.parse::<Table>());
-        let mut table = table.map_err(|error| {
-            let line = error.span().map_or(0, |span| text.bytes().take(span.start).filter(|&b| b == b'\n').count());
-            failed(format!("line {}: {}", line + 1, explain(&error)))
-        })?;
+        let on_its_line = |cause: &str| {
+            let start =
+                toml::from_str::<Config>(&text).err().and_then(|error| error.span()).map_or(0, |span| span.start);
+            let line = 1 + text.bytes().take(start).filter(|&byte| byte == b'\n').count();
+            failed(format!("line {line}: {cause}"))
+        };
+        let mut table = text.parse::<Table>().map_err(|error| on_its_line(error.message()))?;
         let folder = path.parent().unwrap_or(Path::new(""));
         for key in PATHS {
             if let Some(Value::String(value)) = table.get_mut(key)
@@ -32,61 +39,43 @@ impl Layers {
                 *value = folder.join(&value).display().to_string();
             }
         }
-        self.add_table(table);
-        Ok(())
+        self.add(table).map_err(|cause| on_its_line(&cause))
     }
 
     /// Adds one setting, such as `room.rate` and `30`. A value that is not TOML is taken as a string.
     pub fn add_setting(&mut self, source: &str, key: &str, value: &str) -> Result<(), Error> {
         let value = value.parse().unwrap_or_else(|_| Value::from(value));
-        let failed = |error| Error::new(format!("{source}: {}", explain(&error)));
-        let table: Table = format!("{key} = {value}").parse().map_err(failed)?;
-        table.clone().try_into::<Config>().map_err(failed)?;
-        self.add_table(table);
+        let table = format!("{key} = {value}").parse::<Table>().map_err(|error| error.message().to_owned());
+        table.and_then(|table| self.add(table)).map_err(|cause| Error::new(format!("{source}: {cause}")))
+    }
+
+    /// Adds a table of settings, or says what is wrong with it.
+    pub fn add(&mut self, table: impl Serialize) -> Result<(), String> {
+        let layer = Figment::from(Serialized::defaults(table));
+        layer.extract::<Config>().map_err(explain)?;
+        self.0 = std::mem::take(&mut self.0).merge(layer);
         Ok(())
     }
 
-    /// Adds settings that are already checked.
-    pub fn add_table(&mut self, table: Table) {
-        merge(&mut self.0, table);
-    }
-
     /// The settings, where each of `rooms` has taken what it does not set from `room`.
-    pub fn finish(mut self) -> Result<Config, Error> {
-        if let (Some(Value::Table(common)), Some(Value::Table(rooms))) =
-            (self.0.get("room").cloned(), self.0.get_mut("rooms"))
-        {
-            for room in rooms.iter_mut().filter_map(|(_, room)| room.as_table_mut()) {
-                let own = std::mem::replace(room, common.clone());
-                merge(room, own);
-            }
-        }
-        self.0.try_into().map_err(|error| Error::new(explain(&error)))
+    pub fn finish(self) -> Result<Config, Error> {
+        let [common, rooms] = ["room", "rooms"].map(|key| self.0.extract_inner::<Dict>(key).unwrap_or_default());
+        let inherited: Dict = rooms.into_keys().map(|name| (name, common.clone().into())).collect();
+        self.0.join(Serialized::default("rooms", inherited)).extract().map_err(|error| Error::new(explain(error)))
     }
 }
 
-fn merge(under: &mut Table, over: Table) {
-    for (key, value) in over {
-        match (under.get_mut(&key), value) {
-            (Some(Value::Table(under)), Value::Table(over)) => merge(under, over),
-            (_, value) => _ = under.insert(key, value),
-        }
-    }
-}
-
-/// Serde quotes an unknown name and then all that it knows; this keeps the likeliest.
-fn explain(error: &toml::de::Error) -> String {
-    let message = error.message();
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    let noun = match message {
-        _ if message.starts_with("unknown field") => "key",
-        _ if message.starts_with("unknown variant") => "value",
-        _ => return message.into(),
+/// Says what is wrong, with the likeliest name in place of one that is unknown.
+fn explain(error: figment::Error) -> String {
+    let (noun, unknown, known) = match error.kind {
+        Kind::UnknownField(unknown, known) => ("key", unknown, known),
+        Kind::UnknownVariant(unknown, known) => ("value", unknown, known),
+        Kind::InvalidType(found, expected) => return format!("invalid type: {found}, expected {expected}"),
+        other => return other.to_string(),
     };
-    let unknown = quoted.next().unwrap_or_default();
-    match closest(unknown, quoted) {
-        Some(known) => format!("unknown {noun} `{unknown}`; did you mean `{known}`?"),
-        None => message.replacen("field", "key", 1),
+    match closest(&unknown, known.iter().copied()) {
+        Some(meant) => format!("unknown {noun} `{unknown}`; did you mean `{meant}`?"),
+        None => format!("unknown {noun} `{unknown}`, expected {}", OneOf(known)),
     }
 }
 
@@ -109,11 +98,11 @@ mod tests {
 
     #[test]
     fn a_named_room_inherits_what_it_does_not_set() {
-        let text = "[room]\nrate = 30\nplayers.speed = 5\n[rooms.table]\nsubsteps = 8\nplayers.range = 9";
+        let text = "[room]\nrate = 30\nplayers.speed = 5\n[rooms.'table.2']\nsubsteps = 8\nplayers.range = 9";
         let mut layers = from_file(text).unwrap();
         layers.add_setting("--set", "room.rate", "20").unwrap();
         let config = layers.finish().unwrap();
-        let table = &config.rooms["table"];
+        let table = &config.rooms["table.2"];
         assert_eq!((table.rate, table.substeps, table.players.speed, table.players.range), (20, 8, 5.0, 9.0));
         assert_eq!(config.room.substeps, 4);
     }
@@ -133,6 +122,8 @@ mod tests {
             ("log = 'warning'", "unknown value `warning`; did you mean `warn`?"),
             ("[limits]\nzzz = 1", "unknown key `zzz`, expected one of `max_rooms`"),
             ("[room]\nrate = 'fast'", "line 2: invalid type: string \"fast\""),
+            ("\n\n[room]\nrate = -1", "line 4: invalid value"),
+            ("[room.players]\nspawn_at = ['marker']", "line 2: unknown value `marker`; did you mean `markers`?"),
             ("[room", "line 1"),
         ] {
             let error = from_file(text).err().unwrap().to_string();
