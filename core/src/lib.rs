@@ -30,6 +30,7 @@ extern crate std;
 mod body;
 mod broad;
 mod buffer;
+mod bvh;
 mod codec;
 mod crew;
 mod error;

@@ -15,6 +15,7 @@ pub(crate) use reach::{AreaReach, RayReach};
 pub(crate) use shortlist::{Candidates, Shortlist};
 
 use super::Piece;
+use crate::bvh::Bvh;
 use crate::codec::{Reader, Sink};
 use crate::error::{Error, Result};
 use crate::limits::MAX_COORDINATE;
@@ -22,6 +23,10 @@ use crate::math::{Aabb, DVec, Vec2};
 
 /// How many entries a [`Shortlist`] tests at once.
 const LANES: usize = 8;
+
+/// A cell that lists more pieces than this has a tree of them. Cells cannot be made finer than the pieces are long, so
+/// many slivers side by side, such as the teeth of a comb, share one.
+const MOST_SCANNED: usize = 64;
 
 /// An entry is a piece's index, and flags for a cell past the piece's first column or row. They let a search of several
 /// cells report each piece once.
@@ -41,6 +46,8 @@ pub struct StaticGrid {
     entries: Vec<u32>,
     /// That of each entry's piece, so that a search need not fetch the pieces that it passes by.
     footprints: Vec<Footprint>,
+    /// The cells that list more than [`MOST_SCANNED`], in order, each with a tree of its entries.
+    overloaded: Vec<(usize, Bvh<Aabb>)>,
 }
 
 impl Span {
@@ -92,6 +99,16 @@ impl StaticGrid {
         &self.entries[self.starts[cells.start] as usize..self.starts[cells.end] as usize]
     }
 
+    /// Visits the entries of a cell that is overloaded whose pieces' bounds meet `area`.
+    #[cold]
+    fn visit_overloaded(&self, cell: usize, area: &Aabb, visit: &mut dyn FnMut(u32)) {
+        self.tree(cell).visit(|bounds| bounds.meets(area), visit);
+    }
+
+    fn tree(&self, overloaded_cell: usize) -> &Bvh<Aabb> {
+        &self.overloaded[self.overloaded.partition_point(|(cell, _)| *cell < overloaded_cell)].1
+    }
+
     /// Visits each piece whose bounds meet `area`, once.
     #[inline]
     pub(crate) fn visit(&self, area: &Aabb, mut visit: impl FnMut(u32, &Piece)) {
@@ -103,7 +120,16 @@ impl StaticGrid {
             for column in span.left..span.right + 1 {
                 // Of the cells that list a piece, only the top-left one within the area reports it.
                 let (cell, repeats) = (layout.cell(column, row), span.flags(column, row));
-                for &entry in self.listed(cell..cell + 1) {
+                let listed = self.listed(cell..cell + 1);
+                if listed.len() > MOST_SCANNED {
+                    self.visit_overloaded(cell, area, &mut |entry| {
+                        if entry & repeats == 0 {
+                            visit(entry & PIECE, &self.pieces[(entry & PIECE) as usize]);
+                        }
+                    });
+                    continue;
+                }
+                for &entry in listed {
                     let piece = &self.pieces[(entry & PIECE) as usize];
                     if (entry & repeats == 0) & piece.bounds.meets(area) {
                         visit(entry & PIECE, piece);
@@ -136,7 +162,12 @@ impl StaticGrid {
                     (left, right) =
                         if by.x >= 0.0 { (left.max(seen.right + 1), right) } else { (left, right.min(seen.left)) };
                 }
-                for &entry in self.listed(self.layout.cell(left.min(right), row)..self.layout.cell(right, row)) {
+                let cells = self.layout.cell(left.min(right), row)..self.layout.cell(right, row);
+                if self.listed(cells.clone()).len() > MOST_SCANNED {
+                    self.visit_ray_in_crowd(cells, &Beam::new(from, by, margin.x), &mut wanted, &mut visit);
+                    continue;
+                }
+                for &entry in self.listed(cells) {
                     wanted = visit(entry & PIECE, &self.pieces[(entry & PIECE) as usize]);
                 }
             }
@@ -145,8 +176,36 @@ impl StaticGrid {
         });
     }
 
+    /// Part of [`visit_ray`](Self::visit_ray), for a run of cells of which some may be overloaded.
+    #[cold]
+    fn visit_ray_in_crowd(
+        &self,
+        cells: Range<usize>,
+        beam: &Beam,
+        wanted: &mut f64,
+        visit: &mut dyn FnMut(u32, &Piece) -> f64,
+    ) {
+        let mut visit = |entry: u32| visit(entry & PIECE, &self.pieces[(entry & PIECE) as usize]);
+        for cell in cells {
+            match self.listed(cell..cell + 1) {
+                listed if listed.len() <= MOST_SCANNED => listed.iter().for_each(|&entry| *wanted = visit(entry)),
+                _ => self.tree(cell).visit_along(wanted, |bounds| beam.reaches(bounds, 1.0), &mut visit),
+            }
+        }
+    }
+
+    /// Gives each overloaded cell its tree.
+    fn with_trees(mut self) -> Self {
+        let item = |&entry: &u32| (self.pieces[(entry & PIECE) as usize].bounds, entry);
+        let cells = self.loads().enumerate().filter(|&(_, load)| load as usize > MOST_SCANNED);
+        self.overloaded =
+            cells.map(|(cell, _)| (cell, Bvh::new(self.listed(cell..cell + 1).iter().map(item)))).collect();
+        self
+    }
+
     pub(super) fn memory(&self) -> usize {
-        size_of_val(&self.pieces[..])
+        self.overloaded.iter().map(|(_, tree)| tree.memory()).sum::<usize>()
+            + size_of_val(&self.pieces[..])
             + size_of_val(&self.starts[..])
             + size_of_val(&self.entries[..])
             + size_of_val(&self.footprints[..])
@@ -180,7 +239,7 @@ impl StaticGrid {
         Ok(Self::restored(Layout::new(origin, cells_per_unit, columns, rows), pieces, starts, entries))
     }
 
-    /// Puts back what is not stored: the entries' flags and footprints, and the spare entries.
+    /// Puts back what is not stored: the entries' flags and footprints, the spare entries and the trees.
     fn restored(layout: Layout, pieces: Vec<Piece>, starts: Vec<u32>, mut entries: Vec<u32>) -> Self {
         let mut footprints = alloc::vec![[0; 2]; entries.len() + LANES];
         for (cell, listed) in (0..).zip(starts.windows(2)) {
@@ -191,6 +250,6 @@ impl StaticGrid {
         }
         entries.reserve_exact(LANES);
         entries.extend([0; LANES]);
-        Self { layout, pieces, starts, entries, footprints }
+        Self { layout, pieces, starts, entries, footprints, overloaded: Vec::new() }.with_trees()
     }
 }

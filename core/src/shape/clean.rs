@@ -56,25 +56,49 @@ fn drop_needless(points: &mut Vec<Vec2>, straight: f64) {
     points.extend_from_slice(ring);
 }
 
-/// Sweeps the edges along the axis on which fewer of them overlap.
+/// Sweeps a line across the corners (Shamos and Hoey). Two edges that meet are side by side on it before they do.
 fn crosses_itself(points: &[Vec2]) -> bool {
     let count = points.len();
-    let ends = |edge: usize| [points[edge], points[(edge + 1) % count]];
-    let mut edges: Vec<(Aabb, usize)> = (0..count).map(|edge| (bounds(&ends(edge)), edge)).collect();
-    let travel = edges.iter().fold(Vec2::ZERO, |sum, (bounds, _)| sum + bounds.size());
-    let size = bounds(points).size();
-    let along_x = travel.x * size.y <= travel.y * size.x;
-    let axis = |point: Vec2| if along_x { point.x } else { point.y };
-    edges.sort_unstable_by(|a, b| axis(a.0.min).total_cmp(&axis(b.0.min)));
+    // Adding zero turns −0 into 0.
+    let order = |a: Vec2, b: Vec2| (a.x + 0.0).total_cmp(&(b.x + 0.0)).then((a.y + 0.0).total_cmp(&(b.y + 0.0)));
+    let ends = |edge: u16| [points[usize::from(edge)], points[(usize::from(edge) + 1) % count]];
+    let is_before = |edge: u16, point: Vec2| match ends(edge) {
+        [a, b] if order(a, b).is_lt() => turn(a, b, point) > 0.0,
+        [a, b] => turn(b, a, point) > 0.0,
+    };
+    let meet = |a: u16, b: u16| {
+        let neighbours = [1, count - 1].contains(&usize::from(a.abs_diff(b)));
+        let (a, b) = (ends(a), ends(b));
+        !neighbours && bounds(&a).meets(&bounds(&b)) && straddles(a, b) && straddles(b, a)
+    };
+    let mut corners: Vec<usize> = (0..count).collect();
+    corners.sort_unstable_by(|&a, &b| order(points[a], points[b]));
+    if corners.windows(2).any(|pair| points[pair[0]] == points[pair[1]]) {
+        return true;
+    }
 
-    edges.iter().enumerate().any(|(rank, &(bounds, edge))| {
-        edges[rank + 1..].iter().take_while(|other| axis(other.0.min) <= axis(bounds.max)).any(|&(near, other)| {
-            let neighbours = edge.abs_diff(other) == 1 || edge.abs_diff(other) == count - 1;
-            bounds.meets(&near)
-                && !neighbours
-                && straddles(ends(edge), ends(other))
-                && straddles(ends(other), ends(edge))
-        })
+    // The edges that the line cuts, in their order along it.
+    let mut cut: Vec<u16> = Vec::new();
+    corners.into_iter().any(|corner| {
+        let (at, previous) = (points[corner], (corner + count - 1) % count);
+        let mut sides = [(previous as u16, points[previous]), (corner as u16, points[(corner + 1) % count])];
+        if turn(at, sides[0].1, sides[1].1) > 0.0 {
+            sides.reverse();
+        }
+        let mut place = cut.partition_point(|&edge| is_before(edge, at));
+        for (ending, _) in sides.into_iter().filter(|&(_, far)| order(far, at).is_lt()) {
+            // It is at `place` or next to it, unless rounding has misled the search.
+            if let Some(found) = (place..cut.len()).chain((0..place).rev()).find(|&index| cut[index] == ending) {
+                cut.remove(found);
+                place = found;
+            }
+        }
+        let kept = cut.len();
+        for (starting, _) in sides.into_iter().filter(|&(_, far)| order(far, at).is_gt()) {
+            cut.insert(place, starting);
+        }
+        let changed = place.saturating_sub(1)..cut.len().min(place + cut.len() - kept + 1);
+        cut[changed].windows(2).any(|pair| meet(pair[0], pair[1]))
     })
 }
 

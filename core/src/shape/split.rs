@@ -1,13 +1,14 @@
 //! Splits a simple polygon into convex pieces: ear clipping, then merging neighbours (Hertel and Mehlhorn).
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec;
 use alloc::vec::Vec;
 
 use super::clean::{bounds, turn};
+use crate::bvh::Bvh;
 use crate::error::{Error, Result};
 use crate::limits::MAX_BODY_POINTS;
-use crate::math::Vec2;
+use crate::math::{Aabb, Vec2};
 
 /// The most corners of a merged piece, so that its seams fit a byte.
 const MAX_PIECE: usize = 8;
@@ -30,38 +31,47 @@ pub(super) fn is_convex(points: &[Vec2], ring: &[u16]) -> bool {
     })
 }
 
+/// Goes round the ring clipping ears. A level's hash covers its pieces, so which ears are clipped, and in what order,
+/// must never change.
 fn triangulate(points: &[Vec2]) -> Result<Vec<[u16; 3]>> {
     let count = points.len();
     let mut before: Vec<usize> = (0..count).map(|index| (index + count - 1) % count).collect();
     let mut after: Vec<usize> = (0..count).map(|index| (index + 1) % count).collect();
     let mut dents = Dents::new(points);
+    // A corner that is no ear stays so until a neighbour is clipped, or the dent that spoils it is.
+    let mut untried: BTreeSet<usize> = (0..count).collect();
+    let mut spoiled_by: Vec<Vec<usize>> = vec![Vec::new(); count];
     let mut triangles = Vec::with_capacity(count - 2);
-    let (mut tip, mut misses) = (0, 0);
+    let mut next = 0;
     while triangles.len() < count - 2 {
-        let ear = [before[tip], tip, after[tip]];
-        let [a, b, c] = ear;
+        let tip = untried.range(next..).next().or(untried.first()).copied();
+        let tip = tip.ok_or(Error::BadShape("the polygon comes too close to touching itself"))?;
+        untried.remove(&tip);
+        let ear @ [a, _, c] = [before[tip], tip, after[tip]];
         let triangle = ear.map(|index| index as u16);
+        next = c;
         // A sliver's three turns can round apart, and a stored piece is checked by all of them.
-        if is_convex(points, &triangle) && !dents.any_in(ear) {
-            triangles.push(triangle);
-            (after[a], before[c]) = (c, a);
-            dents.clipped[b] = true;
-            // Skipping a corner spreads the ears round the ring, which avoids a fan of long slivers.
-            (tip, misses) = (after[c], 0);
-        } else if misses < count - triangles.len() {
-            (tip, misses) = (c, misses + 1);
-        } else {
-            return Err(Error::BadShape("the polygon comes too close to touching itself"));
+        if !is_convex(points, &triangle) {
+            continue;
         }
+        if let Some(dent) = dents.one_in(ear) {
+            spoiled_by[dent].push(tip);
+            continue;
+        }
+        triangles.push(triangle);
+        (after[a], before[c]) = (c, a);
+        dents.clipped[tip] = true;
+        untried.extend(spoiled_by[tip].iter().filter(|&&corner| !dents.clipped[corner]).chain([&a, &c]));
+        // Skipping a corner spreads the ears round the ring, which avoids a fan of long slivers.
+        next = after[c];
     }
     Ok(triangles)
 }
 
-/// The concave corners, which are the only ones that can spoil an ear, sorted along each axis.
+/// The concave corners, which are the only ones that can spoil an ear.
 struct Dents<'a> {
     points: &'a [Vec2],
-    by_x: Vec<usize>,
-    by_y: Vec<usize>,
+    tree: Bvh<Aabb>,
     clipped: Vec<bool>,
 }
 
@@ -69,31 +79,25 @@ impl<'a> Dents<'a> {
     fn new(points: &'a [Vec2]) -> Self {
         let count = points.len();
         let is_dent = |&at: &usize| turn(points[(at + count - 1) % count], points[at], points[(at + 1) % count]) <= 0.0;
-        let mut by_x: Vec<usize> = (0..count).filter(is_dent).collect();
-        let mut by_y = by_x.clone();
-        by_x.sort_unstable_by(|&a, &b| points[a].x.total_cmp(&points[b].x));
-        by_y.sort_unstable_by(|&a, &b| points[a].y.total_cmp(&points[b].y));
-        Self { points, by_x, by_y, clipped: vec![false; count] }
+        let tree = Bvh::new((0..count).filter(is_dent).map(|dent| (bounds(&[points[dent]]), dent as u32)));
+        Self { points, tree, clipped: vec![false; count] }
     }
 
-    fn any_in(&self, ear: [usize; 3]) -> bool {
+    fn one_in(&self, ear: [usize; 3]) -> Option<usize> {
         let [a, b, c] = ear.map(|index| self.points[index]);
         let around = bounds(&[a, b, c]);
-        let within = |sorted: &[usize], axis: fn(Vec2) -> f32| {
-            sorted.partition_point(|&dent| axis(self.points[dent]) < axis(around.min))
-                ..sorted.partition_point(|&dent| axis(self.points[dent]) <= axis(around.max))
+        let meets = |area: &Aabb| {
+            area.meets(&around) && [[a, b], [b, c], [c, a]].into_iter().all(|side| reaches_inward(area, side))
         };
-        let (by_x, by_y) = (&self.by_x[within(&self.by_x, |p| p.x)], &self.by_y[within(&self.by_y, |p| p.y)]);
-        let near = if by_x.len() <= by_y.len() { by_x } else { by_y };
-        near.iter().any(|&dent| {
-            let p = self.points[dent];
-            !self.clipped[dent]
-                && !ear.contains(&dent)
-                && turn(a, b, p) >= 0.0
-                && turn(b, c, p) >= 0.0
-                && turn(c, a, p) >= 0.0
-        })
+        let spoils = |dent: u32| !self.clipped[dent as usize] && !ear.contains(&(dent as usize));
+        self.tree.find(meets, spoils).map(|dent| dent as usize)
     }
+}
+
+/// Whether any of a rectangle is on a triangle's side, or on the inner side of its line.
+fn reaches_inward(Aabb { min, max }: &Aabb, [from, to]: [Vec2; 2]) -> bool {
+    let innermost = Vec2::new(if to.y > from.y { min.x } else { max.x }, if to.x > from.x { max.y } else { min.y });
+    turn(from, to, innermost) >= 0.0
 }
 
 /// Joins each ear to the pieces that were cut off its two sides, wherever the result is still convex.

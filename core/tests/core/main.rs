@@ -13,6 +13,7 @@ mod history;
 mod levels;
 mod moves;
 mod pairs;
+mod polygons;
 mod queries;
 mod random;
 mod searches;

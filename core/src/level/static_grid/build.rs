@@ -31,7 +31,7 @@ impl StaticGrid {
         }
         let footprint = |entry: &u32| own_footprints.get((entry & PIECE) as usize).copied().unwrap_or_default();
         let footprints = entries.iter().map(footprint).collect();
-        Self { layout, pieces, starts, entries, footprints }
+        Self { layout, pieces, starts, entries, footprints, overloaded: Vec::new() }.with_trees()
     }
 }
 
