@@ -38,6 +38,7 @@ mod events;
 mod geometry;
 mod handle;
 mod history;
+mod lazy;
 mod level;
 pub mod limits;
 mod math;

@@ -1,19 +1,13 @@
 //! Finds bodies by area: all of them for queries, and the solid ones for moves.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::sync::atomic::{AtomicU32, Ordering};
 
-use once_cell::race::OnceBox;
-
-use super::Marks;
 use crate::broad::lanes::{LANES, meet, meeting, ones};
 use crate::broad::{Rows, RowsScratch};
 use crate::buffer::bytes;
+use crate::lazy::{FEW, LazyIndex};
 use crate::math::{Aabb, Vec2};
 
-/// Up to this many bodies, looking at each is quicker than any index.
-const FEW: usize = 16;
 /// Building the index costs about this many scans of all the bodies.
 const SCANS_PER_BUILD: u32 = 16;
 /// The margin that bodies are filed with, as a share of the average body.
@@ -27,17 +21,22 @@ struct Filed {
     rows: Rows,
     /// By slot.
     fat: Vec<Aabb>,
+    /// How many bodies may stray before they are all filed again.
+    most_strays: usize,
 }
 
 impl Filed {
-    fn new(bounds: &[Aabb]) -> Self {
-        let sample = || bounds.iter().step_by((bounds.len() / 64) | 1).filter(|bounds| !bounds.is_empty());
-        let margin =
-            sample().fold(Vec2::ZERO, |sum, bounds| sum + bounds.size()) * (MARGIN / sample().count().max(1) as f32);
-        let fat: Vec<Aabb> = bounds.iter().map(|bounds| bounds.grown(margin)).collect();
-        let mut rows = Rows::default();
-        rows.build(&fat, 0..fat.len() as u32, &mut RowsScratch::default());
-        Self { rows, fat }
+    fn new(bounds: &[Aabb], slots: impl ExactSizeIterator<Item = u32> + Clone) -> Self {
+        let sample = slots.clone().step_by((slots.len() / 64) | 1).map(|slot| bounds[slot as usize]);
+        let sample = sample.filter(|bounds| !bounds.is_empty());
+        let sizes = sample.clone().fold(Vec2::ZERO, |sum, bounds| sum + bounds.size());
+        let margin = sizes * (MARGIN / sample.count().max(1) as f32);
+        let mut fat = alloc::vec![Aabb::EMPTY; bounds.len()];
+        slots.clone().for_each(|slot| fat[slot as usize] = bounds[slot as usize].grown(margin));
+        // The square root balances scanning the strays against building again.
+        let (mut rows, most_strays) = (Rows::default(), 4 * slots.len().isqrt());
+        rows.build(&fat, slots, &mut RowsScratch::default());
+        Self { rows, fat, most_strays }
     }
 }
 
@@ -47,21 +46,35 @@ struct Strays {
     slots: Vec<u32>,
     /// The bits of the left, upper, right and lower edges.
     blocks: Vec<[[u32; LANES]; 4]>,
+    /// By slot: one more than its place among the strays, or zero.
+    places: Vec<u16>,
 }
 
 impl Strays {
-    fn add(&mut self, slot: u32, bounds: &Aabb) {
+    #[inline]
+    fn place_of(&self, slot: u32) -> Option<usize> {
+        usize::from(*self.places.get(slot as usize)?).checked_sub(1)
+    }
+
+    fn set(&mut self, slot: u32, bounds: &Aabb) {
+        let place = self.place_of(slot).unwrap_or_else(|| self.add(slot));
+        self.write(place, bounds);
+    }
+
+    fn add(&mut self, slot: u32) -> usize {
         if self.slots.len().is_multiple_of(LANES) {
             self.blocks.push(edges(&Aabb::EMPTY).map(|edge| [edge; LANES]));
         }
         self.slots.push(slot);
-        self.write(self.slots.len() - 1, bounds);
+        self.places.resize(self.places.len().max(slot as usize + 1), 0);
+        debug_assert!(self.slots.len() <= u16::MAX.into(), "strays are limited to a few square roots of the slots");
+        self.places[slot as usize] = self.slots.len() as u16;
+        self.slots.len() - 1
     }
 
-    fn update(&mut self, slot: u32, bounds: &Aabb) {
-        if let Some(place) = self.slots.iter().rposition(|&stray| stray == slot) {
-            self.write(place, bounds);
-        }
+    fn clear(&mut self) {
+        self.slots.drain(..).for_each(|slot| self.places[slot as usize] = 0);
+        self.blocks.clear();
     }
 
     fn write(&mut self, place: usize, bounds: &Aabb) {
@@ -84,40 +97,35 @@ fn edges(area: &Aabb) -> [u32; 4] {
     [area.min.x, area.min.y, area.max.x, area.max.y].map(f32::to_bits)
 }
 
-/// An index that only queries pay for: they build it once they have scanned enough to wish that they had it.
+/// An index that only queries pay for.
 #[derive(Debug, Default)]
 pub(super) struct QueryIndex {
-    filed: OnceBox<Filed>,
+    filed: LazyIndex<Filed>,
     strays: Strays,
-    scans: AtomicU32,
 }
 
 impl QueryIndex {
     /// Notes a slot's new bounds.
     #[inline]
-    pub fn touch(&mut self, slot: u32, bounds: &Aabb, marks: &mut [Marks]) {
+    pub fn touch(&mut self, slot: u32, bounds: &Aabb) {
         let Some(filed) = self.filed.get() else { return };
-        if marks[slot as usize].any(Marks::MISFILED) {
-            self.strays.update(slot, bounds);
-        } else if filed.fat.get(slot as usize).is_none_or(|fat| !fat.holds(bounds)) {
-            self.misfile(slot, bounds, marks);
+        if self.strays.place_of(slot).is_some() || filed.fat.get(slot as usize).is_none_or(|fat| !fat.holds(bounds)) {
+            self.misfile(slot, bounds);
         }
     }
 
+    /// From now on the slot is found by these bounds, and not by its place in the rows.
     #[cold]
-    fn misfile(&mut self, slot: u32, bounds: &Aabb, marks: &mut [Marks]) {
-        marks[slot as usize].set(Marks::MISFILED, true);
-        self.strays.add(slot, bounds);
-        // The square root balances scanning this list against building again.
-        if self.strays.slots.len() > 4 * marks.len().isqrt() {
-            self.forget(marks);
+    fn misfile(&mut self, slot: u32, bounds: &Aabb) {
+        match self.filed.get() {
+            Some(filed) if self.strays.slots.len() < filed.most_strays => self.strays.set(slot, bounds),
+            _ => self.forget(),
         }
     }
 
-    pub fn forget(&mut self, marks: &mut [Marks]) {
-        self.strays.slots.drain(..).for_each(|slot| marks[slot as usize].set(Marks::MISFILED, false));
-        self.strays.blocks.clear();
-        self.filed = OnceBox::new();
+    pub fn forget(&mut self) {
+        self.strays.clear();
+        self.filed.forget();
     }
 
     #[inline]
@@ -127,25 +135,31 @@ impl QueryIndex {
 
     #[inline]
     pub fn grain(&self) -> Option<f64> {
-        self.filed.get().map(|filed| 2.0 * f64::from(filed.rows.row_height()))
+        self.filed.get().map(|filed| filed.rows.grain())
     }
 
     pub fn forget_scans(&mut self) {
-        *self.scans.get_mut() = 0;
+        self.filed.forget_scans();
     }
 
-    /// Visits each slot whose bounds meet `area`, once, in no fixed order.
-    pub fn visit(&self, bounds: &[Aabb], marks: &[Marks], area: &Aabb, mut visit: impl FnMut(u32)) {
-        let slots = 0..bounds.len() as u32;
+    /// Visits each of `slots` whose bounds meet `area`, once, in no fixed order.
+    pub fn visit(
+        &self,
+        bounds: &[Aabb],
+        slots: impl ExactSizeIterator<Item = u32> + Clone,
+        area: &Aabb,
+        mut visit: impl FnMut(u32),
+    ) {
         let meets = |&slot: &u32| meet(&bounds[slot as usize], area);
-        if !self.is_built() && (bounds.len() <= FEW || self.scans.fetch_add(1, Ordering::Relaxed) < SCANS_PER_BUILD) {
+        let Some(filed) = self.filed.for_search(slots.len(), SCANS_PER_BUILD, || Filed::new(bounds, slots.clone()))
+        else {
             return slots.filter(meets).for_each(visit);
-        }
+        };
         // Whether one that is near really meets the area would often be guessed wrongly, so they are sifted in batches.
         let (mut found, mut count) = ([0; BATCH], 0);
-        self.filed.get_or_init(|| Box::new(Filed::new(bounds))).rows.visit(area, |slot| {
+        filed.rows.visit(area, |slot| {
             found[count % BATCH] = slot;
-            count += usize::from(meets(&slot) & !marks[slot as usize].any(Marks::MISFILED));
+            count += usize::from(meets(&slot) & self.strays.place_of(slot).is_none());
             if count == BATCH {
                 found.into_iter().for_each(&mut visit);
                 count = 0;
@@ -161,43 +175,54 @@ impl QueryIndex {
     }
 
     pub fn memory(&self) -> usize {
-        self.filed.get().map_or(0, |filed| filed.rows.memory() + bytes(&filed.fat))
-            + bytes(&self.strays.slots)
-            + bytes(&self.strays.blocks)
+        let Strays { slots, blocks, places } = &self.strays;
+        let filed = self.filed.get().map_or(0, |filed| filed.rows.memory() + bytes(&filed.fat));
+        filed + bytes(slots) + bytes(blocks) + bytes(places)
     }
 }
 
-/// The solid bodies. A step indexes them in memory that it keeps; between steps a change falls back on the list.
+/// Some solid bodies. A step indexes them in memory that it keeps; after a change, queries make an index of their own.
 #[derive(Debug, Default)]
 pub(super) struct SolidIndex {
+    /// In order.
     slots: Vec<u32>,
     rows: Rows,
+    /// Whether the rows have every solid where it is.
     fresh: bool,
+    for_queries: QueryIndex,
 }
 
 impl SolidIndex {
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.slots.is_empty()
-    }
-
-    pub fn insert(&mut self, slot: u32) {
-        self.slots.insert(self.slots.partition_point(|&other| other < slot), slot);
-        self.touch();
-    }
-
-    pub fn remove(&mut self, slot: u32) {
-        self.slots.remove(self.slots.partition_point(|&other| other < slot));
-        self.touch();
-    }
-
-    #[inline]
-    pub fn touch(&mut self) {
+    /// Adds a slot with these bounds, or takes it away.
+    pub fn set_member(&mut self, slot: u32, is_member: bool, bounds: &Aabb) {
+        match (self.slots.binary_search(&slot), is_member) {
+            (Err(place), true) => self.slots.insert(place, slot),
+            (Ok(place), false) => _ = self.slots.remove(place),
+            _ => return,
+        }
         self.fresh = false;
+        self.for_queries.misfile(slot, if is_member { bounds } else { &Aabb::EMPTY });
+    }
+
+    /// Notes a solid's new bounds.
+    #[inline]
+    pub fn touch(&mut self, slot: u32, bounds: &Aabb) {
+        self.fresh = false;
+        if self.for_queries.is_built() && self.slots.binary_search(&slot).is_ok() {
+            self.for_queries.touch(slot, bounds);
+        }
+    }
+
+    /// For when any of them may have new bounds.
+    pub fn forget(&mut self) {
+        self.fresh = false;
+        self.for_queries.forget();
+        self.for_queries.forget_scans();
     }
 
     pub fn refresh(&mut self, bounds: &[Aabb], scratch: &mut RowsScratch) {
         if !self.fresh && self.slots.len() > FEW {
+            self.forget();
             self.rows.build(bounds, self.slots.iter().copied(), scratch);
             self.fresh = true;
         }
@@ -208,12 +233,14 @@ impl SolidIndex {
     pub fn visit(&self, bounds: &[Aabb], area: &Aabb, visit: impl FnMut(u32)) {
         if self.fresh {
             self.rows.visit(area, visit);
-        } else {
+        } else if self.slots.len() <= FEW {
             self.slots.iter().copied().filter(|&slot| bounds[slot as usize].meets(area)).for_each(visit);
+        } else {
+            self.for_queries.visit(bounds, self.slots.iter().copied(), area, visit);
         }
     }
 
     pub fn memory(&self) -> usize {
-        bytes(&self.slots) + self.rows.memory()
+        bytes(&self.slots) + self.rows.memory() + self.for_queries.memory()
     }
 }

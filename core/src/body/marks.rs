@@ -47,9 +47,6 @@ impl Marks {
     pub const MOVED: Self = Self(1 << 14);
     pub const OF_ONE_STEP: Self = Self(0xff << 7);
 
-    /// The query index has it where it no longer is.
-    pub const MISFILED: Self = Self(1 << 15);
-
     #[inline]
     pub fn any(self, marks: Self) -> bool {
         self.0 & marks.0 != 0

@@ -9,9 +9,10 @@ mod record;
 mod revisions;
 mod store;
 
+pub(crate) use crate::broad::Filter;
 pub use def::{Ball, BodyDef, Move, Response};
 pub(crate) use marks::Marks;
 pub(crate) use queue::{MoveQueue, Queued};
-pub(crate) use record::{Attachment, Body, Filter, Tag};
+pub(crate) use record::{Attachment, Body, Tag};
 pub(crate) use revisions::PAGE;
 pub(crate) use store::{Bodies, Places};

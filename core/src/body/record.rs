@@ -4,34 +4,12 @@ use alloc::boxed::Box;
 
 use super::{Ball, BodyDef, Response};
 use crate::Handle;
+use crate::broad::Filter;
 use crate::codec::{Reader, Sink};
 use crate::error::Result;
 use crate::math::{Pose, Rotation, Vec2};
 use crate::shape::Shape;
 use crate::surface::{Role, Surface};
-
-/// Decides what a body interacts with.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Filter {
-    pub layer: u32,
-    pub mask: u32,
-    pub group: u32,
-}
-
-impl Filter {
-    #[inline]
-    pub fn meets(&self, other: &Self) -> bool {
-        (self.mask & other.layer != 0)
-            & (other.mask & self.layer != 0)
-            & ((self.group == 0) | (self.group != other.group))
-    }
-
-    /// The layers of the level that it meets. Tiles and statics have every mask bit, so any layer of its own will do.
-    #[inline]
-    pub fn level_mask(&self) -> u32 {
-        if self.layer == 0 { 0 } else { self.mask }
-    }
-}
 
 /// All that a contact needs of a body. Contacts come in no order in space, so this is kept small and apart.
 #[derive(Clone, Copy, Debug, Default)]

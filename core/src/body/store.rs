@@ -49,6 +49,8 @@ pub(crate) struct Bodies {
     links: Vec<(u32, u32)>,
     census: Census,
     for_queries: QueryIndex,
+    solid_count: usize,
+    /// Leaves out those on no layer, which nothing can meet.
     solids: SolidIndex,
     pub revisions: Revisions,
 }
@@ -96,6 +98,9 @@ impl Bodies {
         self.revisions.note(slot);
         self.census.count(filter, 1);
         self.mark(slot, Marks::CHANGED | Marks::REFILTERED);
+        if self.has(slot, Marks::SOLID) {
+            self.solids.set_member(slot, filter.layer != 0, &self.bounds[slot as usize]);
+        }
     }
 
     /// False if the filters are such that bodies only ever meet the level.
@@ -252,7 +257,8 @@ impl Bodies {
             Response::Ball => self.mark(slot, Marks::BALL),
             Response::Solid => {
                 self.mark(slot, Marks::SOLID);
-                self.solids.insert(slot);
+                self.solid_count += 1;
+                self.solids.set_member(slot, layer != 0, &Aabb::EMPTY);
             }
             _ => {}
         }
@@ -266,7 +272,8 @@ impl Bodies {
         self.revisions.note(slot);
         let (index, marks) = (self.index(slot), self.marks[slot as usize]);
         if marks.any(Marks::SOLID) {
-            self.solids.remove(slot);
+            self.solid_count -= 1;
+            self.solids.set_member(slot, false, &Aabb::EMPTY);
         }
         self.census.count(self.filter(slot), -1);
         self.records.swap_remove(index);
@@ -274,7 +281,7 @@ impl Bodies {
             self.indices[swapped.slot as usize] = index as u32;
         }
         (self.occupants[slot as usize], self.indices[slot as usize]) = (0, VACANT);
-        self.marks[slot as usize] = marks.only(Marks::MISFILED);
+        self.marks[slot as usize] = Marks::NONE;
         self.set_bounds(slot, Aabb::EMPTY);
         // A body that no step has seen has no contacts to end.
         if marks.any(Marks::NEW) {

@@ -1,228 +1,135 @@
-//! Keeps the sorted list of bodies whose bounds meet.
-//!
-//! Bodies that [rest](Rest) are set aside. Most of the others move little in a step, so each gets a [fat](Fat)
-//! rectangle, and only the pairs of those are tested again. A body that leaves its rectangle is looked up on its own
-//! until the next rebuild. When too many do, every step sweeps all that are awake.
+//! Keeps the sorted list of the pairs that may meet: those that the sweep finds, and those of the [piles](Piles).
 
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
-use super::fat::Fat;
-use super::pair::{merge, sort};
-use super::rest::Rest;
-use super::search::{Search, within};
-use super::{Pair, Rows, RowsScratch, SimdLevel};
+use super::overlaps::Overlaps;
+use super::pair::merge;
+use super::piles::Piles;
+use super::proxy::{Proxies, Proxy};
+use super::{Pair, RowsScratch, SimdLevel};
 use crate::buffer::bytes;
+use crate::bvh::Bvh;
 use crate::crew::Crew;
 use crate::math::Aabb;
 
-/// Up to this many slots, sweeping is quicker than keeping anything.
-const FEW: usize = 24;
-/// How many steps to sweep before asking again whether bodies have slowed down.
-const PATIENCE: u32 = 32;
-/// A rebuild costs about as much for this many bodies as looking up one that is loose.
-const LOOKUP_COST: usize = 4;
-/// In a crowd, how many pairs may be looked at for each that may be kept.
-const CROWD_EFFORT: usize = 16;
-
-#[derive(Clone, Copy, Debug)]
-enum Mode {
-    /// Sweeping, for this many more steps.
-    Sweep(u32),
-    /// The last step's bounds are remembered, to build fat rectangles from.
-    Rebuild,
-    /// The fat rectangles are planned to last `life` more steps. `debt` counts lookups beyond the `fast` bodies'.
-    Cached { life: u32, fast: usize, debt: usize },
-}
+/// A sweep that finds twice the last one's pairs, and this many more for each slot, has probably come upon a pile.
+const SURGE: usize = 32;
 
 #[derive(Debug)]
 pub(crate) struct PairFinder {
-    search: Search,
-    mode: Mode,
-    pairs: Vec<Pair>,
-    rest: Rest,
-    fat: Fat,
-    fat_pairs: Vec<Pair>,
-    /// The fat rectangles while they are in use, and otherwise the bounds of the bodies that are awake.
-    rows: Rows,
-    loose: Vec<u32>,
-    loose_rows: Rows,
-    loose_pairs: Vec<Pair>,
+    overlaps: Overlaps,
+    piles: Piles,
+    /// By slot: the bounds of the bodies that are not in the piles.
+    unpiled: Vec<Aabb>,
+    /// How many pairs met in the last sweep.
+    usual: usize,
+    /// Every body, while there are more pairs than the budget.
+    crowd: Bvh<Proxy>,
 }
 
 impl PairFinder {
     pub fn new() -> Self {
-        let (search, pairs, rest, fat, fat_pairs, rows, loose, loose_rows, loose_pairs) = Default::default();
-        Self { search, mode: Mode::Sweep(0), pairs, rest, fat, fat_pairs, rows, loose, loose_rows, loose_pairs }
+        Self {
+            overlaps: Overlaps::new(),
+            piles: Piles::default(),
+            unpiled: Vec::new(),
+            usual: 0,
+            crowd: Bvh::default(),
+        }
     }
 
     pub fn simd(&self) -> SimdLevel {
-        self.search.simd
+        self.overlaps.search.simd
     }
 
     pub fn set_simd(&mut self, simd: SimdLevel) {
-        self.search.simd = simd;
+        self.overlaps.search.simd = simd;
+    }
+
+    pub fn scratch(&mut self) -> &mut RowsScratch {
+        &mut self.overlaps.search.scratch
     }
 
     /// Forgets all that it knew of the bodies.
     pub fn reset(&mut self) {
-        self.mode = Mode::Sweep(0);
-        self.pairs.clear();
-        self.rest.clear();
+        self.overlaps.reset();
+        self.piles.clear();
     }
 
-    /// After an [`update`](Self::update), every pair whose bounds meet and of which one has changed, and maybe others
-    /// that meet.
+    /// After an [`update`](Self::update), every pair whose [proxies](Proxy) meet and of which one has changed, and maybe
+    /// others whose bounds are near.
     pub fn pairs(&self) -> &[Pair] {
-        &self.pairs
+        &self.overlaps.pairs
     }
 
-    /// Whether the [`pairs`](Self::pairs) include every contact in which neither has changed. A crowd's do, as `known`.
+    /// Whether the [`pairs`](Self::pairs) include every contact in which neither has changed.
     pub fn is_whole(&self) -> bool {
-        self.rest.is_empty() && !self.pairs.is_empty()
-    }
-
-    pub fn scratch(&mut self) -> &mut RowsScratch {
-        &mut self.search.scratch
+        self.overlaps.is_whole()
     }
 
     /// For a step in which no slot has changed.
     pub fn skip(&mut self) {
-        self.pairs.clear();
+        self.overlaps.pairs.clear();
     }
 
-    /// Brings the list up to date, given whether each slot has changed. Gives up, and answers false, exactly when more
-    /// than `budget` pairs meet, changed or not.
-    pub fn update(
-        &mut self,
-        crew: Crew,
-        bounds: &[Aabb],
-        changed: impl ExactSizeIterator<Item = bool>,
-        budget: usize,
-    ) -> bool {
-        self.search.crew = crew;
-        if self.rest.note(changed) {
-            self.rest.file(bounds, &mut self.search, &mut self.pairs, budget / 2);
-            self.mode = Mode::Sweep(0);
+    /// Brings the list up to date, and answers true. But exactly when the proxies of more than `budget` pairs meet,
+    /// changed or not, it lists the lowest `budget` of those and the `known` contacts, and answers false.
+    pub fn update(&mut self, crew: Crew, bodies: &impl Proxies, known: &[Pair], budget: usize) -> bool {
+        self.overlaps.search.crew = crew;
+        if self.carry_on(bodies, budget).is_break() && self.start_afresh(bodies, budget).is_break() {
+            return self.list_crowd(bodies, known, budget);
         }
-        let complete = self.find(bounds, budget - self.rest.pair_count()).is_continue();
-        if complete || self.rest.is_empty() {
-            return complete;
+        self.usual = self.overlaps.count();
+        if !self.piles.is_empty() {
+            merge(&mut self.overlaps.pairs, self.piles.pairs());
         }
-        // Only a count of every pair can tell, and the crowd needs every body in the rows.
-        self.mode = Mode::Sweep(0);
-        self.rest.wake_all();
-        self.sweep(bounds, budget).is_continue()
+        true
     }
 
-    fn find(&mut self, bounds: &[Aabb], budget: usize) -> ControlFlow<()> {
-        let awake = self.rest.awake().len();
-        if matches!(self.mode, Mode::Rebuild) {
-            self.mode = self.rebuild(bounds, budget).unwrap_or(Mode::Sweep(PATIENCE));
-        } else if matches!(self.mode, Mode::Cached { .. }) {
-            self.fat.find_loose(bounds, self.rest.awake(), &mut self.loose);
+    /// Breaks if the piles should be filed again.
+    fn carry_on(&mut self, bodies: &impl Proxies, budget: usize) -> ControlFlow<()> {
+        self.piles.update(bodies, budget)?;
+        let expected = 2 * self.usual + SURGE * bodies.bounds().len();
+        self.sweep(bodies, expected.min(budget - self.piles.pairs().len()))?;
+        if self.piles.note(bodies, &self.overlaps.pairs) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn start_afresh(&mut self, bodies: &impl Proxies, budget: usize) -> ControlFlow<()> {
+        self.overlaps.reset();
+        self.piles.file(bodies, budget)?;
+        self.sweep(bodies, budget - self.piles.pairs().len())
+    }
+
+    fn sweep(&mut self, bodies: &impl Proxies, budget: usize) -> ControlFlow<()> {
+        if self.piles.is_empty() {
+            return self.overlaps.update(bodies.bounds(), bodies.changes(), budget);
         }
-        if let Mode::Cached { life, fast, debt } = self.mode {
-            if self.loose.len() * LOOKUP_COST <= awake && self.retest(bounds, budget).is_continue() {
-                let debt = debt + self.loose.len().saturating_sub(fast);
-                self.mode = Mode::Cached { life: life - 1, fast, debt };
-                if life == 1 || debt * LOOKUP_COST > awake {
-                    self.plan_rebuild(bounds);
-                }
-                return ControlFlow::Continue(());
+        self.piles.hide(bodies.bounds(), &mut self.unpiled);
+        self.overlaps.update(&self.unpiled, self.piles.hide_changes(bodies.changes()), budget)
+    }
+
+    /// The other ways count some pairs that cannot meet, and which ones depends on earlier steps. This one counts none.
+    fn list_crowd(&mut self, bodies: &impl Proxies, known: &[Pair], budget: usize) -> bool {
+        self.reset();
+        self.crowd.rebuild(bodies.proxies());
+        let pairs = &mut self.overlaps.pairs;
+        for (proxy, slot) in bodies.proxies() {
+            let start = pairs.len();
+            let add = |other| pairs.extend((slot < other).then(|| Pair::new(slot, other)));
+            self.crowd.visit(|near| near.meets(&proxy), add);
+            pairs[start..].sort_unstable();
+            if pairs.len() > budget {
+                break;
             }
-            self.mode = Mode::Sweep(0);
         }
-        match self.mode {
-            Mode::Sweep(0) if bounds.len() > FEW => self.plan_rebuild(bounds),
-            Mode::Sweep(steps) => self.mode = Mode::Sweep(steps.saturating_sub(1)),
-            _ => {}
-        }
-        self.sweep(bounds, budget)
-    }
-
-    /// For when [`update`](Self::update) gave up: lists the `known` pairs, and the first `budget` that `wanted` accepts.
-    /// Answers whether those were all.
-    pub fn update_crowd(
-        &mut self,
-        slots: usize,
-        known: &[Pair],
-        budget: usize,
-        wanted: impl Fn(u32, u32) -> bool,
-    ) -> bool {
-        let (pairs, mut effort) = (&mut self.pairs, budget * CROWD_EFFORT);
-        pairs.clear();
-        let sweep = self.rows.pairs(self.search.simd, &mut |firsts, seconds| {
-            firsts.iter().zip(seconds).try_for_each(|(&a, &b)| {
-                effort -= 1;
-                if wanted(a, b) {
-                    pairs.push(Pair::new(a, b));
-                }
-                if effort == 0 { ControlFlow::Break(()) } else { within(budget, pairs) }
-            })
-        });
-        sort(pairs, &mut self.fat_pairs, slots);
+        let is_complete = pairs.len() <= budget;
+        pairs.truncate(budget);
         merge(pairs, known);
-        sweep.is_continue()
-    }
-
-    fn sweep(&mut self, bounds: &[Aabb], budget: usize) -> ControlFlow<()> {
-        self.pairs.clear();
-        self.search.sweep(&mut self.rows, (bounds, self.rest.awake()), &mut self.pairs, budget)?;
-        self.rest.meet(&self.rows, &mut self.pairs, budget)?;
-        sort(&mut self.pairs, &mut self.fat_pairs, bounds.len());
-        ControlFlow::Continue(())
-    }
-
-    fn plan_rebuild(&mut self, bounds: &[Aabb]) {
-        self.fat.remember(bounds, self.rest.awake());
-        self.mode = Mode::Rebuild;
-    }
-
-    fn rebuild(&mut self, bounds: &[Aabb], budget: usize) -> Option<Mode> {
-        let life = self.fat.grow(bounds, self.rest.awake())?;
-        self.fat.find_loose(bounds, self.rest.awake(), &mut self.loose);
-        if self.loose.len() * LOOKUP_COST > self.rest.awake().len() {
-            return None;
-        }
-        let fat_pairs = &mut self.fat_pairs;
-        fat_pairs.clear();
-        self.search.sweep(&mut self.rows, (&self.fat.0, self.rest.awake()), fat_pairs, budget).continue_value()?;
-        self.rest.meet(&self.rows, fat_pairs, budget).continue_value()?;
-        sort(fat_pairs, &mut self.pairs, bounds.len());
-        Some(Mode::Cached { life: life + 1, fast: self.loose.len(), debt: 0 })
-    }
-
-    fn retest(&mut self, bounds: &[Aabb], budget: usize) -> ControlFlow<()> {
-        self.loose_pairs.clear();
-        if !self.loose.is_empty() {
-            self.look_up_loose(bounds, budget)?;
-        }
-        self.pairs.clear();
-        self.search.retest(bounds, &self.fat_pairs, &mut self.pairs);
-        merge(&mut self.pairs, &self.loose_pairs);
-        within(budget, &self.pairs)
-    }
-
-    fn look_up_loose(&mut self, bounds: &[Aabb], budget: usize) -> ControlFlow<()> {
-        let pairs = &mut self.loose_pairs;
-        self.search.sweep(&mut self.loose_rows, (bounds, self.loose.iter().copied()), pairs, budget)?;
-        self.rest.meet(&self.loose_rows, pairs, budget)?;
-        for (own, slot) in self.loose_rows.entries() {
-            self.rows.visit(&own, |other| {
-                if other != slot && bounds[other as usize].meets(&own) {
-                    pairs.push(Pair::new(slot, other));
-                }
-            });
-            within(budget, pairs)?;
-        }
-        sort(pairs, &mut self.pairs, bounds.len());
-        ControlFlow::Continue(())
+        is_complete
     }
 
     pub fn memory(&self) -> usize {
-        let lists = bytes(&self.pairs) + bytes(&self.fat_pairs) + bytes(&self.loose) + bytes(&self.loose_pairs);
-        let rows = self.rows.memory() + self.loose_rows.memory();
-        lists + rows + self.rest.memory() + self.fat.memory() + self.search.memory()
+        self.overlaps.memory() + self.piles.memory() + bytes(&self.unpiled) + self.crowd.memory()
     }
 }

@@ -3,7 +3,10 @@
 mod fat;
 mod finder;
 pub(crate) mod lanes;
+mod overlaps;
 mod pair;
+mod piles;
+mod proxy;
 mod rest;
 mod row;
 mod rows;
@@ -13,6 +16,7 @@ mod sweep;
 
 pub(crate) use finder::PairFinder;
 pub(crate) use pair::{Pair, with_lookahead};
+pub(crate) use proxy::{Filter, Proxies, Proxy};
 pub(crate) use rows::{Rows, RowsScratch};
 pub use simd::SimdLevel;
 pub(crate) use simd::dispatch_twice;

@@ -61,7 +61,7 @@ impl Rest {
         self.list_awake(self.filed.0);
     }
 
-    pub fn wake_all(&mut self) {
+    fn wake_all(&mut self) {
         self.idle.fill(0);
         (self.filed, self.waste) = ((0, 0), 0);
         self.list_awake(0);

@@ -146,9 +146,10 @@ impl Rows {
         }
     }
 
+    /// The side of a square that is cheap to [`visit`](Self::visit).
     #[inline]
-    pub fn row_height(&self) -> f32 {
-        1.0 / self.rows_per_unit
+    pub fn grain(&self) -> f64 {
+        2.0 * f64::from(1.0 / self.rows_per_unit)
     }
 
     /// Gives the first and last rows of a rectangle that is within the rows.

@@ -151,14 +151,12 @@ impl Step<'_> {
     fn find_pairs(&mut self) -> usize {
         let (State { bodies, contacts, .. }, finder) = (&*self.state, &mut self.scratch.finder);
         let budget = (self.fixed.settings.max_contacts as usize).max(LEAST_PAIR_BUDGET);
-        let changed = bodies.marks.iter().map(|marks| marks.any(Marks::CHANGED));
         if !bodies.any_meet() {
             finder.reset();
         } else if Marks::CHANGED.slots(&bodies.marks).next().is_none() {
             finder.skip();
-        } else if !finder.update(self.crew, bodies.bounds(), changed, budget) {
-            let wanted = |a, b| bodies.interact(a, b);
-            self.records.saturated = !finder.update_crowd(bodies.marks.len(), contacts.pairs(), budget, wanted);
+        } else {
+            self.records.saturated = !finder.update(self.crew, bodies, contacts.pairs(), budget);
         }
         finder.pairs().len()
     }

@@ -13,6 +13,7 @@ mod history;
 mod levels;
 mod moves;
 mod pairs;
+mod piles;
 mod polygons;
 mod queries;
 mod random;

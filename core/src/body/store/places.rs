@@ -17,9 +17,9 @@ impl Bodies {
     pub fn set_bounds(&mut self, slot: u32, bounds: Aabb) {
         self.bounds[slot as usize] = bounds;
         self.mark(slot, Marks::CHANGED);
-        self.for_queries.touch(slot, &bounds, &mut self.marks);
+        self.for_queries.touch(slot, &bounds);
         if self.has(slot, Marks::SOLID) {
-            self.solids.touch();
+            self.solids.touch(slot, &bounds);
         }
     }
 
@@ -39,9 +39,9 @@ impl Bodies {
         {
             return false;
         }
-        self.for_queries.forget(&mut self.marks);
+        self.for_queries.forget();
         self.for_queries.forget_scans();
-        self.solids.touch();
+        self.solids.forget();
         // Slices of one length share one bounds check.
         let count = self.marks.len();
         let (own, extents) = (&mut self.positions[..count], &self.extents[..count]);
@@ -103,7 +103,7 @@ impl Bodies {
                 places.bounds[rank] = places.extents[rank].shifted(places.positions[rank]);
             }
         });
-        self.solids.touch();
+        self.solids.forget();
     }
 
     /// After writing to them, [`refile`](Self::refile) the slots.
@@ -115,7 +115,7 @@ impl Bodies {
     /// Tells the index of queries that these slots have new bounds.
     pub fn refile(&mut self, slots: impl Iterator<Item = u32>) {
         if self.for_queries.is_built() {
-            slots.for_each(|slot| self.for_queries.touch(slot, &self.bounds[slot as usize], &mut self.marks));
+            slots.for_each(|slot| self.for_queries.touch(slot, &self.bounds[slot as usize]));
         }
     }
 }
