@@ -23,7 +23,8 @@ impl Query<'_> {
     /// The first thing on the way from one point to another.
     ///
     /// A ray that starts inside something hits it at `t` = 0. It cannot slip along a seam, or between tiles that meet
-    /// at a corner. One-way things stop it only from their open side.
+    /// at a corner. Touching counts, so a ray that runs along a surface, or starts on a chain, hits it. One-way
+    /// things stop it only from their open side.
     pub fn ray(&self, from: impl Into<Vec2>, to: impl Into<Vec2>) -> Result<Option<CastHit>> {
         Ok(Ray::checked(self, [from.into(), to.into()])?.one(Want::First))
     }

@@ -62,6 +62,47 @@ fn a_ray_that_starts_inside_says_so() {
 }
 
 #[test]
+fn a_ray_touches_a_chain_as_it_does_the_edge_of_a_box() {
+    let mut met = 0;
+    for (seed, mut rng) in random::seeds(300) {
+        let pose = Pose::new(random::vector(&mut rng, -200.0, 200.0), random::angle(&mut rng));
+        let role = if seed % 4 == 0 { Role::OneWay } else { Role::Solid };
+        let edge = Shape::chain(&[[0.0, 0.0], [random::number(&mut rng, 4.0, 60.0), 0.0], [64.0, 0.0]]).unwrap();
+        let slab = Shape::polygon(&[[0.0, 0.0], [64.0, 0.0], [64.0, 32.0], [0.0, 32.0]]).unwrap();
+        let [chain, solid] = [edge, slab].map(|shape| {
+            let mut level = LevelBuilder::new();
+            let open_side = pose.apply(Vec2::new(0.0, -1.0)) - pose.at;
+            level.add_static(StaticDef::new(shape, pose).role(role).open_side(open_side)).unwrap();
+            World::new(level.build(), Settings::default()).unwrap()
+        });
+        let [on, beyond] = [[4.0, 60.0], [68.0, 99.0]].map(|[low, high]| random::number(&mut rng, low, high));
+        let into = [[on, 0.0], [random::number(&mut rng, -40.0, 99.0), 20.0]];
+        let along = [[[on, 0.0], [beyond, 0.0]], [[beyond, 0.0], [on, 0.0]], [[beyond, 0.0], [-9.0, 0.0]]];
+        let others =
+            [[[on, -20.0], [on, 0.0]], [[on, 0.0]; 2], [[beyond, 0.0], [200.0, 0.0]], [[-9.0, -0.01], [99.0, -0.01]]];
+        // Rounding tilts a ray along a turned edge, so that it leads out of the box or crosses the chain.
+        let along = along.into_iter().filter(|_| pose.angle % 90.0 == 0.0 && role == Role::Solid);
+        for ends in along.chain([into]).chain(others) {
+            let [from, to] = ends.map(|end| pose.apply(end.into()));
+            let [ours, theirs] = [&chain, &solid].map(|world| all(world).ray(from, to).unwrap());
+            assert_eq!(ours.is_some(), theirs.is_some(), "seed {seed}: {ends:?}");
+            if let Some((ours, theirs)) = ours.zip(theirs) {
+                assert!((ours.point - theirs.point).length() < 1e-3 && !ours.is_inside(), "seed {seed}: {ends:?}");
+                let alike = ours.normal.dot(theirs.normal);
+                assert!(
+                    alike > 0.999 || (alike < -0.999 && ends == [[on, 0.0], [beyond, 0.0]]),
+                    "seed {seed}: {ends:?}"
+                );
+                met += 1;
+            }
+        }
+        let [from, to] = [[on, 0.0], [on, -20.0]].map(|end| pose.apply(end.into()));
+        assert_eq!(all(&chain).ray_any(from, to).unwrap(), role == Role::Solid, "seed {seed}: a chain has two sides");
+    }
+    assert!(met > 800, "{met}");
+}
+
+#[test]
 fn casts_meet_one_way_things_from_the_open_side_and_triggers_if_asked() {
     each_stage(&["", "^", "", "="], &[], |stage| {
         let [above, below] = [0.0, 90.0].map(|y| stage.view.point([8.0, y]));

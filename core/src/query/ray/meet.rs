@@ -2,7 +2,7 @@
 
 use super::Ray;
 use crate::events::Target;
-use crate::geometry::{Entry, Feature, Hull, Sweep, Tolerance};
+use crate::geometry::{Corner, Entry, Feature, Hull, Sweep, Tolerance};
 use crate::level::{Crossing, Piece, Tiles};
 use crate::math::{Aabb, DVec};
 use crate::motion::one_way_blocks;
@@ -28,13 +28,34 @@ impl<'q> Ray<'q> {
     fn meet(&self, obstacle: &Obstacle<'_>) -> Option<Met> {
         let (one_way, tolerance) = (obstacle.role == Role::OneWay, self.tolerance());
         match obstacle.hull.ray(self.from, self.by, tolerance.touch) {
-            Sweep::Misses => None,
+            Sweep::Misses => {
+                let met = self.touch_segment(&obstacle.hull, tolerance.touch)?;
+                if one_way { self.meet_one_way(obstacle, met) } else { Some(met) }
+            }
             Sweep::StartsInside => (!one_way).then_some(Met::INSIDE),
             Sweep::Enters(entry) if one_way => {
                 self.meet_one_way(obstacle, self.entering(&obstacle.hull, entry, tolerance))
             }
             Sweep::Enters(entry) => Some(self.entering(&obstacle.hull, entry, tolerance)),
         }
+    }
+
+    /// Where the ray touches a chain's segment without crossing it, if the hull is one. It counts as a box of no height.
+    fn touch_segment(&self, hull: &Hull<'_>, touch: f64) -> Option<Met> {
+        let (&[first, second], 0.0) = (hull.corners, hull.radius) else { return None };
+        let (side, along) = (first.normal, first.normal.perp());
+        let corners = [first, Corner { normal: along, ..second }, second, Corner { normal: -along, ..first }];
+        let (fall, run) = (side.dot(self.by), along.dot(self.by));
+        let runs_along = fall.abs() * (second.at - first.at).length() <= 2.0 * touch * run.abs();
+        let facing = if runs_along { side.dot(self.query.scene.up) } else { -fall };
+        let normal = if facing >= 0.0 { side } else { -side };
+        let flat = Hull::new(&corners, hull.at, 0.0);
+        // Both of its sides are surfaces, so a ray that starts on it cannot be said to lead away.
+        if (0..corners.len()).all(|face| flat.height(face, self.from) <= touch) {
+            return (self.by != DVec::ZERO).then_some(Met { t: 0.0, normal, other: DVec::ZERO });
+        }
+        let Sweep::Enters(entry) = flat.ray(self.from, self.by, touch) else { return None };
+        Some(Met { t: entry.t, normal: if runs_along { entry.normal } else { normal }, other: DVec::ZERO })
     }
 
     #[inline(always)]
