@@ -10,9 +10,16 @@ use crate::math::{Pose, Vec2};
 use crate::shape::{Polygon, Shape};
 use crate::surface::{Role, Surface};
 
+/// Set in the tag of a section without which the rest would be misread. A reader that does not know a section refuses
+/// the data if this is set, and otherwise skips the section.
+pub(crate) const ESSENTIAL: u16 = 1 << 15;
+
 /// Somewhere to write: a buffer, or a hash of what the buffer would hold.
 pub(crate) trait Sink: Sized {
     fn bytes(&mut self, bytes: &[u8]);
+
+    /// Writes a tag, a length, and whatever `write` writes, for [`Reader::sections`].
+    fn section(&mut self, tag: u16, write: impl FnOnce(&mut Self));
 
     fn u8(&mut self, value: u8) {
         self.bytes(&[value]);
@@ -110,12 +117,27 @@ impl Sink for Vec<u8> {
     fn bytes(&mut self, bytes: &[u8]) {
         self.extend_from_slice(bytes);
     }
+
+    fn section(&mut self, tag: u16, write: impl FnOnce(&mut Self)) {
+        self.u16(tag);
+        self.u64(0);
+        let start = self.len();
+        write(self);
+        let length = (self.len() - start) as u64;
+        self[start - size_of::<u64>()..start].copy_from_slice(&length.to_le_bytes());
+    }
 }
 
 impl Sink for Xxh64 {
     #[inline]
     fn bytes(&mut self, bytes: &[u8]) {
         self.update(bytes);
+    }
+
+    /// Leaves out the length, which is not known in time.
+    fn section(&mut self, tag: u16, write: impl FnOnce(&mut Self)) {
+        self.u16(tag);
+        write(self);
     }
 
     /// Adding zero turns −0 into 0, so that equal states hash alike.
@@ -239,6 +261,28 @@ impl<'a> Reader<'a> {
     pub fn version(&mut self, newest: u32) -> Result<u32> {
         let found = self.u32()?;
         if (1..=newest).contains(&found) { Ok(found) } else { Err(Error::UnknownVersion { found, newest }) }
+    }
+
+    /// Reads sections to the end, and gives the content of the one with each of these tags, if there is one.
+    pub fn sections<const N: usize>(mut self, tags: [u16; N]) -> Result<[Option<Self>; N]> {
+        let mut found = [const { None }; N];
+        while !self.0.is_empty() {
+            let (tag, length) = (self.u16()?, self.u64()?);
+            let content = Self(self.bytes(length.try_into().map_err(|_| CUT_SHORT)?)?);
+            match tags.iter().position(|&known| known == tag) {
+                Some(rank) if found[rank].is_some() => return Err(Error::BadData("the data has a section twice")),
+                Some(rank) => found[rank] = Some(content),
+                None if tag & ESSENTIAL == 0 => {}
+                None => return Err(Error::BadData("the data has a section that only a later release can read")),
+            }
+        }
+        Ok(found)
+    }
+
+    /// Reads all that is left with `read`.
+    pub fn whole<T>(mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let value = read(&mut self)?;
+        self.finish().map(|()| value)
     }
 
     pub fn finish(self) -> Result<()> {

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use crate::Settings;
 use crate::body::{Bodies, Marks, Move, MoveQueue};
-use crate::codec::{Reader, Sink};
+use crate::codec::{Reader, Sink, hash_of};
 use crate::error::{Error, Result};
 use crate::history::History;
 use crate::level::{Level, Switches, TileEdits, Tiles};
@@ -63,8 +63,29 @@ impl State {
         fixed.scene(&self.bodies, &self.edits, &self.switches)
     }
 
-    /// Writes all but the history, in a form that does not depend on the order of calls between bodies.
+    /// Writes all that the first snapshot format has but the history, in a form that does not depend on the order of calls between bodies.
     pub fn write(&self, fixed: &Fixed, out: &mut impl Sink) {
+        self.write_around_edits(fixed, out, |out| self.edits.write(fixed.level.tiles(), out));
+    }
+
+    /// A hash of all that [`write`](Self::write) and [`write_sections`](Self::write_sections) write.
+    pub fn hash(&self, fixed: &Fixed) -> u64 {
+        hash_of(|out| {
+            self.write_around_edits(fixed, out, |out| self.edits.write_digest(out));
+            self.write_sections(out);
+        })
+    }
+
+    /// Writes a [section](Sink::section) for each feature that the first snapshot format lacks, if it is in use.
+    pub fn write_sections(&self, _out: &mut impl Sink) {}
+
+    /// Adds what [`write_sections`](Self::write_sections) wrote to what was [`read`](Self::read).
+    pub fn read_sections(&mut self, from: Reader<'_>) -> Result<()> {
+        let [] = from.sections([])?;
+        Ok(())
+    }
+
+    fn write_around_edits<S: Sink>(&self, fixed: &Fixed, out: &mut S, write_edits: impl FnOnce(&mut S)) {
         out.u64(self.tick);
         self.bodies.write(fixed.settings.history > 0, out);
 
@@ -76,11 +97,7 @@ impl State {
             out.f32(queued.motion.turn);
             out.u8(queued.motion.drop.into());
         });
-        let changes: Vec<_> = self.scene(fixed).tiles.into_iter().flat_map(Tiles::changes).collect();
-        out.list(&changes, |out, &(cell, kind)| {
-            out.cell(cell);
-            out.u8(kind);
-        });
+        write_edits(out);
         out.list(&self.switches.off().collect::<Vec<_>>(), |out, &id| out.u32(id));
         self.contacts.write(out);
     }

@@ -1,11 +1,11 @@
-//! `stored-v1.snapshot` was saved by the first release, and every later one must restore it.
+//! Each `stored-vN.snapshot` was saved in version N of the format, and every later release must restore it.
 //!
 //! Nothing here depends on how a step comes out, so a new simulation version needs no new file. A new *format* adds a
-//! file beside this one. `CAROM_BLESS=1 cargo test -p carom-core --test stored_snapshot` writes one that is missing.
+//! file beside these. `CAROM_BLESS=1 cargo test -p carom-core --test stored_snapshot` writes one that is missing.
 
 use carom_core::*;
 
-const PATH: &str = "tests/stored-v1.snapshot";
+const PATHS: [&str; 2] = ["tests/stored-v1.snapshot", "tests/stored-v2.snapshot"];
 
 /// A snapshot knows its level by a hash, so this also holds the hash of each sort of tile and static to what it was.
 fn empty_world() -> World {
@@ -62,12 +62,25 @@ fn scene() -> Result<World> {
 }
 
 #[test]
-fn the_first_format_still_restores() -> Result<()> {
-    if std::env::var_os("CAROM_BLESS").is_some() && !std::fs::exists(PATH).unwrap() {
-        std::fs::write(PATH, scene()?.save().to_bytes()).unwrap();
+fn every_format_still_restores_and_can_be_written_again() -> Result<()> {
+    let [.., newest] = PATHS;
+    if std::env::var_os("CAROM_BLESS").is_some() && !std::fs::exists(newest).unwrap() {
+        std::fs::write(newest, scene()?.save().to_bytes()).unwrap();
     }
+    for path in PATHS {
+        let snapshot = Snapshot::from_bytes(&std::fs::read(path).unwrap())?;
+        check_restores(&snapshot)?;
+        check_restores(&Snapshot::from_bytes(&snapshot.to_bytes())?)?;
+    }
+    let first = std::fs::read(PATHS[0]).unwrap();
+    let converted = Snapshot::from_bytes(&Snapshot::from_bytes(&first)?.to_bytes())?;
+    assert_eq!(converted.to_first_format(), Some(first));
+    Ok(())
+}
+
+fn check_restores(snapshot: &Snapshot) -> Result<()> {
     let mut world = empty_world();
-    world.restore(&Snapshot::from_bytes(&std::fs::read(PATH).unwrap())?)?;
+    world.restore(snapshot)?;
 
     let handles: Vec<_> = world.handles().collect();
     assert_eq!((world.tick(), &handles), (2, &scene()?.handles().collect()));

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use super::blocks::Blocks;
 use super::{TileGrid, TileKind};
+use crate::codec::{Sink, hash_of};
 use crate::error::Result;
 use crate::math::DVec;
 
@@ -17,6 +18,9 @@ pub(crate) struct TileEdits {
     pages: Vec<Option<Arc<[u64; PAGE_WORDS]>>>,
     /// Where a tile has ever been put.
     blocks: Blocks,
+    /// How many cells differ from the level, and the sum of a hash of each.
+    count: usize,
+    digest: u64,
 }
 
 impl TileEdits {
@@ -28,11 +32,30 @@ impl TileEdits {
         }
         let original = |word: usize| grid.words().get(page * PAGE_WORDS + word).copied().unwrap_or(0);
         let copy = self.pages[page].get_or_insert_with(|| Arc::new(core::array::from_fn(original)));
-        address.set(&mut Arc::make_mut(copy)[address.word % PAGE_WORDS], kind);
+        let word = &mut Arc::make_mut(copy)[address.word % PAGE_WORDS];
+        let (unedited, old) = (grid.get(cell), address.get(*word));
+        address.set(word, kind);
+        let share = |kind: u8| if kind == unedited { 0 } else { hash_of(|out| write_edit(out, (cell, kind))) };
+        self.digest = self.digest.wrapping_sub(share(old)).wrapping_add(share(kind));
+        self.count = self.count + usize::from(kind != unedited) - usize::from(old != unedited);
         if kind != TileKind::EMPTY {
             self.blocks.mark(grid, cell);
         }
         Ok(())
+    }
+
+    /// Writes each cell that differs from the level.
+    pub fn write(&self, grid: Option<&TileGrid>, out: &mut impl Sink) {
+        out.count(self.count);
+        grid.into_iter().flat_map(|grid| Tiles { grid, edits: self }.changes()).for_each(|edit| write_edit(out, edit));
+    }
+
+    /// Writes what stands for them in a hash, in a time that does not depend on how many they are.
+    pub fn write_digest(&self, out: &mut impl Sink) {
+        out.count(self.count);
+        if self.count > 0 {
+            out.u64(self.digest);
+        }
     }
 
     #[inline]
@@ -49,6 +72,11 @@ impl TileEdits {
         let copies = self.pages.iter().flatten().count() * size_of::<[u64; PAGE_WORDS]>();
         size_of_val(&self.pages[..]) + copies + self.blocks.memory()
     }
+}
+
+fn write_edit(out: &mut impl Sink, (cell, kind): ([i32; 2], u8)) {
+    out.cell(cell);
+    out.u8(kind);
 }
 
 /// A grid under its edits.
@@ -117,14 +145,20 @@ impl<'a> Tiles<'a> {
     /// The cells that differ from the level, row by row.
     pub fn changes(self) -> impl Iterator<Item = ([i32; 2], u8)> + 'a {
         let grid = self.grid;
-        let (per_word, columns) = (64 >> grid.shift(), u64::from(grid.columns()));
-        let edited = self.edits.pages.iter().enumerate().filter(|(_, page)| page.is_some());
-        edited
-            .flat_map(move |(page, _)| page * PAGE_WORDS..((page + 1) * PAGE_WORDS).min(grid.words().len()))
-            .filter(move |&word| self.word(word) != grid.words()[word])
-            .flat_map(move |word| word as u64 * per_word..(word as u64 + 1) * per_word)
-            .map(move |index| [(index % columns) as i32, (index / columns) as i32])
-            .map(move |cell| (cell, self.get(cell)))
-            .filter(move |&(cell, kind)| kind != grid.get(cell))
+        let (shift, columns) = (grid.shift(), u64::from(grid.columns()));
+        let edited = self.edits.pages.iter().enumerate().filter_map(|(page, words)| Some((page, words.as_ref()?)));
+        let words = edited.flat_map(move |(page, words)| {
+            let first = page * PAGE_WORDS;
+            (first as u64..).zip(words.iter().zip(&grid.words()[first..]).map(|(edited, original)| edited ^ original))
+        });
+        let indices = words.flat_map(move |(word, mut differences)| {
+            core::iter::from_fn(move || {
+                let place = (differences != 0).then(|| differences.leading_zeros() >> shift)?;
+                differences &= u64::MAX.checked_shr((place + 1) << shift).unwrap_or(0);
+                Some(word * (64 >> shift) + u64::from(place))
+            })
+        });
+        let cells = indices.map(move |index| [(index % columns) as i32, (index / columns) as i32]);
+        cells.map(move |cell| (cell, self.get(cell)))
     }
 }

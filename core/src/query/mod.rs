@@ -147,7 +147,8 @@ impl<'a> Query<'a> {
         if !self.has_bodies() {
             return;
         }
-        let leg = self.scene.bodies.grain().filter(|_| self.past.is_none()).map(|grain| grain + (max - min).longest());
+        let grain = self.past.map_or_else(|| self.scene.bodies.grain(), |past| past.grain());
+        let leg = grain.map(|grain| grain + (max - min).longest());
         let legs = leg.map_or(1, |leg| (by.longest() / leg).min(255.0) as u32 + 1);
         for index in 0..legs {
             let [start, end] = [index, index + 1].map(|index| f64::from(index) / f64::from(legs));

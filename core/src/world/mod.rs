@@ -13,7 +13,6 @@ use core::fmt;
 pub use draw::{Circle, Drawing, Line, Style};
 pub use snapshot::Snapshot;
 
-use crate::codec::hash_of;
 use crate::crew::Crew;
 use crate::error::Result;
 use crate::profile::{Clock, Memory};
@@ -93,7 +92,7 @@ impl World {
     /// A hash of all that has changed since the world was made, apart from its history. Worlds on one level, with the
     /// same settings and the same hash, have the same future.
     pub fn hash(&self) -> u64 {
-        hash_of(|out| self.state.write(&self.fixed, out))
+        self.state.hash(&self.fixed)
     }
 
     /// The settings.

@@ -6,23 +6,50 @@ use xxhash_rust::xxh64::xxh64;
 
 use super::World;
 use crate::SIMULATION_VERSION;
-use crate::codec::{Reader, Sink, hash_of};
+use crate::codec::{ESSENTIAL, Reader, Sink, hash_of};
 use crate::error::{Error, Result, check_count};
 use crate::history::History;
 use crate::state::State;
 
 const MAGIC: &[u8] = b"CAROMSNP";
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
+
+// From version 2 on a snapshot is made of sections.
+/// The simulation version, and the hashes of the level and the settings.
+const ORIGIN: u16 = ESSENTIAL | 1;
+const STATE: u16 = ESSENTIAL | 2;
+const HISTORY: u16 = ESSENTIAL | 3;
+/// Holds sections in its turn: one for each later feature that the world uses.
+const FEATURES: u16 = ESSENTIAL | 4;
 
 /// All that has changed in a world, without its level: bodies, waiting moves, contacts, edits and history.
 #[derive(Clone, Debug)]
 pub struct Snapshot {
+    origin: Origin,
+    /// Packed as it is stored, which takes half the memory of the bodies themselves.
+    state: Vec<u8>,
+    features: Vec<u8>,
+    history: History,
+}
+
+/// What a snapshot was saved by.
+#[derive(Clone, Copy, Debug)]
+struct Origin {
     simulation_version: u32,
     level_hash: u64,
     settings_hash: u64,
-    /// Packed as it is stored, which takes half the memory of the bodies themselves.
-    state: Vec<u8>,
-    history: History,
+}
+
+impl Origin {
+    fn write(&self, out: &mut impl Sink) {
+        out.u32(self.simulation_version);
+        out.u64(self.level_hash);
+        out.u64(self.settings_hash);
+    }
+
+    fn read(from: &mut Reader<'_>) -> Result<Self> {
+        Ok(Self { simulation_version: from.u32()?, level_hash: from.u64()?, settings_hash: from.u64()? })
+    }
 }
 
 impl Snapshot {
@@ -33,39 +60,69 @@ impl Snapshot {
 
     /// The [`SIMULATION_VERSION`] that saved it. Any version restores it, but only the same one replays it exactly.
     pub fn simulation_version(&self) -> u32 {
-        self.simulation_version
+        self.origin.simulation_version
     }
 
     /// The snapshot as versioned bytes with a checksum.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut out = MAGIC.to_vec();
-        out.u32(FORMAT_VERSION);
-        out.u32(self.simulation_version);
-        out.u64(self.level_hash);
-        out.u64(self.settings_hash);
-        self.history.write(&mut out);
-        out.bytes(&self.state);
-        out.u64(xxh64(&out, 0));
-        out
+        seal(FORMAT_VERSION, |out| {
+            out.section(ORIGIN, |out| self.origin.write(out));
+            out.section(STATE, |out| out.bytes(&self.state));
+            out.section(HISTORY, |out| self.history.write(out));
+            out.section(FEATURES, |out| out.bytes(&self.features));
+        })
     }
 
-    /// Reads what [`to_bytes`](Self::to_bytes) wrote. [`World::restore`] checks the rest, against the level.
+    /// The snapshot in the first format, which every release reads, unless the world uses something that this format
+    /// lacks. With a history it is much larger than [`to_bytes`](Self::to_bytes).
+    pub fn to_first_format(&self) -> Option<Vec<u8>> {
+        self.features.is_empty().then(|| {
+            seal(1, |out| {
+                self.origin.write(out);
+                self.history.write_version_1(out);
+                out.bytes(&self.state);
+            })
+        })
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.
+    /// [`World::restore`] checks the rest, against the level.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let mut from = Reader(bytes.strip_prefix(MAGIC).ok_or(Error::BadData("this is not a Carom snapshot"))?);
-        from.version(FORMAT_VERSION)?;
+        let version = from.version(FORMAT_VERSION)?;
         let intact = |&(_, sum): &(&[u8], &[u8; 8])| u64::from_le_bytes(*sum) == xxh64(&bytes[..bytes.len() - 8], 0);
         let (content, _) =
             from.0.split_last_chunk().filter(intact).ok_or(Error::BadData("the snapshot is damaged or cut short"))?;
-        let mut from = Reader(content);
-        let (simulation_version, level_hash, settings_hash) = (from.u32()?, from.u64()?, from.u64()?);
+        if version == 1 { Self::read_version_1(Reader(content)) } else { Self::read_sections(Reader(content)) }
+    }
+
+    fn read_version_1(mut from: Reader<'_>) -> Result<Self> {
+        let (origin, history) = (Origin::read(&mut from)?, History::read_version_1(&mut from)?);
+        Ok(Self { origin, history, state: from.0.to_vec(), features: Vec::new() })
+    }
+
+    fn read_sections(from: Reader<'_>) -> Result<Self> {
+        let [Some(origin), Some(state), Some(history), Some(features)] =
+            from.sections([ORIGIN, STATE, HISTORY, FEATURES])?
+        else {
+            return Err(Error::BadData("the snapshot lacks a section"));
+        };
         Ok(Self {
-            simulation_version,
-            level_hash,
-            settings_hash,
-            history: History::read(&mut from)?,
-            state: from.0.to_vec(),
+            origin: origin.whole(Origin::read)?,
+            state: state.0.to_vec(),
+            features: features.0.to_vec(),
+            history: history.whole(History::read)?,
         })
     }
+}
+
+/// Puts a header before what `write` writes, and a checksum after it.
+fn seal(version: u32, write: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let mut out = MAGIC.to_vec();
+    out.u32(version);
+    write(&mut out);
+    out.u64(xxh64(&out, 0));
+    out
 }
 
 impl World {
@@ -73,14 +130,11 @@ impl World {
     pub fn save(&self) -> Snapshot {
         let mut state = Vec::with_capacity(72 * self.len() + 16 * self.state.contacts.len() + 64);
         self.state.write(&self.fixed, &mut state);
+        let mut features = Vec::new();
+        self.state.write_sections(&mut features);
         let (level_hash, settings_hash) = (self.fixed.level.hash(), self.settings_hash());
-        Snapshot {
-            simulation_version: SIMULATION_VERSION,
-            level_hash,
-            settings_hash,
-            state,
-            history: self.state.history.clone(),
-        }
+        let origin = Origin { simulation_version: SIMULATION_VERSION, level_hash, settings_hash };
+        Snapshot { origin, state, features, history: self.state.history.clone() }
     }
 
     /// Goes back to a snapshot. The same commands then give the same results again. Discard the handles that were
@@ -89,15 +143,14 @@ impl World {
     /// # Errors
     /// If it was saved on another level, or with another `up`, `gravity`, `rate`, `substeps` or `unit`.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        if snapshot.level_hash != self.fixed.level.hash() {
+        if snapshot.origin.level_hash != self.fixed.level.hash() {
             return Err(Error::BadData("the snapshot was saved on another level"));
         }
-        if snapshot.settings_hash != self.settings_hash() {
+        if snapshot.origin.settings_hash != self.settings_hash() {
             return Err(Error::BadData("the snapshot was saved with another up, gravity, rate, substeps or unit"));
         }
-        let mut from = Reader(&snapshot.state);
-        let mut state = State::read(&mut from, &self.fixed.level)?;
-        from.finish()?;
+        let mut state = Reader(&snapshot.state).whole(|from| State::read(from, &self.fixed.level))?;
+        state.read_sections(Reader(&snapshot.features))?;
         check_count("bodies", state.bodies.len(), self.fixed.settings.max_bodies as usize)?;
         state.history = snapshot.history.clone();
         state.history.trim(self.fixed.settings.history);

@@ -10,6 +10,7 @@ mod containment;
 mod determinism;
 mod events;
 mod history;
+mod indexes;
 mod levels;
 mod moves;
 mod pairs;

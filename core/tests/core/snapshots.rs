@@ -46,8 +46,73 @@ fn a_snapshot_that_does_not_belong_is_refused() {
     assert_eq!(world.hash(), hash);
 
     assert!((0..bytes.len()).all(|length| Snapshot::from_bytes(&bytes[..length]).is_err()));
-    let newer = [&bytes[..8], &[2], &bytes[9..]].concat();
-    assert_eq!(Snapshot::from_bytes(&newer).unwrap_err(), Error::UnknownVersion { found: 2, newest: 1 });
+    let newer = [&bytes[..8], &[3], &bytes[9..]].concat();
+    assert_eq!(Snapshot::from_bytes(&newer).unwrap_err(), Error::UnknownVersion { found: 3, newest: 2 });
+}
+
+/// A snapshot's bytes after a change, with the checksum put right.
+fn altered(bytes: &[u8], change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let mut content = bytes[..bytes.len() - 8].to_vec();
+    change(&mut content);
+    content.extend(xxhash_rust::xxh64::xxh64(&content, 0).to_le_bytes());
+    content
+}
+
+#[test]
+fn a_section_of_a_later_release_is_skipped_unless_it_is_essential() {
+    let bytes = random::world(&mut Rng::with_seed(3), Vec2::ZERO).save().to_bytes();
+    let with_section = |tag: u16, length: u64| {
+        let section = [&tag.to_le_bytes()[..], &length.to_le_bytes(), b"new"].concat();
+        Snapshot::from_bytes(&altered(&bytes, |content| content.extend(section)))
+    };
+    assert_eq!(with_section(0x0777, 3).unwrap().to_bytes(), bytes);
+    for (tag, length, cause) in [(0x8777, 3, "later release"), (0x8002, 3, "twice"), (0x0777, u64::MAX, "cut short")] {
+        assert!(with_section(tag, length).unwrap_err().to_string().contains(cause));
+    }
+}
+
+#[test]
+fn a_tick_of_history_takes_only_what_changed_in_it() {
+    const BODIES: usize = 200;
+    const TICKS: usize = 20;
+    for (seed, mut rng) in random::seeds(4) {
+        let mut world = World::new(Level::default(), Settings::default().history(TICKS as u32)).unwrap();
+        let def = |_| BodyDef::new(random::body_shape(&mut rng, 24.0), random::vector(&mut rng, 0.0, 900.0)).mask(0);
+        let bodies = world.add_many(&(0..BODIES).map(def).collect::<Vec<_>>()).unwrap();
+        world.step();
+        let (first, moving) = (world.save().to_bytes().len(), rng.usize(..=BODIES));
+        for _ in 0..TICKS {
+            world.move_many(&bodies[..moving], &vec![[1.0, 2.0]; moving]).unwrap();
+            world.step();
+        }
+        assert!(world.save().to_bytes().len() - first <= TICKS * (4 + BODIES + 8 * moving), "seed {seed}");
+    }
+}
+
+#[test]
+fn the_hash_follows_the_tiles_as_they_are_and_not_the_edits_that_led_there() {
+    for (seed, mut rng) in random::seeds(12) {
+        let kinds = vec![TileKind::new("solid", Role::Solid); [1, 3, 9, 40][seed as usize % 4]];
+        let (last_kind, side) = (kinds.len() as u8, rng.i32(1..90));
+        let mut grid = TileGrid::new(side as u32, side as u32, [8.0, 8.0], [0.0, 0.0], kinds).unwrap();
+        let mut edit = || ([rng.i32(0..side), rng.i32(0..side)], rng.u8(..=last_kind));
+        (0..300).map(|_| edit()).for_each(|(cell, kind)| grid.set(cell, kind).unwrap());
+        let [mut world, mut direct] = [(); 2].map(|()| World::new(grid.clone(), Settings::default()).unwrap());
+        let unedited = world.hash();
+        for (cell, kind) in (0..300).map(|_| edit()) {
+            let (before, is_change) = (world.hash(), world.tile(cell) != kind);
+            world.set_tile(cell, kind).unwrap();
+            assert_eq!(world.hash() != before, is_change, "seed {seed}");
+        }
+        let cells = (0..side).flat_map(|row| (0..side).map(move |column| [column, row]));
+        let edits: Vec<_> =
+            cells.map(|cell| (cell, world.tile(cell))).filter(|&(cell, kind)| grid.get(cell) != kind).collect();
+        assert_eq!(world.tile_edits().collect::<Vec<_>>(), edits, "seed {seed}");
+        edits.iter().rev().for_each(|&(cell, kind)| direct.set_tile(cell, kind).unwrap());
+        assert_eq!(direct.hash(), world.hash(), "seed {seed}");
+        edits.iter().for_each(|&(cell, _)| world.set_tile(cell, grid.get(cell)).unwrap());
+        assert_eq!(world.hash(), unedited, "seed {seed}");
+    }
 }
 
 #[test]
@@ -58,9 +123,7 @@ fn damage_under_a_good_checksum_is_refused_or_harmless() {
     random::commands(&mut world, &mut rng, Vec2::ZERO);
     let (bytes, mut refused) = (world.save().to_bytes(), 0);
     for (_, mut rng) in random::seeds(600) {
-        let mut damaged = bytes[..bytes.len() - 8].to_vec();
-        damaged[rng.usize(..bytes.len() - 8)] ^= 1 << rng.u8(..8);
-        damaged.extend(xxhash_rust::xxh64::xxh64(&damaged, 0).to_le_bytes());
+        let damaged = altered(&bytes, |content| content[rng.usize(..bytes.len() - 8)] ^= 1 << rng.u8(..8));
         match Snapshot::from_bytes(&damaged).and_then(|snapshot| world.restore(&snapshot)) {
             Ok(()) => _ = play(&mut world, &mut rng, 1),
             Err(_) => refused += 1,

@@ -133,6 +133,11 @@ impl Room {
             Request::Command(command @ Command::Remove(_)) => self.remove(&command)?,
             Request::Command(command @ (Command::Restore | Command::Load(_))) => self.restore(&command)?,
             Request::Command(command) => return self.game.apply(&command),
+            Request::Query(Query::Snapshot) if self.peer(id)?.session.version() == carom_proto::Version::FIRST => {
+                // Release 1's C client restores the snapshot itself.
+                let snapshot = self.game.world().save();
+                return Ok(Reply::Snapshot(snapshot.to_first_format().unwrap_or_else(|| snapshot.to_bytes()).into()));
+            }
             Request::Query(query) => return self.game.answer(&query),
             Request::Spawn(spawn) => return self.spawn(id, spawn, now),
             Request::Stats { since } => return Ok(Reply::Stats(self.stats(since))),

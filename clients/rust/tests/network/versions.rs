@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use carom_client::wire::{BodyOption, Command, Reply, Request, Section, ServerMessage};
+use carom_client::wire::{BodyOption, Command, Query, Reply, Request, Section, ServerMessage};
 use carom_client::{Client, Code, Congestion, Join, Options, Place, Trust};
 use carom_core::Vec2;
 use carom_proto::frame;
@@ -128,17 +128,29 @@ async fn an_unknown_request_gets_an_error_and_the_next_one_an_answer() {
     assert_plays(&bed, client).await;
 }
 
-#[tokio::test(start_paused = true)]
-async fn on_version_1_a_later_request_fails_by_itself() {
-    let bed = Bed::new();
-    let to_server: Rewrite = |mut message| {
+const VERSION_1: Rewrites = Rewrites {
+    to_server: |mut message| {
         if let [0, newest, ..] = &mut message[..] {
             *newest = 1;
         }
         vec![message]
-    };
-    let rewrites = Rewrites { to_server, to_client: unchanged, datagrams: unchanged };
-    let client = join_through(&bed, Join::player(ROOM), rewrites).await;
+    },
+    to_client: unchanged,
+    datagrams: unchanged,
+};
+
+#[tokio::test(start_paused = true)]
+async fn on_version_1_a_snapshot_comes_in_the_first_format() {
+    let bed = Bed::new();
+    let client = join_through(&bed, Join::backend(ROOM), VERSION_1).await;
+    let Ok(Reply::Snapshot(bytes)) = client.request(Request::Query(Query::Snapshot)).await else { panic!() };
+    assert!(bytes.starts_with(b"CAROMSNP\x01\0\0\0"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn on_version_1_a_later_request_fails_by_itself() {
+    let bed = Bed::new();
+    let client = join_through(&bed, Join::player(ROOM), VERSION_1).await;
     assert_eq!(client.welcome().unwrap().version, 1);
     assert_eq!(refusal(client.command(Command::AddWith(Vec::new()))).await, Code::Version);
     assert_plays(&bed, client).await;
