@@ -39,7 +39,7 @@
 #endif
 
 /// Rises when the header gains something. Nothing is ever changed or taken away.
-#define CAROM_API_VERSION 1
+#define CAROM_API_VERSION 2
 
 /// In a `carom_state`: the body stands on something.
 #define CAROM_GROUNDED 1
@@ -408,6 +408,10 @@ typedef struct carom_level carom_level;
 
 /// A shape that has been checked, cleaned and split once, for polygons that many calls use.
 typedef struct carom_prepared carom_prepared;
+
+/// All that has changed in a world, without its level. It shares the history with the world, so taking one and going
+/// back to it cost the same however long that is. It never changes, and may outlive its world.
+typedef struct carom_snapshot carom_snapshot;
 
 /// A level and the bodies in it, in this process or on a server.
 typedef struct carom_world carom_world;
@@ -1516,6 +1520,28 @@ carom_status carom_world_save(const struct carom_world *world,
 /// Goes back to what `carom_world_save` gave, on the same level and settings. The same commands then give the same
 /// results again. Discard the handles that were issued since: they will be issued anew.
 CAROM_API carom_status carom_world_restore(struct carom_world *world, struct carom_bytes saved);
+
+/// Takes a snapshot. For rollback this is quicker and smaller than `carom_world_save`. Online, this waits for the
+/// server, and only a backend may ask.
+CAROM_API carom_status carom_world_snapshot(const struct carom_world *world, struct carom_snapshot **snapshot);
+
+/// Goes back to a snapshot, as `carom_world_restore` does to bytes. The snapshot can be used again.
+CAROM_API carom_status carom_world_restore_snapshot(struct carom_world *world, const struct carom_snapshot *snapshot);
+
+/// The tick at which a snapshot was taken.
+CAROM_API carom_status carom_snapshot_tick(const struct carom_snapshot *snapshot, uint64_t *tick);
+
+/// The bytes that `carom_world_save` would have given when the snapshot was taken.
+CAROM_API
+carom_status carom_snapshot_to_bytes(const struct carom_snapshot *snapshot,
+                                     struct carom_buffer *buffer,
+                                     struct carom_bytes *bytes);
+
+/// Reads what `carom_world_save` or `carom_snapshot_to_bytes` gave, in this release or an earlier one.
+CAROM_API carom_status carom_snapshot_from_bytes(struct carom_bytes saved, struct carom_snapshot **snapshot);
+
+/// Frees a snapshot.
+CAROM_API void carom_snapshot_free(struct carom_snapshot *snapshot);
 
 /// Whether the interiors of two shapes overlap. Touching is no overlap.
 ///

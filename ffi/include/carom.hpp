@@ -195,6 +195,17 @@ struct Prepared : detail::Owner<carom_prepared, carom_prepared_free> {
     Shape shape() const { return carom_prepared_shape(c()); }
 };
 
+struct Snapshot : detail::Owner<carom_snapshot, carom_snapshot_free> {
+    using Owner::Owner;
+    static Result<Snapshot> from_bytes(carom_bytes saved) {
+        return detail::call<carom_snapshot *, Snapshot>(carom_snapshot_from_bytes, saved);
+    }
+    Result<carom_bytes> to_bytes(Buffer &buffer) const {
+        return detail::call<carom_bytes>(carom_snapshot_to_bytes, c(), buffer.c());
+    }
+    Result<uint64_t> tick() const { return detail::call<uint64_t>(carom_snapshot_tick, c()); }
+};
+
 /// A level that something else owns.
 class LevelView {
   public:
@@ -303,6 +314,7 @@ class World : public detail::Owner<carom_world, carom_world_free> {
     Status switch_static(StaticId id, bool on) { return carom_world_switch_static(c(), static_cast<uint32_t>(id), on); }
     Status set_report(uint32_t report) { return carom_world_set_report(c(), report); }
     Status restore(carom_bytes saved) { return carom_world_restore(c(), saved); }
+    Status restore_snapshot(const Snapshot &saved) { return carom_world_restore_snapshot(c(), saved.c()); }
 
     // The batches that a game runs every frame. For the others, pass c() to the C functions.
     Status add_many(Span<BodyDef> defs, Body *added) {
@@ -337,6 +349,7 @@ class World : public detail::Owner<carom_world, carom_world_free> {
     Result<carom_world_info> get_info() const { return ask<carom_world_info>(carom_world_get_info); }
     Result<uint64_t> hash() const { return ask<uint64_t>(carom_world_hash); }
     Result<carom_bytes> save(Buffer &buffer) const { return ask<carom_bytes>(carom_world_save, buffer.c()); }
+    Result<Snapshot> snapshot() const { return ask<carom_snapshot *, Snapshot>(carom_world_snapshot); }
     Result<carom_drawing> draw(Rect area, Buffer &buffer) const {
         return ask<carom_drawing>(carom_world_draw, area, buffer.c());
     }

@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use crate::boundary::{carom_status, guard, refuse};
 
 /// Rises when the header gains something. Nothing is ever changed or taken away.
-pub const CAROM_API_VERSION: u32 = 1;
+pub const CAROM_API_VERSION: u32 = 2;
 
 /// Call this once with `CAROM_API_VERSION`. It fails if the library is older than the header, or if this thread's
 /// floating-point mode is not the default.

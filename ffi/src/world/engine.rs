@@ -46,6 +46,12 @@ pub trait Engine: Any + Send + Sync {
     fn settings(&self) -> Settings;
     fn hash(&self) -> Outcome<u64>;
     fn save(&self) -> Outcome<Vec<u8>>;
+    fn snapshot(&self) -> Outcome<Snapshot> {
+        Ok(Snapshot::from_bytes(&self.save()?)?)
+    }
+    fn restore_snapshot(&mut self, snapshot: &Snapshot) -> Outcome {
+        self.apply(Command::Restore(&snapshot.to_bytes()))
+    }
     /// Calls `look` once. `into_the_past` says that it needs the history.
     fn lend(&self, into_the_past: bool, look: &mut dyn FnMut(View<'_>) -> Outcome) -> Outcome;
 }
@@ -150,6 +156,14 @@ impl Engine for World {
 
     fn save(&self) -> Outcome<Vec<u8>> {
         Ok(self.save().to_bytes())
+    }
+
+    fn snapshot(&self) -> Outcome<Snapshot> {
+        Ok(self.save())
+    }
+
+    fn restore_snapshot(&mut self, snapshot: &Snapshot) -> Outcome {
+        Ok(self.restore(snapshot)?)
     }
 
     fn lend(&self, _: bool, look: &mut dyn FnMut(View<'_>) -> Outcome) -> Outcome {

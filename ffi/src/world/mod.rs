@@ -22,6 +22,8 @@ mod batch;
 
 mod state;
 
+mod snapshot;
+
 mod engine;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};

@@ -146,13 +146,41 @@ static void a_restore_brings_back_the_future(carom_world *world) {
     CHECK(info.tick == 1 && info.body_count == 1 && info.level_bytes > 0 && info.body_bytes > 0);
 }
 
+static void a_snapshot_in_memory_can_be_used_again_and_again(carom_world *world) {
+    const carom_body body = add_box(world, 40, 20);
+    carom_snapshot *taken, *read;
+    carom_bytes bytes;
+    uint64_t tick;
+    step(world);
+    OK(carom_world_move(world, body, carom_by(200, 50)));
+    OK(carom_world_snapshot(world, &taken));
+    OK(carom_snapshot_to_bytes(taken, buffer, &bytes));
+    OK(carom_snapshot_from_bytes(bytes, &read));
+    step(world);
+    const uint64_t after = hash_of(world);
+    for (int round = 0; round < 3; round++) {
+        OK(carom_world_restore_snapshot(world, round < 2 ? taken : read));
+        CHECK(state_of(world, body).at.x == 40);
+        step(world);
+        CHECK(hash_of(world) == after);
+    }
+    OK(carom_snapshot_tick(taken, &tick));
+    CHECK(tick == 1);
+    bytes.size--;
+    CHECK(carom_snapshot_from_bytes(bytes, &read) == CAROM_BAD_DATA);
+    CHECK(carom_world_restore_snapshot(world, NULL) == CAROM_BAD_ARGUMENT);
+    carom_snapshot_free(taken);
+    carom_snapshot_free(read);
+}
+
 int main(int argc, char **argv) {
     void (*const tests[])(carom_world *) = {events_outlive_changes,
                                             a_definition_comes_back_as_it_went_in,
                                             bodies_start_on_others,
                                             each_command_works_alone_and_in_a_batch,
                                             a_drop_passes_a_ledge_and_edits_show,
-                                            a_restore_brings_back_the_future};
+                                            a_restore_brings_back_the_future,
+                                            a_snapshot_in_memory_can_be_used_again_and_again};
     buffer = new_buffer();
     for (size_t i = 0; i < COUNT(tests); i++) {
         carom_world *world = open_room(argc, argv);

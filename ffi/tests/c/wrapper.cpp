@@ -50,6 +50,16 @@ static void queries(const carom::World &world) {
     CHECK(impact.value().has_value() && impact.value()->t == 0.5f);
 }
 
+static void rolls_back(carom::World &world) {
+    carom::Buffer buffer = carom::Buffer::create().value();
+    const uint64_t hash = world.hash().value();
+    const carom::Snapshot taken = world.snapshot().value();
+    const carom::Snapshot read = carom::Snapshot::from_bytes(taken.to_bytes(buffer).value()).value();
+    CHECK(world.step().value().tick == read.tick().value() + 1);
+    world.restore_snapshot(taken).or_abort();
+    CHECK(world.hash().value() == hash);
+}
+
 static void float_mode() {
     std::fesetround(FE_UPWARD);
     {
@@ -65,6 +75,7 @@ int main() {
         carom::World world(new_world());
         steps(world);
         queries(world);
+        rolls_back(world);
         float_mode();
     }
     CHECK(carom_allocated_bytes() == 0);
