@@ -11,6 +11,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, interval_at, timeout};
 
 use super::gait::{Gait, Wanderer};
+use super::shape::BotShape;
 use super::tally::Tally;
 
 /// How long a bot waits at the end for its last moves to be answered, and then for its last exits.
@@ -41,15 +42,22 @@ pub struct Bot {
 }
 
 impl Bot {
-    pub async fn join(options: Options, gait: Gait, seed: u64, tally: Arc<Tally>) -> Result<Self, Fault> {
+    pub async fn join(
+        options: Options,
+        gait: Gait,
+        shape: BotShape,
+        index: usize,
+        tally: Arc<Tally>,
+    ) -> Result<Self, Fault> {
         let client = Client::connect(options).await?;
         let welcome = client.welcome().ok_or_else(|| Fault::new(Code::Disconnected, "no welcome came"))?;
         if welcome.resumed {
             return Err(Fault::new(Code::Replaced, "bots that share a token need one that names no player"));
         }
-        let wanderer = Wanderer::new(gait, seed, welcome.settings.rate, welcome.settings.unit);
-        let body = match client.spawn(&wanderer.body(), Place::Random).await {
-            Err(fault) if fault.code == Code::Forbidden => client.spawn(&wanderer.body(), Place::Any).await?,
+        let wanderer = Wanderer::new(gait, index as u64, welcome.settings.rate, welcome.settings.unit);
+        let def = wanderer.body(shape.of_bot(index, welcome.settings.unit));
+        let body = match client.spawn(&def, Place::Random).await {
+            Err(fault) if fault.code == Code::Forbidden => client.spawn(&def, Place::Any).await?,
             spawned => spawned?,
         };
         let period = Duration::from_secs_f32(1.0 / welcome.settings.rate);

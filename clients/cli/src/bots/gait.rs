@@ -36,8 +36,8 @@ impl Wanderer {
         wanderer
     }
 
-    pub fn body(&self) -> BodyDef {
-        let def = BodyDef::new(Shape::rect(12.0 * self.unit, 14.0 * self.unit), Vec2::ZERO);
+    pub fn body(&self, shape: Shape) -> BodyDef {
+        let def = BodyDef::new(shape, Vec2::ZERO);
         match self.gait {
             Gait::Roam => def,
             Gait::Walk => def.response(Response::Walk).snap(4.0 * self.unit).step_up(4.0 * self.unit),

@@ -2,6 +2,7 @@
 
 mod bot;
 mod gait;
+mod shape;
 mod tally;
 
 use std::io::Write;
@@ -14,6 +15,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 
 pub use gait::Gait;
+pub use shape::BotShape;
 pub use tally::Tally;
 
 use crate::connect::Credentials;
@@ -45,6 +47,9 @@ pub struct Arguments {
     /// How they move
     #[arg(long, value_enum, default_value_t = Gait::Roam)]
     gait: Gait,
+    /// The shape of their bodies
+    #[arg(long, value_enum, default_value_t = BotShape::Box)]
+    shape: BotShape,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -61,7 +66,7 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let options = arguments.credentials.options(&arguments.connect, Join::player(&arguments.room))?;
     let runtime = tokio::runtime::Runtime::new()?;
     let play = async {
-        let swarm = Swarm::start(&options, arguments.clients.into(), arguments.gait).await?;
+        let swarm = Swarm::start(&options, arguments.clients.into(), arguments.gait, arguments.shape).await?;
         tokio::select! {
             () = tokio::time::sleep(arguments.seconds) => {}
             _ = tokio::signal::ctrl_c() => {}
@@ -83,7 +88,7 @@ pub struct Swarm {
 
 impl Swarm {
     /// Has `count` bots join and spawn, and then sets them all going.
-    pub async fn start(options: &Options, count: usize, gait: Gait) -> anyhow::Result<Self> {
+    pub async fn start(options: &Options, count: usize, gait: Gait, shape: BotShape) -> anyhow::Result<Self> {
         let mut swarm = Self {
             bots: JoinSet::new(),
             phase: watch::Sender::new(Phase::Waiting),
@@ -99,7 +104,7 @@ impl Swarm {
             options.join.name = format!("bot {}", index + 1);
             let (arrivals, phase, tally) = (arrivals.clone(), swarm.phase.subscribe(), swarm.tally.clone());
             swarm.bots.spawn(async move {
-                let bot = Bot::join(options, gait, index as u64, tally).await;
+                let bot = Bot::join(options, gait, shape, index, tally).await;
                 let _ = arrivals.send(bot.as_ref().map(drop).map_err(Clone::clone));
                 if let Ok(bot) = bot {
                     bot.play(phase).await;

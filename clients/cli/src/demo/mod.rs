@@ -13,7 +13,7 @@ use carom_server::Server;
 use carom_server::ops::{Config, Service, Setup};
 
 use self::pinball::Table;
-use crate::bots::{self, Gait, Swarm};
+use crate::bots::{self, BotShape, Gait, Swarm};
 
 const ROOM: &str = "main";
 
@@ -35,6 +35,9 @@ pub struct Arguments {
     /// How they move [default: walk on the built-in level, else roam]
     #[arg(long, value_enum)]
     gait: Option<Gait>,
+    /// The shape of their bodies
+    #[arg(long, value_enum, default_value_t = BotShape::Mixed)]
+    shape: BotShape,
 }
 
 pub fn main(arguments: Arguments) -> anyhow::Result<ExitCode> {
@@ -68,7 +71,7 @@ async fn play(arguments: &Arguments) -> anyhow::Result<ExitCode> {
 
     let gait = arguments.gait.unwrap_or(if arguments.level.is_some() { Gait::Roam } else { Gait::Walk });
     let options = Options::new(address, trust, Join::player(ROOM));
-    let swarm = Swarm::start(&options, arguments.bots.into(), gait).await?;
+    let swarm = Swarm::start(&options, arguments.bots.into(), gait, arguments.shape).await?;
     tokio::select! {
         failure = show_figures(server, &swarm) => failure?,
         () = tokio::time::sleep(arguments.seconds.unwrap_or(Duration::MAX)) => {}

@@ -6,7 +6,8 @@ use crate::{Host, assert_fails, carom, json_lines};
 fn bots_have_every_move_applied_and_every_enter_matched() {
     let host = Host::start(|_| {});
     for gait in ["roam", "walk"] {
-        let output = carom(&format!("bots {} --clients 8 --seconds 2 --gait {gait} --json", host.flags()), "");
+        let flags = format!("{} --clients 8 --seconds 2 --gait {gait} --shape mixed --json", host.flags());
+        let output = carom(&format!("bots {flags}"), "");
         let figures = &json_lines(&output)[0];
         let count = |name: &str| figures[name].as_u64().unwrap();
         assert!(output.status.success() && count("moves_sent") > 0 && count("hits") > 0, "{figures}");
