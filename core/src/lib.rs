@@ -54,6 +54,7 @@ mod shape;
 mod state;
 mod step;
 mod surface;
+mod tile_depth;
 mod world;
 
 pub use body::{Ball, BodyDef, Move, Response};

@@ -28,6 +28,18 @@ pub(crate) enum Part {
     Body { slot: u32 },
 }
 
+impl Part {
+    /// Whether both are one body, pieces of one static, or tiles of one kind.
+    #[inline]
+    pub fn is_same_thing(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Tile { kind, .. }, Self::Tile { kind: other, .. }) => kind == other,
+            (Self::Static { owner, .. }, Self::Static { owner: other, .. }) => owner == other,
+            _ => self == other,
+        }
+    }
+}
+
 /// One convex thing, in place.
 #[derive(Clone, Copy)]
 pub(crate) struct Obstacle<'a> {

@@ -185,6 +185,26 @@ impl<'a> Hull<'a> {
         Nearest { gap: distance - self.radius, normal, feature: Feature::Corner(corner) }
     }
 
+    /// How far a point inside must go in a unit direction to be out. Past a rounded corner it is a little too far.
+    pub fn exit(&self, point: DVec, way: DVec) -> f64 {
+        self.crossings(point, way).fold(self.reach(way) - point.dot(way), |least, (distance, _)| least.min(distance))
+    }
+
+    /// The normal where a point that goes in a unit direction comes out, after `distance`. Of the faces that meet there,
+    /// it is that of the one which faces that way most.
+    pub fn exit_normal(&self, point: DVec, way: DVec, distance: f64) -> DVec {
+        let crossed = self.crossings(point, way).filter(|&(own, _)| own <= distance).map(|(_, normal)| normal);
+        crossed.max_by(|a, b| a.dot(way).total_cmp(&b.dot(way))).unwrap_or(way)
+    }
+
+    /// How far a point goes in a unit direction until it is outside the line of each face, and that face's normal.
+    fn crossings(&self, point: DVec, way: DVec) -> impl Iterator<Item = (f64, DVec)> {
+        /// A face at a smaller cosine than this to the way is never reached.
+        const LEAST_FACING: f64 = 1e-6;
+        let ahead = self.corners.iter().enumerate().filter(move |(_, corner)| corner.normal.dot(way) > LEAST_FACING);
+        ahead.map(move |(face, corner)| (-self.height(face, point) / corner.normal.dot(way), corner.normal))
+    }
+
     /// How another hull lies to this one. The normal points out of this one.
     #[inline]
     pub fn separation(&self, other: &Hull<'_>) -> Nearest {

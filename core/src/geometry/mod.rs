@@ -10,6 +10,7 @@ mod axes;
 mod boxes;
 mod clip;
 mod eight;
+mod escape;
 mod gap;
 mod gjk;
 mod hull;
@@ -20,10 +21,12 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 mod tolerance;
+mod turning;
 
 pub(crate) use axes::{Approach, Axes, Placed};
 pub(crate) use boxes::box_overlap;
-pub(crate) use clip::contact_point;
+pub(crate) use clip::{contact_point, contact_points};
+pub(crate) use escape::{Escape, Union, compass};
 pub(crate) use gap::Gap;
 pub(crate) use gjk::closest_points;
 pub(crate) use hull::{Corner, Corners, Feature, Hull, Nearest};
@@ -32,3 +35,4 @@ pub(crate) use penetration::penetration;
 pub(crate) use sum::SumCorners;
 pub(crate) use sweep::{Entry, Sweep};
 pub(crate) use tolerance::Tolerance;
+pub(crate) use turning::{Placement, Separator, first_impact};

@@ -19,25 +19,35 @@ impl<'a> Hull<'a> {
     where
         'a: 'b,
     {
-        let radius = self.radius + mover.radius;
         if let [only] = mover.corners {
-            return Hull::new(self.corners, self.at - only.at, radius);
+            return self.grown_by_round(only.at, mover.radius);
         }
         room.clear();
+        self.sum_corners(mover, |corner| room.push(corner));
+        Hull::new(room, self.at, self.radius + mover.radius)
+    }
+
+    /// [`grown_by`](Self::grown_by) a circle or a point, which adds no corners.
+    #[inline]
+    pub fn grown_by_round(&self, centre: DVec, radius: f64) -> Self {
+        Hull::new(self.corners, self.at - centre, self.radius + radius)
+    }
+
+    /// Gives the corners of [`grown_by`](Self::grown_by) in turn. They are no more than the two hulls have together.
+    #[inline]
+    pub fn sum_corners(&self, mover: &Hull<'_>, mut add: impl FnMut(Corner)) {
         match (self.corners, mover.corners) {
-            ([only], _) => {
-                room.extend(mover.corners.iter().map(|c| Corner { at: only.at - c.at, normal: -c.normal }));
-            }
+            ([only], _) => mover.corners.iter().for_each(|c| add(Corner { at: only.at - c.at, normal: -c.normal })),
             ([a, b, c, d], [e, f, g, h])
                 if [a.normal, b.normal, c.normal, d.normal] == [-g.normal, -h.normal, -e.normal, -f.normal] =>
             {
                 // Two boxes turned alike, which is most pairs in most games.
-                let pairs = [(a, g), (b, h), (c, e), (d, f)];
-                room.extend(pairs.map(|(own, other)| Corner { at: own.at - other.at, normal: own.normal }));
+                for (own, other) in [(a, g), (b, h), (c, e), (d, f)] {
+                    add(Corner { at: own.at - other.at, normal: own.normal });
+                }
             }
-            _ => merge_faces(self, mover, room),
+            _ => merge_faces(self, mover, add),
         }
-        Hull::new(room, self.at, radius)
     }
 }
 
@@ -54,7 +64,8 @@ fn first_face(hull: &Hull<'_>, sign: f64) -> usize {
     (0..hull.corners.len()).find(|&face| !late(face) && late(hull.previous(face))).unwrap_or(0)
 }
 
-fn merge_faces(fixed: &Hull<'_>, mover: &Hull<'_>, room: &mut SumCorners) {
+#[inline]
+fn merge_faces(fixed: &Hull<'_>, mover: &Hull<'_>, mut add: impl FnMut(Corner)) {
     let (mut i, mut j) = (first_face(fixed, 1.0), first_face(mover, -1.0));
     let (mut fixed_left, mut mover_left) = (fixed.corners.len(), mover.corners.len());
     while fixed_left + mover_left > 0 {
@@ -68,7 +79,7 @@ fn merge_faces(fixed: &Hull<'_>, mover: &Hull<'_>, room: &mut SumCorners) {
         } else {
             (a.cross(b) > 0.0, a.cross(b) <= 0.0)
         };
-        room.push(Corner { at: fixed.corners[i].at - mover.corners[j].at, normal: if take_fixed { a } else { b } });
+        add(Corner { at: fixed.corners[i].at - mover.corners[j].at, normal: if take_fixed { a } else { b } });
         if take_fixed {
             (i, fixed_left) = (fixed.next(i), fixed_left - 1);
         }

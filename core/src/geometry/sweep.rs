@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::eight::Eight;
 use super::{Feature, Hull, SumCorners};
-use crate::math::{DVec, sqrt};
+use crate::math::{DVec, Rect, sqrt};
 
 /// Where a path reaches a hull's outline.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,6 +51,28 @@ impl Hull<'_> {
     #[inline]
     pub fn sweep_hull(&self, mover: &Hull<'_>, by: DVec, touch: f64) -> Sweep {
         self.grown_by(mover, &mut SumCorners::new()).sweep(mover.at, by, touch)
+    }
+
+    /// The fraction of its move at which another hull first overlaps this one, and the normal out of this one then.
+    #[inline]
+    pub fn first_overlap(&self, mover: &Hull<'_>, by: DVec, touch: f64) -> Option<(f64, DVec)> {
+        let mut room = SumCorners::new();
+        let region = self.grown_by(mover, &mut room);
+        match region.sweep(mover.at, by, touch) {
+            Sweep::Misses => None,
+            Sweep::Enters(entry) => Some((entry.t, entry.normal)),
+            Sweep::StartsInside => Some((0.0, region.nearest(mover.at).normal)),
+        }
+    }
+
+    /// False if a shape that covers `extent` about its origin surely misses this hull by the fraction `wanted` of a move.
+    #[inline]
+    pub fn may_be_crossed(&self, extent: Rect, from: DVec, by: DVec, wanted: f64) -> bool {
+        let places = Rect::from(self.extent()).shifted(self.at).plus(Rect { min: -extent.max, max: -extent.min });
+        let (middle, half) = ((places.min + places.max) * 0.5 - from, places.size() * 0.5);
+        let (across, along) = (middle.cross(by).abs(), middle.dot(by));
+        across <= half.x * by.y.abs() + half.y * by.x.abs()
+            && along - half.x * by.x.abs() - half.y * by.y.abs() <= wanted * by.dot(by)
     }
 
     /// Sweeps a point as a move does: a path that gets no deeper than `touch` misses.

@@ -1,7 +1,7 @@
 use crate::math::{DVec, float_step};
 
 /// The distances below which a difference counts as rounding, for one part of the world.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Tolerance {
     /// An overlap no deeper than this is touching. It covers rounding a position to `f32`, and is below one float
     /// step, so that far from the origin every overlap that coordinates can express still counts.
@@ -13,9 +13,6 @@ pub(crate) struct Tolerance {
 }
 
 impl Tolerance {
-    /// Stands in for the thickness of a point, wherever work is cut into parts of that size.
-    pub const LEAST_THICKNESS: f64 = 1e-3;
-
     /// For a world whose pixel is `unit` long, among coordinates as large as `magnitude`.
     #[inline]
     pub fn new(unit: f64, magnitude: f64) -> Self {

@@ -82,10 +82,14 @@ impl DVec {
         self.min(limit).max(-limit)
     }
 
-    /// Near zero `f32` is fine enough to keep [`NOISE`], which could put a point on the wrong side of a cell's edge.
+    /// Drops the last bits, in which two ways to work out one place differ. They would decide how a place that is halfway
+    /// between two `f32` values is rounded, and near zero could put a point on the wrong side of a cell's edge.
     #[inline]
     pub fn without_noise(self) -> Self {
-        let clean = |along: f64| if along.abs() < NOISE { 0.0 } else { along };
+        /// Veltkamp's splitting by this factor keeps 35 of the 53 bits.
+        const SPLITTER: f64 = ((1 << 18) + 1) as f64;
+        let shorten = |along: f64| along * SPLITTER - (along * SPLITTER - along);
+        let clean = |along: f64| if along.abs() < NOISE { 0.0 } else { shorten(along) };
         Self::new(clean(self.x), clean(self.y))
     }
 
@@ -115,6 +119,12 @@ fn smaller(a: f64, b: f64) -> f64 {
 #[inline]
 fn larger(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
+}
+
+/// A fraction of a move or a step as it is reported, [without the noise](DVec::without_noise) of the whole.
+#[inline]
+pub(crate) fn narrow_fraction(t: f64) -> f32 {
+    (DVec::splat(1.0 + t).without_noise().x - 1.0) as f32
 }
 
 /// The square root. It is correctly rounded, so both sources give the same bits.

@@ -3,14 +3,15 @@
 //! Seams are dealt with here, as they are met, and not by marking inner edges beforehand. So they are no surfaces
 //! between tiles, statics, solid bodies or any mix of them, whatever has been edited, switched off or masked out.
 
-use super::Sweeper;
-use crate::geometry::{Entry, Feature, Hull, SumCorners, Sweep, Tolerance};
+use super::region::Region;
+use super::{Sweeper, one_way_blocks};
+use crate::geometry::{Entry, Feature, Hull, SumCorners, Sweep};
 use crate::math::DVec;
 use crate::scene::{Obstacle, Part};
 use crate::surface::Role;
 
-/// A normal whose cosine with a direction is below this does not face that way.
-const FACING: f64 = 1e-3;
+/// A round surface is followed straight for this share of its radius at a time.
+const ARC_RUN: f64 = 0.25;
 /// What is left of a move into a surface once it has been projected along it.
 const RESIDUE: f64 = 1e-9;
 
@@ -24,12 +25,17 @@ pub(crate) enum Grade {
     Graze,
 }
 
-/// A sharp corner that a round body meets.
+/// What the surface is like where it is met.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Rim {
-    pub at: DVec,
-    /// The most that `normal · up` is on the faces there.
-    pub top: f64,
+pub(crate) enum Profile {
+    Flat,
+    /// That of a round obstacle, or one whose outline is not known.
+    Curved,
+    /// A sharp corner that a round body meets. `top` is the most that `normal · up` is on the faces there.
+    Rim {
+        at: DVec,
+        top: f64,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,11 +48,18 @@ pub(crate) struct Block {
     pub lift: f64,
     /// How far the surface runs straight, backward and forward along `normal.perp()`.
     pub run: (f64, f64),
-    pub rim: Option<Rim>,
+    pub profile: Profile,
     pub starts_inside: bool,
 }
 
 impl Block {
+    /// A surface of which only the normal is known.
+    #[inline]
+    pub fn new(part: Part, t: f64, normal: DVec) -> Self {
+        let (grade, profile) = (Grade::Square, Profile::Curved);
+        Self { part, grade, t, normal, lift: 0.0, run: (0.0, 0.0), profile, starts_inside: false }
+    }
+
     /// Whether this comes before `other`, where times within `tie` are the same.
     #[inline]
     pub fn precedes(&self, other: &Self, by: DVec, tie: f64) -> bool {
@@ -59,110 +72,104 @@ impl Block {
     }
 }
 
-/// Whether a one-way obstacle blocks a move from `from` that meets it with this normal. `region` is the obstacle grown
-/// by the mover.
-pub(crate) fn one_way_blocks(
-    obstacle: &Obstacle<'_>,
-    region: &Hull<'_>,
-    from: DVec,
-    normal: DVec,
-    tolerance: Tolerance,
-) -> bool {
-    let has_face = |normal: DVec| obstacle.hull.best(|corner| corner.normal.dot(normal)).1 > 1.0 - 1e-9;
-    let wholly_above = from.dot(obstacle.open) >= region.reach(obstacle.open) - tolerance.seam;
-    // On a slope, or on a corner that it has landed on, a body cannot be wholly above. Being outside must do.
-    let on_a_slope = || !has_face(obstacle.open) || has_face(normal);
-    let on_a_corner = || normal.dot(obstacle.open) > 0.7 && region.nearest(from).gap <= tolerance.ground;
-    normal.dot(obstacle.open) > FACING
-        && !is_at_a_cut(obstacle, normal)
-        && (wholly_above || on_a_slope() || on_a_corner())
-}
-
-/// Whether what a one-way piece of a concave polygon offers toward `normal` is a cut, or the end of one where no surface
-/// faces the open side. A body that is passing through the polygon meets those.
-fn is_at_a_cut(&Obstacle { hull, open, .. }: &Obstacle<'_>, normal: DVec) -> bool {
-    if hull.seams == 0 {
-        return false;
-    }
-    let tip = hull.best(|corner| corner.at.dot(normal)).0;
-    let faces = [hull.previous(tip), tip].map(|face| (hull.is_seam(face), hull.corners[face].normal));
-    faces.iter().any(|&(is_seam, own)| is_seam && own.dot(normal) > 1.0 - 1e-12)
-        || faces.iter().all(|&(is_seam, own)| is_seam || own.dot(open) <= FACING)
-}
-
 impl Sweeper<'_> {
     /// How one obstacle blocks a move, if it does by the fraction `wanted`.
-    #[inline]
     pub fn block(&self, obstacle: &Obstacle<'_>, from: DVec, by: DVec, wanted: f64) -> Option<Block> {
-        let mut room = SumCorners::new();
-        let region = obstacle.hull.grown_by(&self.hull, &mut room);
-        let (entry, starts_inside) = match region.sweep(from, by, self.tolerance.touch) {
-            Sweep::Misses => return None,
-            Sweep::Enters(entry) if entry.t > wanted => return None,
-            Sweep::Enters(entry) => (entry, false),
-            Sweep::StartsInside => (self.goes_deeper(obstacle, &region, from, by)?, true),
+        self.block_by(&self.region(obstacle, from, &mut SumCorners::new()), from, by, wanted)
+    }
+
+    /// [`block`](Self::block), for an obstacle that has been grown already.
+    #[inline(always)]
+    pub(super) fn block_by(&self, region: &Region<'_>, from: DVec, by: DVec, wanted: f64) -> Option<Block> {
+        let plain_entry = region.enter_front(from, by, self.tolerance).filter(|_| !self.penetration.any());
+        let Some(Entry { t, normal, feature: Feature::Face(face) }) = plain_entry else {
+            return self.block_anywhere(region, from, by, wanted);
         };
-        if obstacle.role == Role::OneWay
-            && (!one_way_blocks(obstacle, &region, from, entry.normal, self.tolerance)
-                || self.drops_through(obstacle, &region))
-        {
+        if t > wanted || (region.obstacle.role == Role::OneWay && self.passes_through(region, from, normal)) {
             return None;
         }
-        let point = from + by * entry.t;
-        let Entry { t, normal, feature } = entry;
-        let mut block = Block {
-            part: obstacle.part,
-            grade: Grade::Square,
-            t,
-            normal,
-            lift: 0.0,
-            run: (0.0, 0.0),
-            rim: None,
-            starts_inside,
+        let run = region.hull.margins(face, from + by * t);
+        Some(Block { run, profile: Profile::Flat, ..Block::new(region.obstacle.part, t, normal) })
+    }
+
+    #[inline(never)]
+    fn block_anywhere(&self, region: &Region<'_>, from: DVec, by: DVec, wanted: f64) -> Option<Block> {
+        let may_be_buried = self.penetration.any() && region.obstacle.role == Role::Solid;
+        let (entry, starts_inside) = match region.hull.sweep(from, by, self.tolerance.touch) {
+            Sweep::Misses => return None,
+            Sweep::Enters(entry) if entry.t > wanted => return None,
+            Sweep::Enters(entry) => {
+                if may_be_buried && let Some(normal) = self.way_through(region, from + by * entry.t, by, &entry) {
+                    return block_from_inside(region, from, by, entry.t, normal);
+                }
+                (entry, false)
+            }
+            Sweep::StartsInside if may_be_buried => {
+                return block_from_inside(region, from, by, 0.0, self.way_out(region, from, by)?);
+            }
+            Sweep::StartsInside if self.goes_deeper(region, from, by) => {
+                let near = region.hull.nearest(from);
+                (Entry { t: 0.0, normal: near.normal, feature: near.feature }, true)
+            }
+            Sweep::StartsInside => return None,
         };
-        let beside = match feature {
+        if region.obstacle.role == Role::OneWay && self.passes_through(region, from, entry.normal) {
+            return self.one_way_lip(region, entry, from, by);
+        }
+        Some(Block { starts_inside, ..self.surface_at(region, entry, from + by * entry.t, by) })
+    }
+
+    /// A move that enters a one-way piece by a cut or a side, a hair below its surface, is held by that surface.
+    fn one_way_lip(&self, region: &Region<'_>, entry: Entry, from: DVec, by: DVec) -> Option<Block> {
+        let (hull, point, Feature::Face(met)) = (&region.hull, from + by * entry.t, entry.feature) else { return None };
+        [hull.previous(met), hull.next(met)].into_iter().find_map(|face| {
+            let (normal, lift) = (hull.corners[face].normal, -hull.height(face, point));
+            let holds = (-RESIDUE..=self.tolerance.seam).contains(&lift)
+                && normal.dot(by) < -self.tolerance.touch
+                && !self.passes_through(region, from, normal);
+            let (lift, run, plain) =
+                (lift.max(0.0), hull.margins(face, point), Block::new(region.obstacle.part, entry.t, normal));
+            holds.then_some(Block { grade: Grade::Edge, lift, run, profile: Profile::Flat, ..plain })
+        })
+    }
+
+    /// The surface that a move meets at `point`.
+    #[inline]
+    fn surface_at(&self, Region { obstacle, hull, .. }: &Region<'_>, entry: Entry, point: DVec, by: DVec) -> Block {
+        let mut block = Block::new(obstacle.part, entry.t, entry.normal);
+        let beside = match entry.feature {
             Feature::Face(face) => {
-                block.run = region.margins(face, point);
-                [region.previous(face), region.next(face)]
+                block.run = hull.margins(face, point);
+                block.profile = Profile::Flat;
+                [hull.previous(face), hull.next(face)]
             }
             Feature::Corner(corner) => {
-                let faces = [region.previous(corner), corner];
-                let [before, after] = faces.map(|face| region.corners[face].normal.dot(self.scene.up));
-                block.run = (region.radius * 0.25, region.radius * 0.25);
-                let at = obstacle.hull.corner(obstacle.hull.best(|corner| corner.at.dot(normal)).0);
-                block.rim = (obstacle.hull.radius == 0.0).then_some(Rim { at, top: before.max(after) });
+                let faces = [hull.previous(corner), corner];
+                block.run = (hull.radius * ARC_RUN, hull.radius * ARC_RUN);
+                if obstacle.hull.radius == 0.0 {
+                    let [before, after] = faces.map(|face| hull.corners[face].normal.dot(self.scene.up));
+                    let at = obstacle.hull.corner(obstacle.hull.best(|corner| corner.at.dot(entry.normal)).0);
+                    block.profile = Profile::Rim { at, top: before.max(after) };
+                }
                 faces
             }
         };
-        if region.corners.len() > 1 {
-            self.look_round_corners(&mut block, &region, feature, beside, point, by);
+        if hull.corners.len() > 1 {
+            self.look_round_corners(&mut block, hull, entry.feature, beside, point, by);
         }
-        Some(block)
+        block
     }
 
-    /// A body that starts inside may move out, and no deeper. One well inside a one-way obstacle is passing through.
-    fn goes_deeper(&self, obstacle: &Obstacle<'_>, region: &Hull<'_>, from: DVec, by: DVec) -> Option<Entry> {
-        let near = region.nearest(from);
-        let passing = obstacle.role == Role::OneWay && near.gap < -self.tolerance.seam;
-        let as_near = |face: &usize| region.corners.len() > 1 && region.height(*face, from) >= near.gap - RESIDUE;
-        let way_out =
-            (0..region.corners.len()).filter(as_near).any(|face| region.corners[face].normal.dot(by) >= -RESIDUE);
-        (near.normal.dot(by) < -RESIDUE && !passing && !way_out).then_some(Entry {
-            t: 0.0,
-            normal: near.normal,
-            feature: near.feature,
-        })
-    }
-
-    /// Whether the move drops, and started on this one-way obstacle or level with it.
-    fn drops_through(&self, obstacle: &Obstacle<'_>, region: &Hull<'_>) -> bool {
-        self.dropping_from.is_some_and(|start| {
-            let stands_on = |face: usize| {
-                region.corners[face].normal.dot(obstacle.open) > FACING
-                    && region.height(face, start).abs() <= self.tolerance.ground
-            };
-            region.nearest(start).gap <= self.tolerance.ground || (0..region.corners.len()).any(stands_on)
-        })
+    /// Whether a move from inside leads away from every nearest face. One well inside a one-way obstacle is passing
+    /// through, and does not.
+    pub(super) fn goes_deeper(&self, Region { obstacle, hull, .. }: &Region<'_>, from: DVec, by: DVec) -> bool {
+        let near = hull.nearest(from);
+        let is_passing = obstacle.role == Role::OneWay && near.gap < -self.tolerance.seam;
+        let is_as_near = |face: &usize| hull.corners.len() > 1 && hull.height(*face, from) >= near.gap - RESIDUE;
+        let mut nearest_faces = (0..hull.corners.len()).filter(is_as_near);
+        near.normal.dot(by) < -RESIDUE
+            && !is_passing
+            && nearest_faces.all(|face| hull.corners[face].normal.dot(by) < -RESIDUE)
     }
 
     /// Where the body meets an obstacle within a seam's height of the face before or after, that face may be the real
@@ -201,8 +208,14 @@ impl Sweeper<'_> {
                 is_surface.then_some(Grade::Edge)
             };
             if let Some(grade) = grade {
-                *block =
-                    Block { grade, normal, lift: lift.max(0.0), run: region.margins(face, point), rim: None, ..*block };
+                *block = Block {
+                    grade,
+                    normal,
+                    lift: lift.max(0.0),
+                    run: region.margins(face, point),
+                    profile: Profile::Flat,
+                    ..*block
+                };
                 return;
             }
         }
@@ -220,22 +233,31 @@ impl Sweeper<'_> {
     }
 
     /// Whether a short path runs into, or ends in, anything but `own`.
-    #[cold]
     fn meets_another(&self, from: DVec, by: DVec, own: Part) -> bool {
         let (touch, mut met) = (self.tolerance.touch, false);
-        self.visit(from, by.longest(), |other| {
-            let mut room = SumCorners::new();
-            let region = other.hull.grown_by(&self.hull, &mut room);
-            met |= other.part != own
-                && match (region.sweep(from, by, touch), other.role) {
-                    (Sweep::Misses, _) => false,
-                    (Sweep::Enters(entry), Role::OneWay) => {
-                        one_way_blocks(other, &region, from, entry.normal, self.tolerance)
-                    }
-                    (Sweep::Enters(_), _) => true,
-                    (Sweep::StartsInside, role) => role == Role::Solid && region.nearest(from + by).gap < -touch,
-                };
+        self.visit(from, by.longest(), |region| {
+            let Region { obstacle: other, hull, .. } = region;
+            if met || other.part == own || !region.may_meet(from, by, 1.0, touch) {
+                return;
+            }
+            met = match (hull.sweep(from, by, touch), other.role) {
+                (Sweep::Misses, _) => false,
+                (Sweep::Enters(entry), Role::OneWay) => one_way_blocks(other, hull, from, entry.normal, self.tolerance),
+                (Sweep::Enters(_), _) => true,
+                (Sweep::StartsInside, role) => role == Role::Solid && hull.nearest(from + by).gap < -touch,
+            };
         });
         met
     }
+}
+
+/// How a region blocks a move that is inside it from the fraction `t` on, where `normal` is the way out.
+fn block_from_inside(region: &Region<'_>, from: DVec, by: DVec, t: f64, normal: DVec) -> Option<Block> {
+    let (along, point) = (normal.perp(), from + by * t);
+    let run = (region.hull.reach(-along) + point.dot(along), region.hull.reach(along) - point.dot(along));
+    (normal.dot(by) < -RESIDUE).then_some(Block {
+        run,
+        starts_inside: true,
+        ..Block::new(region.obstacle.part, t, normal)
+    })
 }

@@ -7,7 +7,7 @@ use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use super::{Knot, Paths, first_overlap};
+use super::{Keyframe, Paths, first_overlap};
 use crate::body::{Bodies, Marks};
 use crate::broad::Pair;
 use crate::buffer::bytes;
@@ -65,7 +65,7 @@ impl Bullets {
         self.fired.binary_search_by_key(&slot, |fired| fired.slot).ok()
     }
 
-    /// Stops each bullet at its first target among `pairs`, and mends `hits` to match. `round` gives the pose for a knot.
+    /// Stops each bullet at its first target among `pairs`, and mends `hits` to match. `round` gives the pose for a keyframe.
     pub fn stop(
         &mut self,
         bodies: &mut Bodies,
@@ -73,7 +73,7 @@ impl Bullets {
         pairs: &[Pair],
         unit: f64,
         hits: &mut Vec<Hit>,
-        round: impl Fn(&Bodies, u32, Knot) -> Pose,
+        round: impl Fn(&Bodies, u32, Keyframe) -> Pose,
     ) {
         if self.fired.is_empty() {
             return;
@@ -105,8 +105,8 @@ impl Bullets {
         self.fired.clear();
     }
 
-    /// Gives the knot at which the bullet ends, if this meeting still stops it.
-    fn consider(&mut self, meeting: Meeting, bodies: &Bodies, paths: &Paths, unit: f64) -> Option<Knot> {
+    /// Gives the keyframe at which the bullet ends, if this meeting still stops it.
+    fn consider(&mut self, meeting: Meeting, bodies: &Bodies, paths: &Paths, unit: f64) -> Option<Keyframe> {
         let Meeting { bullet, target, time_bits } = meeting;
         let rank = self.rank(bullet).filter(|&rank| self.fired[rank].stopped_at.is_none())?;
         // The target may itself have been stopped since, and be met later or never.
@@ -144,11 +144,11 @@ impl Bullets {
     }
 }
 
-fn cut_short(bodies: &mut Bodies, paths: &mut Paths, bullet: u32, end: Knot, pose: Pose) {
-    let kept = paths.of(bullet).0.partition_point(|knot| knot.time <= end.time);
+fn cut_short(bodies: &mut Bodies, paths: &mut Paths, bullet: u32, end: Keyframe, pose: Pose) {
+    let kept = paths.of(bullet).0.partition_point(|keyframe| keyframe.time <= end.time);
 
     paths.repeat(bullet, kept);
-    paths.knots.push(end);
+    paths.keyframes.push(end);
     paths.finish(bodies, bullet, pose);
     bodies.marks[bullet as usize].set(Marks::WALL | Marks::CEILING, false);
 }

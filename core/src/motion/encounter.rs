@@ -1,22 +1,22 @@
 //! When two shapes meet along their paths.
 
-use super::{Knot, Path};
-use crate::geometry::{Corners, Sweep};
+use super::{Keyframe, Path};
+use crate::geometry::{Corners, Hull, first_impact};
 use crate::math::{DVec, Frame};
 use crate::shape::Shape;
 
-/// Walks along a path, knot by knot.
+/// Walks along a path, keyframe by keyframe.
 struct Cursor<'a> {
-    now: Knot,
-    ahead: &'a [Knot],
+    now: Keyframe,
+    ahead: &'a [Keyframe],
 }
 
 impl Cursor<'_> {
     fn next_time(&self) -> f64 {
-        self.ahead.first().map_or(f64::INFINITY, |knot| knot.time)
+        self.ahead.first().map_or(f64::INFINITY, |keyframe| keyframe.time)
     }
 
-    /// Goes to the next knot if it is at `time`, and otherwise part of the way there.
+    /// Goes to the next keyframe if it is at `time`, and otherwise part of the way there.
     fn advance(&mut self, time: f64) {
         match self.ahead {
             [next, rest @ ..] if next.time <= time => (self.now, self.ahead) = (*next, rest),
@@ -32,8 +32,7 @@ impl Cursor<'_> {
 pub(crate) fn first_overlap(a: (&Shape, Path<'_>), b: (&Shape, Path<'_>), touch: f64) -> Option<(f64, DVec)> {
     let [mut on_a, mut on_b] = [a.1, b.1].map(|path| Cursor { now: path.0[0], ahead: path.0 });
     let mut time = on_a.now.time.min(on_b.now.time);
-    let (mut room_a, mut room_b) = (Corners::new(), Corners::new());
-    let mut first = true;
+    let mut is_first = true;
     loop {
         let until = on_a.next_time().min(on_b.next_time());
         if until == f64::INFINITY {
@@ -42,19 +41,72 @@ pub(crate) fn first_overlap(a: (&Shape, Path<'_>), b: (&Shape, Path<'_>), touch:
         let (from_a, from_b) = (on_a.now, on_b.now);
         on_a.advance(until);
         on_b.advance(until);
-        let by = (on_a.now.at - from_a.at) - (on_b.now.at - from_b.at);
-        let turned = on_a.now.angle != from_a.angle || on_b.now.angle != from_b.angle;
+        let (leg_a, leg_b) =
+            (Leg { shape: a.0, from: from_a, to: on_a.now }, Leg { shape: b.0, from: from_b, to: on_b.now });
         let is_last = on_a.ahead.is_empty() && on_b.ahead.is_empty();
-        if by != DVec::ZERO || turned || (first && is_last) {
-            first = false;
-            let hull_a = a.0.hull(Frame::new(from_a.at, on_a.now.angle), &mut room_a);
-            let hull_b = b.0.hull(Frame::new(from_b.at, on_b.now.angle), &mut room_b);
-            match hull_b.sweep_hull(&hull_a, by, touch) {
-                Sweep::Misses => {}
-                Sweep::Enters(entry) => return Some((time + (until - time) * entry.t, entry.normal)),
-                Sweep::StartsInside => return Some((time, hull_b.separation(&hull_a).normal)),
+        if leg_a.by() != leg_b.by() || leg_a.turn() != 0.0 || leg_b.turn() != 0.0 || (is_first && is_last) {
+            is_first = false;
+            if let Some((t, normal)) = meet(&leg_a, &leg_b, touch) {
+                return Some((time + (until - time) * t, normal));
             }
         }
         time = until;
     }
+}
+
+/// A shape between two keyframes.
+#[derive(Clone, Copy)]
+pub(crate) struct Leg<'a> {
+    pub shape: &'a Shape,
+    pub from: Keyframe,
+    pub to: Keyframe,
+}
+
+impl Leg<'_> {
+    #[inline]
+    pub fn by(&self) -> DVec {
+        self.to.at - self.from.at
+    }
+
+    /// The degrees by which it turns, if that changes its outline.
+    #[inline]
+    pub fn turn(&self) -> f64 {
+        if self.shape.is_round() { 0.0 } else { self.to.angle - self.from.angle }
+    }
+
+    #[inline(always)]
+    pub fn start<'a>(&'a self, room: &'a mut Corners) -> Hull<'a> {
+        self.shape.hull(Frame::new(self.from.at, if self.shape.is_round() { 0.0 } else { self.from.angle }), room)
+    }
+
+    /// The furthest that its turn takes any point of the shape.
+    #[inline]
+    pub fn swing(&self) -> f64 {
+        if self.turn() == 0.0 { 0.0 } else { self.shape.swing() * self.turn().abs().to_radians() }
+    }
+
+    /// The fraction of the leg at which the shape first overlaps something fixed, and the normal out of that. `start` is
+    /// the shape at the [start](Self::start).
+    #[inline]
+    pub fn first_overlap(&self, start: &Hull<'_>, fixed: &Hull<'_>, touch: f64) -> Option<(f64, DVec)> {
+        if self.turn() == 0.0 {
+            return fixed.first_overlap(start, self.by(), touch);
+        }
+        first_impact([(self.by(), self.turn()), (DVec::ZERO, 0.0)], touch, |t, look| {
+            look(&self.shape.hull(self.from.toward(&self.to, t).frame(), &mut Corners::new()), fixed);
+        })
+    }
+}
+
+/// The fraction of their legs at which two shapes first overlap, and the normal out of `b` then.
+#[inline]
+fn meet(a: &Leg<'_>, b: &Leg<'_>, touch: f64) -> Option<(f64, DVec)> {
+    let (mut room_a, mut room_b) = (Corners::new(), Corners::new());
+    if a.turn() != 0.0 || b.turn() != 0.0 {
+        return first_impact([a, b].map(|leg| (leg.by(), leg.turn())), touch, |t, look| {
+            let [frame_a, frame_b] = [a, b].map(|leg| leg.from.toward(&leg.to, t).frame());
+            look(&a.shape.hull(frame_a, &mut room_a), &b.shape.hull(frame_b, &mut room_b));
+        });
+    }
+    b.start(&mut room_b).first_overlap(&a.start(&mut room_a), a.by() - b.by(), touch)
 }

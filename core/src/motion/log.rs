@@ -2,12 +2,12 @@
 
 use alloc::vec::Vec;
 
-use super::Knot;
+use super::Keyframe;
 use crate::buffer::{bytes, push};
 use crate::events::{Flags, Hit};
 
 pub(crate) struct Log<'a> {
-    pub knots: &'a mut Vec<Knot>,
+    pub keyframes: &'a mut Vec<Keyframe>,
     pub hits: Option<&'a mut Hits>,
     pub flags: Flags,
 }

@@ -1,29 +1,43 @@
 //! How bodies move among things that block them.
+//!
+//! A move gathers its [`neighbours`] once, as [`region`]s that the body's origin must stay out of. A [`sweeper`] casts
+//! that point against them, and [`travel`] strings the casts together by the body's response.
 
 mod ball;
 mod block;
 mod bullet;
 mod encounter;
+mod ground;
+mod known;
 mod log;
 mod mover;
-mod patch;
+mod neighbours;
+mod one_way;
 mod path;
 mod paths;
+mod penetration;
 mod push;
-mod settle;
+mod region;
+mod rounding;
 mod short_cut;
 mod slider;
 mod sweeper;
+mod tile_mask;
 mod travel;
+mod turn;
 mod walk;
 
 pub(crate) use ball::Flight;
-pub(crate) use block::{Block, Grade, one_way_blocks};
+pub(crate) use block::{Block, Grade};
 pub(crate) use bullet::Bullets;
-pub(crate) use encounter::first_overlap;
+pub(crate) use encounter::{Leg, first_overlap};
+pub(crate) use ground::is_grounded;
+pub(crate) use known::Known;
 pub(crate) use log::{Hits, Log};
-pub(crate) use mover::{Mover, is_grounded, is_inside_a_solid, rounded};
-pub(crate) use path::{Knot, Path, end_path, overlay};
+pub(crate) use mover::{Mover, rounded};
+pub(crate) use neighbours::CornerPool;
+pub(crate) use one_way::one_way_blocks;
+pub(crate) use path::{Keyframe, Path, end_path, overlay};
 pub(crate) use paths::{Paths, Span};
-pub(crate) use short_cut::Known;
+pub(crate) use push::is_inside_a_solid;
 pub(crate) use sweeper::Sweeper;

@@ -4,17 +4,17 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::path::slices;
-use super::{Knot, Known, Path, end_path};
+use super::{Keyframe, Known, Path, end_path};
 use crate::body::{Attachment, Bodies, Marks};
 use crate::buffer::{bytes, set_len};
 use crate::math::Pose;
 use crate::prefetch::prefetch;
 use crate::shape::Shape;
 
-/// Stands for [`Paths::knots`] in place of a book's number.
+/// Stands for [`Paths::keyframes`] in place of a book's number.
 const OWN: u16 = u16::MAX;
 
-/// Where one body's knots are, and what else its moves found out.
+/// Where one body's keyframes are, and what else its moves found out.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Span {
     start: u32,
@@ -25,12 +25,12 @@ pub(crate) struct Span {
 
 impl Span {
     #[inline(always)]
-    pub fn in_book(book: u16, knots: Range<usize>, known: Known) -> Self {
-        Self { start: knots.start as u32, end: knots.end as u32, book, known }
+    pub fn in_book(book: u16, keyframes: Range<usize>, known: Known) -> Self {
+        Self { start: keyframes.start as u32, end: keyframes.end as u32, book, known }
     }
 
     #[inline(always)]
-    fn knots(self) -> Range<usize> {
+    fn keyframes(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 }
@@ -38,37 +38,37 @@ impl Span {
 /// The paths of all the bodies that are [`Marks::SWEPT`].
 #[derive(Debug, Default)]
 pub(crate) struct Paths {
-    /// A new path is made by pushing its knots here and calling [`Paths::finish`].
-    pub knots: Vec<Knot>,
+    /// A new path is made by pushing its keyframes here and calling [`Paths::finish`].
+    pub keyframes: Vec<Keyframe>,
     /// How many of those belong to a path.
     finished: usize,
-    /// The knots that threads wrote, which stay where they are so that none need be copied.
-    books: Vec<Vec<Knot>>,
+    /// The keyframes that threads wrote, which stay where they are so that none need be copied.
+    books: Vec<Vec<Keyframe>>,
     /// By slot.
     spans: Vec<Span>,
 }
 
 impl Paths {
     pub fn clear(&mut self) {
-        self.knots.clear();
+        self.keyframes.clear();
         self.finished = 0;
         self.books.iter_mut().for_each(Vec::clear);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.knots.is_empty() && self.books.iter().all(Vec::is_empty)
+        self.keyframes.is_empty() && self.books.iter().all(Vec::is_empty)
     }
 
     #[inline]
-    fn book(&self, span: Span) -> &[Knot] {
-        self.books.get(usize::from(span.book)).unwrap_or(&self.knots)
+    fn book(&self, span: Span) -> &[Keyframe] {
+        self.books.get(usize::from(span.book)).unwrap_or(&self.keyframes)
     }
 
     /// The path of a body that has one.
     #[inline]
     pub fn of(&self, slot: u32) -> Path<'_> {
         let span = self.spans[slot as usize];
-        Path(&self.book(span)[span.knots()])
+        Path(&self.book(span)[span.keyframes()])
     }
 
     #[inline]
@@ -77,7 +77,7 @@ impl Paths {
     }
 
     #[inline]
-    pub fn prefetch_knots(&self, slot: u32) {
+    pub fn prefetch_keyframes(&self, slot: u32) {
         let span = self.spans.get(slot as usize).copied().unwrap_or_default();
         prefetch(self.book(span), span.start as usize);
         prefetch(self.book(span), span.end as usize);
@@ -91,25 +91,25 @@ impl Paths {
 
     /// The path of any body. That of one that stood still is made in `room`.
     #[inline]
-    pub fn of_any<'a>(&'a self, bodies: &Bodies, slot: u32, room: &'a mut Option<Knot>) -> Path<'a> {
+    pub fn of_any<'a>(&'a self, bodies: &Bodies, slot: u32, room: &'a mut Option<Keyframe>) -> Path<'a> {
         if bodies.has(slot, Marks::SWEPT) {
             return self.of(slot);
         }
-        Path(core::slice::from_ref(room.insert(Knot::new(0.0, bodies.pose(slot)))))
+        Path(core::slice::from_ref(room.insert(Keyframe::new(0.0, bodies.pose(slot)))))
     }
 
-    /// Starts a new path with the first `count` knots of a body's present one, and gives them.
-    pub fn repeat(&mut self, slot: u32, count: usize) -> &mut [Knot] {
+    /// Starts a new path with the first `count` keyframes of a body's present one, and gives them.
+    pub fn repeat(&mut self, slot: u32, count: usize) -> &mut [Keyframe] {
         for index in 0..count {
-            self.knots.push(self.of(slot).0[index]);
+            self.keyframes.push(self.of(slot).0[index]);
         }
-        &mut self.knots[self.finished..]
+        &mut self.keyframes[self.finished..]
     }
 
     /// Lends out a book to be written in, or takes it back.
-    pub fn trade_book(&mut self, book: u16, knots: &mut Vec<Knot>) {
+    pub fn trade_book(&mut self, book: u16, keyframes: &mut Vec<Keyframe>) {
         self.books.resize_with(self.books.len().max(usize::from(book) + 1), Vec::new);
-        core::mem::swap(&mut self.books[usize::from(book)], knots);
+        core::mem::swap(&mut self.books[usize::from(book)], keyframes);
     }
 
     /// One for each slot.
@@ -119,24 +119,24 @@ impl Paths {
         &mut self.spans
     }
 
-    /// Takes the knots that belong to no path yet.
-    fn claim(&mut self) -> Span {
-        Span::in_book(OWN, core::mem::replace(&mut self.finished, self.knots.len())..self.knots.len(), Known::default())
+    /// Takes the keyframes that belong to no path yet.
+    pub fn claim(&mut self, known: Known) -> Span {
+        Span::in_book(OWN, core::mem::replace(&mut self.finished, self.keyframes.len())..self.keyframes.len(), known)
     }
 
-    /// Gives the new knots to a body, puts it at `end`, and takes along whatever is attached to it.
+    /// Gives the new keyframes to a body, puts it at `end`, and takes along whatever is attached to it.
     pub fn finish(&mut self, bodies: &mut Bodies, slot: u32, end: Pose) {
-        let span = self.claim();
+        let span = self.claim(Known::default());
         self.finish_with(bodies, slot, end, span);
     }
 
-    /// [`finish`](Self::finish) with knots that are anywhere.
+    /// [`finish`](Self::finish) with keyframes that are anywhere.
     pub fn finish_with(&mut self, bodies: &mut Bodies, slot: u32, end: Pose, span: Span) {
         self.finish_one(bodies, slot, end, span);
         if bodies.has(slot, Marks::PARENT) {
             bodies.descend(slot, &mut |bodies, child, attachment| {
                 self.follow(&bodies.get(child).shape, attachment);
-                let span = self.claim();
+                let span = self.claim(Known::default());
                 self.finish_one(bodies, child, attachment.pose(bodies.pose(attachment.parent)), span);
             });
         }
@@ -144,26 +144,28 @@ impl Paths {
 
     fn finish_one(&mut self, bodies: &mut Bodies, slot: u32, end: Pose, span: Span) {
         self.spans_mut(bodies)[slot as usize] = span;
-        let knots = &mut self.books.get_mut(usize::from(span.book)).unwrap_or(&mut self.knots)[span.knots()];
-        bodies.sweep_to(slot, end, |shape, extent| end_path(knots, end.at, shape, extent));
+        let keyframes =
+            &mut self.books.get_mut(usize::from(span.book)).unwrap_or(&mut self.keyframes)[span.keyframes()];
+        bodies.sweep_to(slot, end, |shape, extent| end_path(keyframes, end.at, shape, extent));
     }
 
-    /// Pushes the knots of a child, from its parent's.
+    /// Pushes the keyframes of a child, from its parent's.
     fn follow(&mut self, shape: &Shape, Attachment { parent, offset }: Attachment) {
-        let carried = |knot: Knot| Knot {
-            time: knot.time,
-            at: knot.frame().apply(offset.at.wide()),
-            angle: knot.angle + f64::from(offset.angle),
+        let carried = |keyframe: Keyframe| Keyframe {
+            time: keyframe.time,
+            at: keyframe.frame().apply(offset.at.wide()),
+            angle: keyframe.angle + f64::from(offset.angle),
         };
-        self.knots.push(carried(self.of(parent).0[0]));
+        self.keyframes.push(carried(self.of(parent).0[0]));
         for index in 1..self.of(parent).0.len() {
             let [from, to] = [index - 1, index].map(|index| self.of(parent).0[index]);
             let count = slices(shape, offset.at.wide().length(), to.angle - from.angle);
-            self.knots.extend((1..=count).map(|slice| carried(from.toward(&to, f64::from(slice) / f64::from(count)))));
+            self.keyframes
+                .extend((1..=count).map(|slice| carried(from.toward(&to, f64::from(slice) / f64::from(count)))));
         }
     }
 
     pub fn memory(&self) -> usize {
-        bytes(&self.knots) + self.books.iter().map(bytes).sum::<usize>() + bytes(&self.spans)
+        bytes(&self.keyframes) + self.books.iter().map(bytes).sum::<usize>() + bytes(&self.spans)
     }
 }

@@ -1,96 +1,127 @@
 //! A short cut for the commonest moves: of anything through empty space, and of an upright box among full tiles.
 //!
 //! Whatever is less plain, down to a corner clipped by a hair, is left to the general sweep, which would give the same
-//! answers here.
+//! bits here.
 
 use arrayvec::ArrayVec;
 
-use super::Mover;
-use super::patch::Patch;
 use super::slider::{Slider, Stop, Unsure};
-use super::travel::surface_flags;
+use super::tile_mask::TileMask;
+use super::travel::{Schedule, surface_flags};
+use super::{Known, Mover};
 use crate::body::{Marks, Response};
 use crate::events::{Hit, Target};
-use crate::math::{DVec, Vec2};
-
-/// What a move by the short cut has learnt, which the rest of the step then need not work out.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Known {
-    pub grounded: Option<bool>,
-    /// The body has overlapped no tile or static on its way.
-    pub clear: bool,
-}
+use crate::math::{DVec, Vec2, narrow_fraction};
 
 /// Where a box was stopped on its way. After two it has no way left.
 type Stops = ArrayVec<Stop, 2>;
+
+/// Where a move ends.
+struct End {
+    exact: DVec,
+    rounded: Vec2,
+    grounded: bool,
+}
+
+impl End {
+    #[inline(always)]
+    fn at(exact: DVec) -> Self {
+        Self { exact, rounded: exact.without_noise().narrow(), grounded: false }
+    }
+}
 
 fn along(axis: usize, length: f64) -> DVec {
     if axis == 0 { DVec::new(length, 0.0) } else { DVec::new(0.0, length) }
 }
 
 #[inline]
-fn local(patch: &Patch, at: DVec) -> [f64; 2] {
-    [at.x - patch.corner.x, at.y - patch.corner.y]
+fn local(mask: &TileMask, at: DVec) -> [f64; 2] {
+    [at.x - mask.corner.x, at.y - mask.corner.y]
+}
+
+/// Rounds a place `away` from the walls, along no more axes than it must.
+#[inline(always)]
+fn round_clear(slider: &Slider<'_>, exact: DVec, away: DVec) -> Result<Vec2, Unsure> {
+    let nearest = local(slider.mask, exact.narrow().wide());
+    if slider.is_clear(nearest) {
+        return Ok(exact.narrow());
+    }
+    let [x, y] = [0, 1].map(|axis| f64::from(slider.is_in_a_wall(nearest, axis)));
+    let end = exact.narrow_toward(DVec::new(away.x * x, away.y * y));
+    slider.is_clear(local(slider.mask, end.wide())).then_some(end).ok_or(Unsure)
 }
 
 impl Mover<'_, '_> {
     /// Makes a move without a turn by the short cut, in this part of the step. If it is unsure, it did nothing.
     #[inline(always)]
-    pub(super) fn short_cut(&mut self, by: DVec, start_time: f64, length: f64) -> Result<Known, Unsure> {
+    pub(super) fn short_cut(&mut self, by: DVec, schedule: Schedule) -> Result<Known, Unsure> {
         let (scene, body, start) = (self.scene, self.body, self.pose.at.wide());
         // The extent is that of the angle at which the step began.
         if self.pose.angle != body.angle {
             return Err(Unsure);
         }
+        // Among statics and solids a blocked body would mostly pay for this search, and then for the general one too.
+        let is_box_on_tiles = scene.tiles.is_some() && scene.bodies.has(body.slot, Marks::BOX);
+        let has_only_tiles = scene.level.static_grid().piece_count() == 0 && !scene.bodies.has_solids();
+        if !has_only_tiles && !is_box_on_tiles && body.is_blocked() {
+            return Err(Unsure);
+        }
+        let meets_solids = !scene.bodies.has(body.slot, Marks::SOLID);
         let (extent, tolerance) = (scene.bodies.extent(body.slot), scene.tolerance(start));
         let margin = DVec::splat(2.0 * tolerance.ground);
         let (min, max) = (extent.min.wide() + by.min(DVec::ZERO), extent.max.wide() + by.max(DVec::ZERO));
-        let patch = Patch::read(scene, start + min - margin, start + max + margin, self.filter.level_mask());
-        let (patch, half) = (patch.ok_or(Unsure)?, [extent.max.x.into(), extent.max.y.into()]);
-        let slider = Slider { patch: &patch, half, stops: body.response == Response::Stop, tolerance };
-        let (mut stops, mut end, mut grounded) = (Stops::new(), (start + by).narrow(), false);
-        if patch.solid != 0 {
+        let mask =
+            TileMask::read(scene, start + min - margin, start + max + margin, self.filter.level_mask(), meets_solids);
+        let (mask, half) = (mask.ok_or(Unsure)?, [extent.max.x.into(), extent.max.y.into()]);
+        let slider = Slider { mask: &mask, half, stops: body.response == Response::Stop, tolerance };
+        let (mut stops, mut end) = (Stops::new(), End::at(start + by));
+        if mask.solid != 0 {
             let upright = scene.bodies.has(body.slot, Marks::BOX) && scene.up.x * scene.up.y == 0.0;
             if !upright || !body.is_blocked() || half[0].min(half[1]) < 2.0 * tolerance.ground {
                 return Err(Unsure);
             }
-            (end, grounded) = match self.run_along_floor(&slider, by, &mut stops) {
-                Some(end) => (end, true),
+            end = match self.run_along_floor(&slider, by, &mut stops) {
+                Some(end) => end,
                 None => self.slide_box(&slider, by, &mut stops)?,
             };
         }
 
-        self.knot(start_time, start);
+        self.keyframe(schedule.time(0.0), start);
+        let (mut unspent, mut last_t) = ([by.x, by.y], 0.0);
         for stop in &stops {
-            let time = start_time + length * stop.t;
-            if stop.t > 0.0 {
-                self.knot(time, patch.corner + DVec::new(stop.at[0], stop.at[1]));
+            unspent[stop.axis] = 0.0;
+            unspent[1 - stop.axis] *= f64::from(!slider.stops);
+            let time = schedule.time(stop.t);
+            if core::mem::replace(&mut last_t, stop.t) < stop.t {
+                self.keyframe(time, mask.corner + DVec::new(stop.at[0], stop.at[1]));
             }
             let normal = along(stop.axis, -if stop.axis == 0 { by.x } else { by.y }.signum());
-            self.log.flags.0 |= surface_flags(normal.dot(scene.up), body).0;
+            self.log.flags.0 |= surface_flags(normal.dot(scene.up), body.flatness()).0;
             if self.log.hits.is_some() {
                 self.report_stop(&slider, stop, normal, time);
             }
         }
-        self.knot(start_time + length, end.wide());
-        self.pose.at = end;
-        Ok(Known { grounded: Some(grounded), clear: !patch.has_triggers })
+        if unspent != [0.0; 2] {
+            self.keyframe(schedule.time(1.0), end.exact);
+        }
+        self.pose.at = end.rounded;
+        Ok(Known { grounded: Some(end.grounded), clear: !mask.has_triggers })
     }
 
     /// Gives where the box ends, if it stays on a floor with nothing in its way.
     #[inline(always)]
-    fn run_along_floor(&self, slider: &Slider<'_>, by: DVec, stops: &mut Stops) -> Option<Vec2> {
+    fn run_along_floor(&self, slider: &Slider<'_>, by: DVec, stops: &mut Stops) -> Option<End> {
         let start = self.pose.at.wide();
-        let (row, stop) = slider.pressed_on_floor(local(slider.patch, start), by)?;
-        let end = DVec::new(start.x + by.x, start.y).without_noise().narrow();
-        let stays_on = self.scene.up.y < 0.0 && slider.stands_on(1, row, local(slider.patch, end.wide())[0]).ok()?;
+        let (row, stop) = slider.pressed_on_floor(local(slider.mask, start), by)?;
+        let end = End { grounded: true, ..End::at(DVec::new(start.x + by.x, start.y)) };
+        let stays_on =
+            self.scene.up.y < 0.0 && slider.stands_on(1, row, local(slider.mask, end.rounded.wide())[0]).ok()?;
         stays_on.then(|| stops.push(stop)).map(|()| end)
     }
 
-    /// Gives where the box ends, and whether it is grounded there.
     #[inline(never)]
-    fn slide_box(&self, slider: &Slider<'_>, by: DVec, stops: &mut Stops) -> Result<(Vec2, bool), Unsure> {
-        let (body, up, local) = (self.body, self.scene.up, |at: DVec| local(slider.patch, at));
+    fn slide_box(&self, slider: &Slider<'_>, by: DVec, stops: &mut Stops) -> Result<End, Unsure> {
+        let (body, up, local) = (self.body, self.scene.up, |at: DVec| local(slider.mask, at));
         let (start, mut velocity) = (local(self.pose.at.wide()), [by.x, by.y]);
         let (mut at, mut t, mut exact, mut away) = (start, 0.0, self.pose.at.wide() + by, DVec::ZERO);
         if !slider.is_clear(start) {
@@ -104,17 +135,21 @@ impl Mover<'_, '_> {
             }
             stops.push(stop);
         }
-        let mut end = exact.without_noise().narrow();
-        if !slider.is_clear(local(end.wide())) {
-            end = Some(exact.narrow_toward(away)).filter(|end| slider.is_clear(local(end.wide()))).ok_or(Unsure)?;
+        // Of two walls that are met at once, the general sweep takes first the one that is pressed on harder.
+        if let [first, second] = &stops[..]
+            && (second.t - first.t) * by.longest() <= 2.0 * slider.tolerance.touch
+            && [by.x, by.y][first.axis].abs() <= [by.x, by.y][second.axis].abs()
+        {
+            return Err(Unsure);
         }
+        let end = round_clear(slider, exact.without_noise(), away)?;
         let (upright, down) = (usize::from(up.y != 0.0), -(up.x + up.y));
         let gap = slider.ground(local(end.wide()), upright, down)?;
         if body.response == Response::Walk && by.dot(up) <= 0.0 {
             // A walker that lands takes up its pace again, in case the wall that it slid down has ended.
             let lands = matches!(&stops[..], [wall, ground] if wall.axis != upright && wall.t < ground.t);
             let (step_up, snap) = (f64::from(body.extra().step_up), body.extra().snap);
-            let could_step = step_up + 2.0 * slider.tolerance.ground >= slider.patch.cell[upright];
+            let could_step = step_up + 2.0 * slider.tolerance.ground >= slider.mask.cell[upright];
             let could_snap = snap > 0.0 && gap.is_none_or(|gap| gap > slider.tolerance.touch);
             if lands
                 || (could_step && stops.iter().any(|stop| stop.axis != upright))
@@ -123,15 +158,15 @@ impl Mover<'_, '_> {
                 return Err(Unsure);
             }
         }
-        Ok((end, gap.is_some()))
+        Ok(End { exact, rounded: end, grounded: gap.is_some() })
     }
 
     /// Of the cells hit, the one nearest the box's middle is named, and the point is the middle of where they touch.
     #[inline(never)]
     fn report_stop(&mut self, slider: &Slider<'_>, stop: &Stop, normal: DVec, time: f64) {
-        let (scene, patch, other) = (self.scene, slider.patch, 1 - stop.axis);
-        let (middle, size) = (stop.at[other], patch.cell[other]);
-        let nearest = patch.nearest(stop.cells, other, middle);
+        let (scene, mask, other) = (self.scene, slider.mask, 1 - stop.axis);
+        let (middle, size) = (stop.at[other], mask.cell[other]);
+        let nearest = mask.nearest(stop.cells, other, middle);
         let (Some(hits), Some(tiles), Some((line, cell))) = (&mut self.log.hits, scene.tiles, nearest) else { return };
         let from = (f64::from(line) * size).max(middle - slider.half[other]);
         let to = (f64::from(line + 1) * size).min(middle + slider.half[other]);
@@ -140,9 +175,9 @@ impl Mover<'_, '_> {
             a: scene.bodies.handle(self.body.slot),
             a_user: scene.bodies.tag(self.body.slot).user,
             b: Target::of_tile(tiles.get(cell), cell),
-            point: (patch.corner + (along(other, (from + to) * 0.5) + along(stop.axis, face))).narrow(),
+            point: (mask.corner + (along(other, (from + to) * 0.5) + along(stop.axis, face))).without_noise().narrow(),
             normal: normal.narrow(),
-            t: stop.t as f32,
+            t: narrow_fraction(stop.t),
             speed: 0.0,
         };
         hits.push(time, hit);

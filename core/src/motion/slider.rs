@@ -1,6 +1,6 @@
-//! Walks an upright box through a [`Patch`], from grid line to grid line.
+//! Walks an upright box through a [`TileMask`], from grid line to grid line.
 
-use super::patch::Patch;
+use super::tile_mask::TileMask;
 use crate::geometry::Tolerance;
 use crate::math::{DVec, NOISE};
 
@@ -16,9 +16,9 @@ pub(super) struct Stop {
     pub cells: u64,
 }
 
-/// A box in a patch.
+/// A box among the cells of a tile bitmask.
 pub(super) struct Slider<'a> {
-    pub patch: &'a Patch,
+    pub mask: &'a TileMask,
     pub half: [f64; 2],
     /// Its move ends at the first wall.
     pub stops: bool,
@@ -28,27 +28,34 @@ pub(super) struct Slider<'a> {
 impl Slider<'_> {
     #[inline(always)]
     fn across(&self, axis: usize, at: f64, inset: [f64; 2]) -> u64 {
-        self.patch.band(axis, at - self.half[axis] + inset[0], at + self.half[axis] - inset[1])
+        self.mask.band(axis, at - self.half[axis] + inset[0], at + self.half[axis] - inset[1])
     }
 
     #[inline(always)]
     pub fn is_clear(&self, at: [f64; 2]) -> bool {
-        self.patch.solid & self.across(0, at[0], [NOISE; 2]) & self.across(1, at[1], [NOISE; 2]) == 0
+        self.mask.solid & self.across(0, at[0], [NOISE; 2]) & self.across(1, at[1], [NOISE; 2]) == 0
+    }
+
+    /// Whether the box is in a cell that it meets squarely along `axis`, and not by a hair of its corner.
+    #[inline(always)]
+    pub fn is_in_a_wall(&self, at: [f64; 2], axis: usize) -> bool {
+        let squarely = self.across(1 - axis, at[1 - axis], [self.tolerance.seam; 2]);
+        self.mask.solid & self.across(axis, at[axis], [NOISE; 2]) & squarely != 0
     }
 
     /// The next column or row that the box would enter going this way, and how far off it is.
     #[inline(always)]
     fn ahead(&self, axis: usize, at: f64, sign: f64) -> (i32, f64) {
         let edge = at + sign * self.half[axis];
-        let own = self.patch.index(axis, edge - sign * NOISE);
-        let line = f64::from(own + i32::from(sign > 0.0)) * self.patch.cell[axis];
+        let own = self.mask.index(axis, edge - sign * NOISE);
+        let line = f64::from(own + i32::from(sign > 0.0)) * self.mask.cell[axis];
         (own + sign as i32, ((line - edge) * sign).max(0.0))
     }
 
     /// The solid cells of one column or row that are squarely before the box, which is at `other` on the other axis.
     #[inline(always)]
     fn before(&self, axis: usize, line: i32, other: f64, inset: [f64; 2]) -> u64 {
-        self.patch.solid & Patch::lines(axis, line, line) & self.across(1 - axis, other, inset)
+        self.mask.solid & TileMask::lines(axis, line, line) & self.across(1 - axis, other, inset)
     }
 
     /// The cells [`before`](Self::before) the box that it would get into by more than a touch before it had passed them.
@@ -92,7 +99,7 @@ impl Slider<'_> {
                     return Err(Unsure);
                 }
                 (*line, *time) =
-                    (*line + velocity[axis].signum() as i32, t + self.patch.cell[axis] / velocity[axis].abs());
+                    (*line + velocity[axis].signum() as i32, t + self.mask.cell[axis] / velocity[axis].abs());
             }
         }
         Ok(None)
@@ -124,7 +131,7 @@ impl Slider<'_> {
     pub fn pressed_on_floor(&self, at: [f64; 2], by: DVec) -> Option<(i32, Stop)> {
         let (row, gap) = self.ahead(1, at[1], 1.0);
         let cells = self.struck(1, row, at[0], [by.x, by.y]);
-        let only_floor = self.patch.solid & !Patch::lines(1, row, row) == 0;
+        let only_floor = self.mask.solid & !TileMask::lines(1, row, row) == 0;
         let pressed = (gap == 0.0) & (by.y > 2.0 * self.tolerance.touch) & (cells != 0) & only_floor & !self.stops;
         pressed.then_some((row, Stop { t: 0.0, at, axis: 1, cells }))
     }

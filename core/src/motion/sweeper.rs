@@ -1,167 +1,235 @@
 //! One shape, and the searches that it makes among the things that block it.
 
+use super::neighbours::{CornerPool, Neighbours, Regions};
+use super::penetration::Penetration;
+use super::region::Region;
 use super::{Block, Paths};
-use crate::body::{Filter, Marks};
-use crate::geometry::{Corner, Corners, Hull, Nearest, Tolerance};
-use crate::math::{Aabb, DVec, Frame};
+use crate::body::{Body, Filter, Marks};
+use crate::geometry::{Corner, Corners, Hull, SumCorners, Tolerance};
+use crate::math::{DVec, Frame, Rect};
 use crate::scene::{Obstacle, Part, Scene};
 use crate::shape::Shape;
 use crate::surface::Role;
 
-/// Which solid bodies a search sees.
+/// Which solid bodies a search sees, each where it is now.
 #[derive(Clone, Copy)]
 pub(super) enum Solids<'a> {
-    None,
+    All,
     /// Those that have no path in this step.
     Still,
-    /// All, where they are now.
-    All,
-    /// Those that have a path, where they were at this time, and nothing of the level.
-    MovingOnly(&'a Paths, f64),
+    /// All, for a shape that was at `start` before they took these paths.
+    Moved {
+        paths: &'a Paths,
+        start: DVec,
+    },
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Sweeper<'a> {
     pub(super) scene: &'a Scene<'a>,
-    /// Its place is given to each search.
+    /// It lies where the move began. Each search is given its own place.
     pub hull: Hull<'a>,
-    pub extent: (DVec, DVec),
+    pub(super) extent: Rect,
     pub(super) is_point: bool,
     pub(super) filter: Filter,
     pub tolerance: Tolerance,
     pub(super) solids: Solids<'a>,
+    pub(super) neighbours: Neighbours<'a>,
+    /// What the shape was in when the move began.
+    pub(super) penetration: Penetration,
     /// Where the move started, if it drops through one-way surfaces.
     pub(super) dropping_from: Option<DVec>,
 }
 
 impl<'a> Sweeper<'a> {
-    /// A sweeper that sees the level and every solid body.
-    #[inline]
+    /// A sweeper that sees the level and every solid body, and takes its shape to start outside them.
+    #[inline(always)]
     pub fn new(scene: &'a Scene<'a>, shape: &'a Shape, frame: Frame, filter: Filter, room: &'a mut Corners) -> Self {
-        let mut tolerance = scene.tolerance(frame.at);
-        let is_point = matches!(shape, Shape::Point);
-        let hull = if is_point {
-            // A point would slip along seams. A speck to its lower right cannot, and is blocked just as half-open
-            // cells require: on a cell's right or bottom side, and short of its left or top.
-            room.clear();
-            room.extend(Corner::of_box(DVec::ZERO, DVec::splat(tolerance.speck())));
-            Hull::new(room, frame.at, 0.0)
-        } else {
-            shape.hull(frame, room)
-        };
-        let extent = hull.extent();
-        if !is_point {
-            tolerance = tolerance.for_size(extent.1 - extent.0);
+        if !matches!(shape, Shape::Point) {
+            return Self::of_hull(scene, shape.hull(frame, room), filter);
         }
-        Self { scene, hull, extent, is_point, filter, tolerance, solids: Solids::All, dropping_from: None }
+        // A point would slip along seams. A speck to its lower right cannot, and is blocked just as half-open cells
+        // require: on a cell's right or bottom side, and short of its left or top.
+        let tolerance = scene.tolerance(frame.at);
+        room.clear();
+        room.extend(Corner::of_box(DVec::ZERO, DVec::splat(tolerance.speck())));
+        Self { is_point: true, tolerance, ..Self::of_hull(scene, Hull::new(room, frame.at, 0.0), filter) }
     }
 
-    #[inline]
-    pub(super) fn among(self, solids: Solids<'a>) -> Self {
-        Self { solids, ..self }
+    #[inline(always)]
+    pub(super) fn of_hull(scene: &'a Scene<'a>, hull: Hull<'a>, filter: Filter) -> Self {
+        let extent = Rect::from(hull.extent());
+        Self {
+            scene,
+            hull,
+            extent,
+            is_point: false,
+            filter,
+            tolerance: scene.tolerance(hull.at).for_size(extent.size()),
+            solids: Solids::All,
+            neighbours: Neighbours::UNKNOWN,
+            penetration: Penetration::NONE,
+            dropping_from: None,
+        }
+    }
+
+    /// Finds once what all the sweeps within `places` can meet. That changes their cost, and not their results.
+    #[inline(always)]
+    pub(super) fn gather<'r: 'a>(
+        &self,
+        scene: &Scene<'r>,
+        places: Rect,
+        room: (&'a mut Regions<'r>, &'r mut CornerPool),
+    ) -> Neighbours<'a> {
+        Neighbours::gather(scene, (&self.hull, self.extent), &self.filter, places, room)
+    }
+
+    /// How far past a body's path it looks: for ground, and round the corners at seams.
+    #[inline(always)]
+    pub(super) fn margin(&self, body: &Body) -> f64 {
+        self.ground_reach(body) + 8.0 * self.tolerance.seam
     }
 
     /// The rectangle that the shape covers at `at`, grown by `margin`.
     #[inline]
     pub fn area(&self, at: DVec, margin: f64) -> (DVec, DVec) {
-        (at + self.extent.0 - DVec::splat(margin), at + self.extent.1 + DVec::splat(margin))
+        let Rect { min, max } = self.extent.shifted(at).grown(margin);
+        (min, max)
     }
 
+    /// Whether it is the sweeper that a move from `at` would make, but for what it has found.
     #[inline]
-    fn level_mask(&self) -> u32 {
-        if matches!(self.solids, Solids::MovingOnly(..)) { 0 } else { self.filter.level_mask() }
+    pub(super) fn suits(&self, at: DVec) -> bool {
+        self.scene.tolerance(at) == self.scene.tolerance(self.hull.at)
     }
 
-    /// Visits what blocks within `margin` of the shape's bounds at `at`.
-    #[inline]
-    pub(super) fn visit(&self, at: DVec, margin: f64, mut visit: impl FnMut(&Obstacle<'_>)) {
-        let (min, max) = self.area(at, margin);
-        self.scene.visit_level(min, max, self.level_mask(), |obstacle| {
-            if obstacle.role != Role::Trigger {
-                visit(obstacle);
+    #[inline(always)]
+    fn sees(&self, region: &Region<'_>) -> bool {
+        !(region.moves && matches!(self.solids, Solids::Still))
+    }
+
+    /// Visits the regions that may be within `margin` of `at`.
+    #[inline(always)]
+    pub(super) fn visit(&self, at: DVec, margin: f64, mut visit: impl FnMut(&Region<'_>)) {
+        let places = Rect::point(at).grown(margin.max(0.0));
+        if !self.neighbours.places.holds(&places) {
+            return self.search(at, margin, &mut visit);
+        }
+        for region in self.neighbours.regions {
+            if self.sees(region) {
+                visit(region);
             }
-        });
-        self.visit_solids(min, max, &mut visit);
+        }
     }
 
-    #[inline]
-    pub(super) fn visit_solids(&self, min: DVec, max: DVec, visit: &mut dyn FnMut(&Obstacle<'_>)) {
+    #[inline(never)]
+    fn search(&self, at: DVec, margin: f64, visit: &mut dyn FnMut(&Region<'_>)) {
+        let area = self.extent.shifted(at).grown(margin);
+        let mut grow = |obstacle: &Obstacle<'_>| {
+            if obstacle.role != Role::Trigger {
+                visit(&self.region(obstacle, at, &mut SumCorners::new()));
+            }
+        };
+        self.scene.visit_level(area.min, area.max, self.filter.level_mask(), &mut grow);
+        self.search_solids(area, &mut grow);
+    }
+
+    fn search_solids(&self, area: Rect, visit: &mut dyn FnMut(&Obstacle<'_>)) {
         let bodies = self.scene.bodies;
-        if !bodies.has_solids() || matches!(self.solids, Solids::None) {
+        if !bodies.has_solids() {
             return;
         }
-        bodies.visit_solids(&Aabb::rounded(min, max), |slot| {
-            let (body, moving) = (bodies.get(slot), bodies.has(slot, Marks::SWEPT));
-            let frame = match self.solids {
-                _ if !self.filter.meets(&bodies.filter(slot)) => return,
-                Solids::MovingOnly(paths, time) if moving => paths.of(slot).at(time).frame(),
-                Solids::Still if !moving => bodies.pose(slot).into(),
-                Solids::All => bodies.pose(slot).into(),
-                _ => return,
-            };
-            visit(&self.scene.body(body, frame, &mut Corners::new()));
+        bodies.visit_solids(&area.narrow(), |slot| {
+            let is_hidden = matches!(self.solids, Solids::Still) && bodies.has(slot, Marks::SWEPT);
+            if !is_hidden && self.filter.meets(&bodies.filter(slot)) {
+                visit(&self.scene.body(bodies.get(slot), bodies.pose(slot).into(), &mut Corners::new()));
+            }
         });
+    }
+
+    #[inline]
+    pub(super) fn region<'b>(&self, obstacle: &Obstacle<'b>, seen_from: DVec, room: &'b mut SumCorners) -> Region<'b> {
+        let moves = matches!(obstacle.part, Part::Body { slot } if self.scene.bodies.has(slot, Marks::SWEPT));
+        Region::new(*obstacle, obstacle.hull.grown_by(&self.hull, room), seen_from, moves)
+    }
+
+    /// Shows `look` a solid body as it is at some time of its path.
+    #[inline(always)]
+    pub(super) fn with_solid<T>(&self, slot: u32, frame: Frame, look: impl FnOnce(&Region<'_>) -> T) -> T {
+        let (bodies, part) = (self.scene.bodies, Part::Body { slot });
+        let gathered = self.neighbours.regions.iter().find(|region| region.obstacle.part == part);
+        let (mut room, mut sum) = (Corners::new(), SumCorners::new());
+        look(&match gathered.filter(|_| Frame::from(bodies.pose(slot)).rotation == frame.rotation) {
+            Some(region) => region.shifted(frame.at - region.obstacle.hull.at),
+            None => self.region(&self.scene.body(bodies.get(slot), frame, &mut room), self.hull.at, &mut sum),
+        })
     }
 
     /// The first thing that blocks a move.
+    #[inline(always)]
     pub(super) fn cast(&self, from: DVec, by: DVec) -> Option<Block> {
         if by == DVec::ZERO {
             return None;
         }
-        let tie = self.tolerance.touch / by.longest();
-        let mut first: Option<Block> = None;
-        let mut consider = |obstacle: &Obstacle<'_>| {
-            let wanted = first.map_or(1.0, |first| first.t + tie);
-            if obstacle.role != Role::Trigger
-                && let Some(block) = self.block(obstacle, from, by, wanted)
-                && first.is_none_or(|first| block.precedes(&first, by, tie))
-            {
-                first = Some(block);
+        if !self.neighbours.places.holds(&Rect::between(from, from + by)) {
+            return self.cast_far(from, by);
+        }
+        let may_meet = |region: &Region<'_>| region.may_meet(from, by, 1.0, self.tolerance.touch);
+        let first = self.neighbours.regions.iter().position(may_meet)?;
+        self.cast_among(&self.neighbours.regions[first..], from, by)
+    }
+
+    fn cast_among(&self, regions: &[Region<'_>], from: DVec, by: DVec) -> Option<Block> {
+        let mut search = Cast { sweeper: self, from, by, wanted: 1.0, first: None };
+        for region in regions {
+            if self.sees(region) {
+                search.consider(region);
             }
-            first.map_or(1.0, |first| first.t + tie)
+        }
+        search.first
+    }
+
+    #[inline(never)]
+    fn cast_far(&self, from: DVec, by: DVec) -> Option<Block> {
+        let mut search = Cast { sweeper: self, from, by, wanted: 1.0, first: None };
+        let extent = self.extent.grown(self.tolerance.touch);
+        let mut consider = |obstacle: &Obstacle<'_>| {
+            if obstacle.role != Role::Trigger && obstacle.hull.may_be_crossed(extent, from, by, search.wanted) {
+                search.consider(&self.region(obstacle, from, &mut SumCorners::new()));
+            }
+            search.wanted
         };
         // Leaving out what the shape only touches spares a body on a floor from testing that floor.
-        let (min, max) = self.area(from, -0.5 * self.tolerance.touch);
-        self.scene.visit_level_along((min, max), by, self.level_mask(), &mut consider);
-        if self.scene.bodies.has_solids() {
-            let (min, max) = (min + by.min(DVec::ZERO), max + by.max(DVec::ZERO));
-            self.visit_solids(min, max, &mut |obstacle| _ = consider(obstacle));
-        }
-        first
+        let area = self.area(from, -0.5 * self.tolerance.touch);
+        self.scene.visit_level_along(area, by, self.filter.level_mask(), &mut consider);
+        self.search_solids(Rect::from(area).swept(by), &mut |obstacle| _ = consider(obstacle));
+        search.first
     }
+}
 
-    /// Of the overlaps at `at` that are deeper than `beyond` and that `counts` accepts, the deepest.
-    #[inline]
-    pub(super) fn deepest(
-        &self,
-        at: DVec,
-        beyond: f64,
-        counts: impl Fn(&Obstacle<'_>, &Nearest) -> bool,
-    ) -> Option<(Nearest, Part)> {
-        let mut deepest: Option<(Nearest, Part)> = None;
-        self.visit(at, -beyond.min(self.tolerance.touch), |obstacle| {
-            let near = obstacle.hull.separation(&self.hull.placed(at));
-            let is_deeper = deepest.is_none_or(|(other, part)| (near.gap, obstacle.part) < (other.gap, part));
-            if near.gap < -beyond && is_deeper && counts(obstacle, &near) {
-                deepest = Some((near, obstacle.part));
-            }
-        });
-        deepest
-    }
+/// The search for the first thing that blocks one move.
+struct Cast<'a> {
+    sweeper: &'a Sweeper<'a>,
+    from: DVec,
+    by: DVec,
+    /// The fraction of the move within which something could still come first.
+    wanted: f64,
+    first: Option<Block>,
+}
 
-    /// The ground that the shape stands on at `at`. `is_ground` says which surfaces are flat enough.
-    #[inline]
-    pub(super) fn ground(&self, at: DVec, flatness: f64, is_ground: impl Fn(&Block) -> bool) -> Option<Block> {
-        // A slope that is within reach is further away straight down.
-        let (up, near) = (self.scene.up, self.tolerance.ground);
-        let reach = near / flatness.max(0.25) + 2.0 * self.tolerance.touch;
-        let first = self.cast(at, up * -reach)?;
-        let is_near = |block: &Block, from: DVec, by: DVec| (at - (from + by * block.t)).dot(block.normal) <= near;
-        if is_ground(&first) {
-            return is_near(&first, at, up * -reach).then_some(first);
+impl Cast<'_> {
+    #[inline(always)]
+    fn consider(&mut self, region: &Region<'_>) {
+        let Self { sweeper, from, by, wanted, .. } = *self;
+        let touch = sweeper.tolerance.touch;
+        if !region.may_meet(from, by, wanted, touch) {
+            return;
         }
-        // Something steep may hold the shape a hair above the ground.
-        let (from, by) = (at - up * (reach * first.t) + first.normal * first.lift, (up * -reach).along(first.normal));
-        self.cast(from, by).filter(|block| is_ground(block) && is_near(block, from, by))
+        let Some(block) = sweeper.block_by(region, from, by, wanted) else { return };
+        let tie = touch / by.longest();
+        if self.first.as_ref().is_none_or(|first| block.precedes(first, by, tie)) {
+            self.wanted = block.t + tie;
+            self.first = Some(block);
+        }
     }
 }

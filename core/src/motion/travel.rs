@@ -1,19 +1,60 @@
 //! One straight move of a blocked body, leg by leg.
 
-use super::{Block, Grade, Knot, Log, Sweeper};
+use super::{Block, Grade, Keyframe, Log, Sweeper};
 use crate::body::{Body, Response};
 use crate::events::{Flags, Hit};
-use crate::geometry::{Corners, contact_point};
-use crate::math::DVec;
+use crate::geometry::{Corners, Hull, contact_point};
+use crate::math::{DVec, narrow_fraction};
 
 /// The most surfaces that one move follows. At the bound the body stops where it is.
 pub(super) const MAX_LEGS: usize = 256;
+/// A hit is compared with this many of those before it, and is left out if its normal has this cosine with one's.
+const RECENT_HITS: usize = 4;
+const SAME_SLOPE: f32 = 0.9999;
 
-/// The part of a move and of the step that a travel fills, each as a start and a length.
+/// When a travel happens.
 #[derive(Clone, Copy)]
 pub(super) struct Schedule {
-    pub of_move: (f64, f64),
-    pub of_step: (f64, f64),
+    /// The start and length of its move, as fractions of the step.
+    move_in_step: (f64, f64),
+    /// Its own start and length, as fractions of that move.
+    in_move: (f64, f64),
+}
+
+impl Schedule {
+    /// The whole of one of a step's moves.
+    #[inline(always)]
+    pub fn of_move(rank: usize, count: usize) -> Self {
+        let length = 1.0 / count as f64;
+        Self { move_in_step: (rank as f64 * length, length), in_move: (0.0, 1.0) }
+    }
+
+    #[inline]
+    pub fn instant(time: f64) -> Self {
+        Self { move_in_step: (time, 0.0), in_move: (0.0, 1.0) }
+    }
+
+    pub fn slice(self, rank: u32, count: u32) -> Self {
+        Self { in_move: (f64::from(rank) / f64::from(count), 1.0 / f64::from(count)), ..self }
+    }
+
+    #[inline(always)]
+    fn share_of_move(&self, done: f64) -> f64 {
+        self.in_move.0 + self.in_move.1 * done
+    }
+
+    /// The fraction of the step at which this much of the travel is done.
+    #[inline(always)]
+    pub fn time(&self, done: f64) -> f64 {
+        self.move_in_step.0 + self.move_in_step.1 * self.share_of_move(done)
+    }
+}
+
+/// Whether a move may go on after a travel.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Progress {
+    Free,
+    Stopped,
 }
 
 pub(super) struct Travel<'a, 'log> {
@@ -23,22 +64,14 @@ pub(super) struct Travel<'a, 'log> {
     pub schedule: Schedule,
     pub angle: f64,
     pub at: DVec,
-    /// For a body that is sunk in the level, `at` is a stand-in on the surface, and this leads back to the body.
-    pub sunk_by: DVec,
-    /// The fraction of the travel that remains.
-    pub left: f64,
+    /// The fraction of the travel that is still to come.
+    pub remaining: f64,
     /// The normal of the surface last hit, while the body has not gone on from it.
     pub against: Option<DVec>,
 }
 
-impl Schedule {
-    pub fn instant(time: f64) -> Self {
-        Self { of_move: (0.0, 1.0), of_step: (time, 0.0) }
-    }
-}
-
 impl<'a, 'log> Travel<'a, 'log> {
-    #[inline]
+    #[inline(always)]
     pub fn new(
         sweeper: &'a Sweeper<'a>,
         body: &'a Body,
@@ -47,26 +80,32 @@ impl<'a, 'log> Travel<'a, 'log> {
         at: DVec,
         angle: f64,
     ) -> Self {
-        Self { sweeper, body, log, schedule, angle, at, sunk_by: DVec::ZERO, left: 1.0, against: None }
+        Self { sweeper, body, log, schedule, angle, at, remaining: 1.0, against: None }
     }
 
-    /// Travels by the body's own response. Says whether the move may go on afterwards.
-    pub fn run(&mut self, by: DVec) -> bool {
+    /// Travels by the body's own response.
+    #[inline(always)]
+    pub fn run(&mut self, by: DVec) -> Progress {
         match self.body.response {
-            Response::Stop => return self.advance(by, 1.0).map(|block| self.report(&block)).is_none(),
+            Response::Stop => return self.advance(by, 1.0).map_or(Progress::Free, |block| self.stop_at(&block)),
             Response::Walk => self.walk(by),
-            _ => self.slide(by, true),
+            _ => self.slide(by, Self::report),
         }
-        true
+        Progress::Free
     }
 
-    pub fn slide(&mut self, by: DVec, reported: bool) {
+    pub fn stop_at(&mut self, block: &Block) -> Progress {
+        self.report(block);
+        Progress::Stopped
+    }
+
+    /// Goes on along each surface that it meets, and shows it to `on_hit`.
+    #[inline]
+    pub fn slide(&mut self, by: DVec, mut on_hit: impl FnMut(&mut Self, &Block)) {
         let mut velocity = by;
         for _ in 0..MAX_LEGS {
             let Some(block) = self.advance(velocity, 1.0) else { return };
-            if reported {
-                self.report(&block);
-            }
+            on_hit(self, &block);
             velocity = velocity.along(block.normal);
             if self.is_wedged(velocity, block.normal) || velocity.dot(by) <= 0.0 {
                 return;
@@ -75,34 +114,41 @@ impl<'a, 'log> Travel<'a, 'log> {
     }
 
     /// Notes a new surface, and says whether going on with `velocity` would press into the last one.
+    #[inline]
     pub fn is_wedged(&mut self, velocity: DVec, normal: DVec) -> bool {
         let last = self.against.replace(normal);
-        last.is_some_and(|last| velocity.dot(last) * self.left < -self.sweeper.tolerance.touch)
+        last.is_some_and(|last| velocity.dot(last) * self.remaining < -self.sweeper.tolerance.touch)
     }
 
     /// Goes on at `velocity`, in units per whole travel, for at most `share` of the travel. Gives what blocked it.
+    #[inline(always)]
     pub fn advance(&mut self, velocity: DVec, share: f64) -> Option<Block> {
-        let mut share = share.min(self.left);
+        let mut share = share.min(self.remaining);
         for _ in 0..MAX_LEGS {
             let by = velocity * share;
             let block = self.sweeper.cast(self.at, by);
-            let t = block.map_or(1.0, |block| block.t);
+            let t = block.as_ref().map_or(1.0, |block| block.t);
+            debug_assert!((0.0..=1.0).contains(&t), "a sweep ends within its move");
             if by.longest() * t > self.sweeper.tolerance.seam {
                 self.against = None;
             }
-            (self.left, share) = (self.left - share * t, share * (1.0 - t));
+            self.remaining -= share * t;
+            share *= 1.0 - t;
             self.go_to(self.at + by * t);
             let block = block?;
-            self.lift(&block);
+            if block.lift != 0.0 {
+                self.lift(&block);
+            }
             if block.grade != Grade::Graze {
                 return Some(block);
             }
         }
-        self.left = 0.0;
+        self.remaining = 0.0;
         None
     }
 
     /// Lifts the body onto a seam, unless that would put it into something else.
+    #[inline(never)]
     fn lift(&mut self, block: &Block) {
         let by = block.normal * block.lift;
         if block.grade == Grade::Graze || self.sweeper.cast(self.at, by).is_none() {
@@ -110,52 +156,54 @@ impl<'a, 'log> Travel<'a, 'log> {
         }
     }
 
+    #[inline(always)]
     pub fn go_to(&mut self, at: DVec) {
         if at != self.at {
             self.at = at;
-            self.log.knots.push(Knot { time: self.time(), at: at + self.sunk_by, angle: self.angle });
+            self.log.keyframes.push(Keyframe { time: self.schedule.time(1.0 - self.remaining), at, angle: self.angle });
         }
-    }
-
-    fn time(&self) -> f64 {
-        self.schedule.of_step.0 + self.schedule.of_step.1 * (1.0 - self.left)
     }
 
     /// Sets the flags for a surface that has blocked the body, and records the hit.
     pub fn report(&mut self, block: &Block) {
-        let scene = self.sweeper.scene;
-        self.log.flags.0 |= surface_flags(block.normal.dot(scene.up), self.body).0;
-        let time = self.time();
+        let (sweeper, scene, done) = (self.sweeper, self.sweeper.scene, 1.0 - self.remaining);
+        self.log.flags.0 |= surface_flags(block.normal.dot(scene.up), self.body.flatness()).0;
         let Some(hits) = &mut self.log.hits else { return };
-        let (a, b, normal) = (scene.bodies.handle(self.body.slot), scene.target(block.part), block.normal.narrow());
+        let (tag, b, normal) = (scene.bodies.tag(self.body.slot), scene.target(block.part), block.normal.narrow());
+        let a = tag.handle(self.body.slot);
         // A slope of many cells is one surface, however often this move comes down on it.
-        let move_start =
-            self.schedule.of_step.0 - self.schedule.of_move.0 * self.schedule.of_step.1 / self.schedule.of_move.1;
-        let mut earlier = hits.latest().take(4).take_while(|(time, other)| other.a == a && *time >= move_start);
-        if earlier.any(|(_, other)| other.b.is_same_as(&b) && other.normal.dot(normal) > 0.9999) {
+        let is_of_this_move = |(time, hit): &(f64, &Hit)| hit.a == a && *time >= self.schedule.move_in_step.0;
+        let is_alike = |(_, hit): (f64, &Hit)| hit.b.is_same_as(&b) && hit.normal.dot(normal) > SAME_SLOPE;
+        if hits.latest().take(RECENT_HITS).take_while(is_of_this_move).any(is_alike) {
             return;
         }
-        drop(earlier);
         let mut room = Corners::new();
-        let Some(hull) = scene.hull(block.part, &mut room) else { return };
-        let (own, tolerance) = (self.sweeper.hull.placed(self.at), self.sweeper.tolerance);
-        let mut point = contact_point(&own, &hull, block.normal, tolerance.touch);
-        // Of two faces that are nearly in line, the normal may be that of the one further off.
-        if block.grade == Grade::Edge && own.nearest(point).gap > 2.0 * tolerance.seam {
-            point = contact_point(&own, &hull, hull.separation(&own).normal, tolerance.touch);
-        }
-        let t = (self.schedule.of_move.0 + self.schedule.of_move.1 * (1.0 - self.left)) as f32;
-        let hit =
-            Hit { a, a_user: scene.bodies.tag(self.body.slot).user, b, point: point.narrow(), normal, t, speed: 0.0 };
-        hits.push(time, hit);
+        let gathered = sweeper.neighbours.regions.iter().find(|region| region.obstacle.part == block.part);
+        let hull = gathered.map(|region| region.obstacle.hull).or_else(|| scene.hull(block.part, &mut room));
+        let Some(hull) = hull else { return };
+        let point = touching_point(sweeper, self.at, &hull, block).without_noise().narrow();
+        let t = narrow_fraction(self.schedule.share_of_move(done));
+        hits.push(self.schedule.time(done), Hit { a, a_user: tag.user, b, point, normal, t, speed: 0.0 });
     }
 }
 
+#[inline]
+fn touching_point(sweeper: &Sweeper<'_>, at: DVec, obstacle: &Hull<'_>, block: &Block) -> DVec {
+    let (own, tolerance) = (sweeper.hull.placed(at), sweeper.tolerance);
+    let point = contact_point(&own, obstacle, block.normal, tolerance.touch);
+    // Of two faces that are nearly in line, the normal may be that of the one further off.
+    if block.grade == Grade::Edge && own.nearest(point).gap > 2.0 * tolerance.seam {
+        return contact_point(&own, obstacle, obstacle.separation(&own).normal, tolerance.touch);
+    }
+    point
+}
+
 /// The flag for hitting a surface whose normal has this much of `up` in it.
-pub(super) fn surface_flags(upness: f64, body: &Body) -> Flags {
+#[inline]
+pub(super) fn surface_flags(upness: f64, flatness: f64) -> Flags {
     match upness {
-        _ if upness >= body.flatness() => Flags::default(),
-        _ if upness <= -body.flatness() => Flags::CEILING,
+        _ if upness >= flatness => Flags::default(),
+        _ if upness <= -flatness => Flags::CEILING,
         _ => Flags::WALL,
     }
 }

@@ -1,68 +1,37 @@
 //! The `walk` response: slopes, steps and snapping to the ground.
 
+use super::block::Profile;
+use super::ground::UPRIGHT;
 use super::travel::{MAX_LEGS, Travel};
-use super::{Block, Grade, Sweeper};
-use crate::body::{Body, Response};
-use crate::geometry::Corners;
-use crate::math::{DVec, Frame};
-use crate::shape::Shape;
+use super::{Block, Grade};
+use crate::math::DVec;
 
-/// A normal with less of `up` in it than this, either way, belongs to an upright wall.
-const UPRIGHT: f64 = 0.02;
+/// With a slanted `up`, a move that was meant to be level has up to this share of it after rounding.
+const LEVEL: f64 = 1e-6;
+/// The most edges that a walker slips past on its way down to the ground.
+const MAX_SLIPS: usize = 3;
 
-/// Whether a body can stand on a surface.
-#[inline]
-pub(super) fn is_ground(sweeper: &Sweeper<'_>, body: &Body, block: &Block) -> bool {
-    is_ground_within(sweeper, body, block, body.extra().step_up.max(body.extra().snap))
-}
-
-/// Like [`is_ground`], where a step's edge counts if it is at most `step` above a round walker's feet.
-#[inline]
-fn is_ground_within(sweeper: &Sweeper<'_>, body: &Body, block: &Block, step: f32) -> bool {
-    let upness = block.normal.dot(sweeper.scene.up);
-    // A round walker on the edge of a low step leans on it steeply, but it is the step's top that it stands on.
-    let on_a_step = || {
-        body.response == Response::Walk
-            && upness > UPRIGHT
-            && block.rim.is_some_and(|rim| {
-                let is_low = sweeper.hull.radius * (1.0 - upness) <= f64::from(step) + sweeper.tolerance.touch;
-                rim.top >= body.flatness() && (is_low || is_a_stair(sweeper, body, rim.at, block.normal))
-            })
-    };
-    block.grade != Grade::Graze && (upness >= body.flatness() || on_a_step())
-}
-
-/// Whether there is a tread within `step_up` below an edge. On stairs a round walker's feet hang below the tread that
-/// it stands on, so the next edge is higher above them than it is above that tread.
-fn is_a_stair(sweeper: &Sweeper<'_>, body: &Body, edge: DVec, normal: DVec) -> bool {
-    let (up, seam, mut room) = (sweeper.scene.up, sweeper.tolerance.seam, Corners::new());
-    let Some(outward) = normal.along(up).unit().filter(|_| body.extra().step_up > 0.0) else { return false };
-    let from = edge + outward * (2.0 * seam);
-    let probe = Sweeper::new(sweeper.scene, &Shape::Point, Frame::new(from, 0.0), sweeper.filter, &mut room);
-    let tread = probe.among(sweeper.solids).cast(from, up * -(f64::from(body.extra().step_up) + seam));
-    tread.is_some_and(|tread| tread.normal.dot(up) >= body.flatness())
+/// How a walker has met the ground in this move.
+#[derive(Clone, Copy, PartialEq)]
+enum Footing {
+    None,
+    Landed,
+    /// It has landed, and the rest of its move stays on that one flat face unless something blocks it.
+    OnOneFace,
 }
 
 impl Travel<'_, '_> {
-    fn is_ground(&self, block: &Block) -> bool {
-        is_ground(self.sweeper, self.body, block)
-    }
-
     pub(super) fn walk(&mut self, by: DVec) {
-        let (up, tolerance) = (self.sweeper.scene.up, self.sweeper.tolerance);
+        let (up, tolerance, start) = (self.sweeper.scene.up, self.sweeper.tolerance, self.at);
         let right = up.perp();
-        // With a slanted `up`, a move meant to be level has a trace of it after rounding.
-        let rise = Some(by.dot(up)).filter(|rise| rise.abs() > by.longest() * 1e-6).unwrap_or(0.0);
+        let rise = Some(by.dot(up)).filter(|rise| rise.abs() > by.longest() * LEVEL).unwrap_or(0.0);
         let sideways = by.dot(right);
-        let needs_footing = rise <= 0.0 && (self.body.extra().snap > 0.0 || self.body.extra().step_up > 0.0);
-        let stood = needs_footing
-            && self.sweeper.ground(self.at, self.body.flatness(), |block| self.is_ground(block)).is_some();
 
         let (mut velocity, mut share) = (by, 1.0);
-        let (mut landed, mut climbed) = (false, 0.0);
+        let (mut footing, mut climbed) = (Footing::None, 0.0);
         for _ in 0..MAX_LEGS {
             let Some(block) = self.advance(velocity, share) else {
-                if self.left <= 0.0 {
+                if self.remaining <= 0.0 {
                     break;
                 }
                 // The slope has ended, and the walker goes on as it meant to.
@@ -71,20 +40,27 @@ impl Travel<'_, '_> {
             };
             let (normal, upness) = (block.normal, block.normal.dot(up));
             share = 1.0;
-            if is_ground_within(self.sweeper, self.body, &block, self.body.extra().step_up) {
+            if self.sweeper.is_ground_within(self.body, &block, self.body.extra().step_up) {
                 self.report(&block);
                 let along = sideways / normal.perp().dot(right);
-                (velocity, landed, self.against) = (normal.perp() * along, true, Some(normal));
+                let run = if along > 0.0 { block.run.1 } else { block.run.0 };
+                let stays_on =
+                    matches!(block.profile, Profile::Flat) && along.abs() * self.remaining < run - tolerance.seam;
+                footing = if stays_on { Footing::OnOneFace } else { Footing::Landed };
+                velocity = normal.perp() * along;
+                self.against = Some(normal);
                 if velocity.dot(up) > tolerance.touch {
                     // Keeping this course past the top would launch the walker.
-                    let run = if along > 0.0 { block.run.1 } else { block.run.0 };
                     share = (run.max(0.0) + 2.0 * tolerance.seam) / along.abs();
-                    climbed = velocity.dot(up) * share.min(self.left);
+                    climbed = velocity.dot(up) * share.min(self.remaining);
                 }
                 continue;
             }
-            let in_the_way = upness > -UPRIGHT && normal.dot(right) * sideways < 0.0;
-            if in_the_way && (stood || landed) && rise <= 0.0 && self.step_up(right * sideways) {
+            let has_landed = footing != Footing::None;
+            footing = if has_landed { Footing::Landed } else { Footing::None };
+            let is_in_the_way = upness > -UPRIGHT && normal.dot(right) * sideways < 0.0;
+            let can_step = is_in_the_way && rise <= 0.0 && self.body.extra().step_up > 0.0;
+            if can_step && (has_landed || self.had_footing(start)) && self.step_up(right * sideways) {
                 (velocity, self.against) = (by, None);
                 continue;
             }
@@ -94,50 +70,92 @@ impl Travel<'_, '_> {
                 // Steep ground gives no height: a jump keeps its own rise, and a fall goes on down.
                 velocity = if rise > 0.0 { velocity * (rise / velocity.dot(up)) } else { (up * rise).along(normal) };
             }
-            if self.is_wedged(velocity, normal) || (landed && rise <= 0.0 && velocity.dot(right) * sideways <= 0.0) {
+            let is_turned_back = has_landed && rise <= 0.0 && velocity.dot(right) * sideways <= 0.0;
+            if self.is_wedged(velocity, normal) || is_turned_back {
                 break;
             }
         }
-        if rise <= 0.0 {
-            self.snap_down(climbed + if stood { self.body.extra().snap.into() } else { 0.0 });
+        if rise <= 0.0 && footing != Footing::OnOneFace {
+            self.snap_down(start, climbed);
         }
     }
 
-    fn snap_down(&mut self, reach: f64) {
-        if reach > 0.0
-            && let Some((at, _)) = self.landing(self.at, reach)
+    /// Whether the walker stood at `start`, if only on the last hair of an edge.
+    #[inline(never)]
+    fn had_footing(&self, start: DVec) -> bool {
+        let down = self.sweeper.scene.up * -self.sweeper.ground_reach(self.body);
+        let is_an_edge = |block: Block| match block.profile {
+            Profile::Rim { top, .. } => {
+                top >= self.body.flatness() && block.normal.dot(self.sweeper.scene.up) <= UPRIGHT
+            }
+            _ => block.grade == Grade::Graze,
+        };
+        self.sweeper.ground(self.body, start).is_some() || self.sweeper.cast(start, down).is_some_and(is_an_edge)
+    }
+
+    /// Brings the walker down by as much as it has `climbed`, and by its `snap` if it stood at `start`.
+    #[inline(never)]
+    fn snap_down(&mut self, start: DVec, climbed: f64) {
+        let (snap, touch) = (f64::from(self.body.extra().snap), self.sweeper.tolerance.touch);
+        if climbed + snap > 0.0
+            && let Some((at, _)) = self.landing(self.at, climbed + snap)
+            && (self.at - at).longest() > 2.0 * touch
+            && ((self.at - at).dot(self.sweeper.scene.up) <= climbed + 2.0 * touch || self.had_footing(start))
         {
             self.go_to(at);
         }
     }
 
-    /// Where the walker would land on ground, within `reach` below `from`.
+    /// Where the walker would land on ground, within `reach` below `from`. An edge that it overhangs by a hair does not
+    /// keep it from the ground below.
     fn landing(&self, from: DVec, reach: f64) -> Option<(DVec, Block)> {
-        let by = self.sweeper.scene.up * -(reach + 2.0 * self.sweeper.tolerance.touch);
-        self.sweeper.cast(from, by).filter(|block| self.is_ground(block)).map(|block| (from + by * block.t, block))
+        let (sweeper, up) = (self.sweeper, self.sweeper.scene.up);
+        let (mut at, mut by) = (from, up * -(reach + 2.0 * sweeper.tolerance.touch));
+        for _ in 0..=MAX_SLIPS {
+            let block = sweeper.cast(at, by)?;
+            at += by * block.t;
+            if sweeper.is_ground(self.body, &block) {
+                return Some((at, block)).filter(|_| (at - from).cross(up).abs() <= sweeper.tolerance.ground);
+            }
+            by = by * (1.0 - block.t);
+            at += match block.profile {
+                _ if block.grade == Grade::Graze => block.normal * block.lift,
+                Profile::Rim { .. } if block.normal.dot(up) <= UPRIGHT => {
+                    let aside = block.normal.along(up) * (sweeper.hull.radius * UPRIGHT * UPRIGHT);
+                    sweeper.cast(at, aside).is_none().then_some(aside)?
+                }
+                _ => return None,
+            };
+        }
+        None
     }
 
     /// Tries to get onto a step: up, forward and down again.
+    #[inline(never)]
     fn step_up(&mut self, velocity: DVec) -> bool {
-        let (up, tolerance, height) =
-            (self.sweeper.scene.up, self.sweeper.tolerance, f64::from(self.body.extra().step_up));
-        let reached = |from: DVec, by: DVec| self.sweeper.cast(from, by).map_or(1.0, |block| block.t);
-        if height == 0.0 {
-            return false;
-        }
-        let height = height * reached(self.at, up * height);
+        let (sweeper, most) = (self.sweeper, f64::from(self.body.extra().step_up));
+        let (up, tolerance) = (sweeper.scene.up, sweeper.tolerance);
+        let reached = |from: DVec, by: DVec| sweeper.cast(from, by).map_or(1.0, |block| block.t);
+        let height = most * reached(self.at, up * most);
         let raised = self.at + up * height;
         // First just onto the step, in case it is narrow. Then further, in case its side is slanted.
         for distance in [4.0 * tolerance.seam, height] {
-            let share = (distance / velocity.length()).min(self.left);
+            let share = (distance / velocity.length()).min(self.remaining);
             let share = share * reached(raised, velocity * share);
+            if share <= 0.0 {
+                continue;
+            }
             let over = raised + velocity * share;
             let Some((at, ground)) = self.landing(over, height) else { continue };
-            let step = (at - self.at).dot(up)
-                + ground.rim.map_or(0.0, |_| self.sweeper.hull.radius * (1.0 - ground.normal.dot(up)));
-            if step > tolerance.touch && step <= f64::from(self.body.extra().step_up) + tolerance.seam && share > 0.0 {
+            // On an edge, a round walker's feet hang below the step.
+            let hang = match ground.profile {
+                Profile::Rim { .. } => sweeper.hull.radius * (1.0 - ground.normal.dot(up)),
+                _ => 0.0,
+            };
+            let step = (at - self.at).dot(up) + hang;
+            if step > tolerance.touch && step <= most + tolerance.seam {
                 self.go_to(raised);
-                self.left -= share;
+                self.remaining -= share;
                 self.go_to(over);
                 self.go_to(at);
                 return true;

@@ -12,7 +12,7 @@ use crate::events::Target;
 use crate::geometry::{Corners, Hull, Nearest, box_overlap};
 use crate::level::Candidates;
 use crate::math::{Aabb, DVec, Pose, Vec2};
-use crate::scene::Obstacle;
+use crate::scene::{Obstacle, Part};
 use crate::shape::Shape;
 use crate::surface::Role;
 
@@ -73,7 +73,7 @@ impl Query<'_> {
             found.push(overlap);
             found.truncate(count + usize::from(overlaps));
         }
-        if self.has_bodies() || found.len() > start + 1 {
+        if self.has_bodies() || scene.tiles.is_some() || found.len() > start + 1 {
             self.finish_overlaps(&hull, want, found, start);
         }
     }
@@ -100,6 +100,14 @@ impl Query<'_> {
     /// Adds the bodies to the level's overlaps, which are those from `start` on, and keeps what is wanted of them all.
     fn finish_overlaps(&self, hull: &Hull<'_>, want: Want, found: &mut Vec<Overlap>, start: usize) {
         keep_best(found, start);
+        for overlap in &mut found[start..] {
+            if let Some(kind) = overlap.b.as_tile() {
+                let in_cell = (overlap.normal.wide(), overlap.depth.into());
+                let (normal, depth) =
+                    self.scene.depth_in_whole(hull, Part::Tile { cell: overlap.b.cell, kind }, in_cell);
+                (overlap.normal, overlap.depth) = (normal.narrow(), depth.max(0.0) as f32);
+            }
+        }
         if self.has_bodies() && (want != Want::Any || found.len() == start) {
             self.visit_body_overlaps(hull, &mut |overlap| found.push(overlap));
         }

@@ -7,7 +7,7 @@ mod split;
 pub use outline::{Chain, Polygon};
 
 use crate::error::{Error, Result, check_count, check_number};
-use crate::geometry::{Corner, Corners, Hull, Octagon, Tolerance};
+use crate::geometry::{Corner, Corners, Hull, Octagon};
 use crate::limits::MAX_BODY_POINTS;
 use crate::math::{Aabb, DVec, Frame, Pose, Rotation, Vec2};
 
@@ -176,12 +176,10 @@ impl Shape {
         hull.corners.iter().fold(0.0, |most, corner| corner.at.length().max(most))
     }
 
-    /// The least width of a convex shape in any direction.
-    pub(crate) fn thickness(&self) -> f64 {
-        let mut room = Corners::new();
-        let hull = self.hull(Frame::new(DVec::ZERO, 0.0), &mut room);
-        let widths = hull.corners.iter().map(|corner| hull.reach(corner.normal) + hull.reach(-corner.normal));
-        widths.fold(f64::INFINITY, f64::min).max(Tolerance::LEAST_THICKNESS)
+    /// Whether it is the same at every angle.
+    #[inline]
+    pub(crate) fn is_round(&self) -> bool {
+        matches!(self, Self::Point | Self::Circle { .. })
     }
 }
 

@@ -6,7 +6,7 @@ use crate::body::{Bodies, Body, Marks, Places};
 use crate::buffer::{bytes, push};
 use crate::events::Flags;
 use crate::math::{Aabb, Pose, Vec2};
-use crate::motion::{Bullets, Knot, Paths, Span, end_path};
+use crate::motion::{Bullets, Keyframe, Paths, Span, end_path};
 
 /// What came of one body's moves.
 #[derive(Clone, Copy, Debug)]
@@ -37,10 +37,10 @@ pub(super) struct Arrivals {
 
 impl Arrivals {
     #[inline(always)]
-    pub fn add(&mut self, bodies: &Bodies, body: &Body, outcome: Outcome, knots: &mut [Knot]) {
+    pub fn add(&mut self, bodies: &Bodies, body: &Body, outcome: Outcome, keyframes: &mut [Keyframe]) {
         let (slot, Outcome { end, flags, span, shots }) = (body.slot, outcome);
         if end.angle == body.angle && shots == 0 && !bodies.has(slot, Marks::PARENT | Marks::SOLID) {
-            let bounds = end_path(knots, end.at, &body.shape, bodies.extent(slot));
+            let bounds = end_path(keyframes, end.at, &body.shape, bodies.extent(slot));
             push(&mut self.plain, Plain { slot, at: end.at, bounds, marks: Marks(flags.0 as u16), span });
         } else {
             self.others.push((slot, outcome));

@@ -5,7 +5,8 @@
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 
-use super::contacts::{Evidence, Ledger};
+use super::event_writer::EventWriter;
+use super::evidence::Evidence;
 use super::meeting::meet;
 use super::plans::{KEEP, LOOK, PLAIN, Plans, WAS_IN_CONTACT};
 use crate::body::Marks;
@@ -35,7 +36,7 @@ pub(super) fn update(
     [near, old]: [&[Pair]; 2],
     next: &mut Vec<Pair>,
     plans: &mut Plans,
-    ledger: &mut Ledger<'_>,
+    events: &mut EventWriter<'_>,
 ) {
     plans.make(evidence, near, old);
     let (near_plans, old_plans) = (&plans.near[..near.len()], &plans.old[..old.len()]);
@@ -58,7 +59,7 @@ pub(super) fn update(
         }
         let kept = &mut kept[..kept_count];
         reserve(next, kept.len());
-        if settle(evidence, &doubts[..doubt_count], kept, ledger) {
+        if settle(evidence, &doubts[..doubt_count], kept, events) {
             next.extend_from_slice(kept);
         } else {
             next.extend(kept.iter().filter(|&&pair| pair != NO_CONTACT));
@@ -68,17 +69,17 @@ pub(super) fn update(
 
 /// Records what became of the doubtful pairs, and strikes those that are no contacts from `kept`. Says whether all stand.
 #[inline(never)]
-fn settle(evidence: &Evidence<'_>, doubts: &[Doubt], kept: &mut [Pair], ledger: &mut Ledger<'_>) -> bool {
+fn settle(evidence: &Evidence<'_>, doubts: &[Doubt], kept: &mut [Pair], events: &mut EventWriter<'_>) -> bool {
     let (bodies, mut all_stand) = (evidence.scene.bodies, true);
     fetch(evidence, doubts);
-    let has_room = ledger.has_room_for(doubts.len());
+    let has_room = events.has_room_for(doubts.len());
     for &Doubt { pair, plan, place } in doubts {
         let ((a, b), was_in_contact) = (pair.slots(), plan & WAS_IN_CONTACT != 0);
         let is_plain =
             (plan & PLAIN != 0) & (was_in_contact | (has_room & !bodies.has_families() & bodies.filters_meet(a, b)));
         if is_plain {
-            ledger.enter_or_exit(bodies.target(a), bodies.target(b), was_in_contact);
-        } else if !look(evidence, pair, was_in_contact, ledger) {
+            events.enter_or_exit(bodies.target(a), bodies.target(b), was_in_contact);
+        } else if !look(evidence, pair, was_in_contact, events) {
             (kept[usize::from(place)], all_stand) = (NO_CONTACT, false);
         }
     }
@@ -99,7 +100,7 @@ fn fetch(Evidence { scene, paths, .. }: &Evidence<'_>, doubts: &[Doubt]) {
     }
     for (slot, is_new) in slots.clone() {
         scene.bodies.prefetch_record(slot);
-        paths.prefetch_knots(if is_new { slot } else { 0 });
+        paths.prefetch_keyframes(if is_new { slot } else { 0 });
     }
     let others = slots.map(|(slot, _)| slot).filter(|&slot| !scene.bodies.has(slot, Marks::BOX | Marks::GONE));
     let polygons = others.filter_map(|slot| match &scene.bodies.get(slot).shape {
@@ -112,14 +113,14 @@ fn fetch(Evidence { scene, paths, .. }: &Evidence<'_>, doubts: &[Doubt]) {
 
 /// Records what became of a pair whose bounds meet, and says whether it is in contact now.
 #[inline(never)]
-fn look(evidence: &Evidence<'_>, pair: Pair, was_in_contact: bool, ledger: &mut Ledger<'_>) -> bool {
+fn look(evidence: &Evidence<'_>, pair: Pair, was_in_contact: bool, events: &mut EventWriter<'_>) -> bool {
     let (bodies, (a, b)) = (evidence.scene.bodies, pair.slots());
     let either = bodies.marks[a as usize] | bodies.marks[b as usize];
     let paths = (!was_in_contact && either.any(Marks::SWEPT)).then_some(evidence.paths);
     let can_meet = !either.any(Marks::GONE) && bodies.interact(a, b);
     let meeting = can_meet.then(|| meet(&evidence.scene, paths, a, b)).flatten();
     if meeting.is_none() && was_in_contact {
-        ledger.exit(bodies.target(a), bodies.target(b));
+        events.exit(bodies.target(a), bodies.target(b));
     }
-    meeting.is_some_and(|meeting| ledger.met(bodies.target(a), bodies.target(b), was_in_contact, meeting))
+    meeting.is_some_and(|meeting| events.met(bodies.target(a), bodies.target(b), was_in_contact, meeting))
 }

@@ -3,25 +3,22 @@
 //! They are kept sorted. A step merges them with what it finds, so every one either stays or exits: none can be lost.
 
 use alloc::vec::Vec;
-use core::hint::select_unpredictable;
 use core::mem::swap;
 use core::ops::Range;
 
 use super::body_contacts;
+use super::event_writer::EventWriter;
+use super::evidence::Evidence;
 use super::level_contacts::{self, Finding, LevelContact};
 use super::plans::Plans;
 use crate::body::{Bodies, Marks};
 use crate::broad::Pair;
-use crate::buffer::{bytes, push};
+use crate::buffer::bytes;
 use crate::codec::{Reader, Sink};
 use crate::crew::{Crew, Output};
 use crate::error::{Error, Result};
-use crate::events::{Contact, Records, Target};
+use crate::events::Records;
 use crate::level::Level;
-use crate::math::{DVec, Vec2};
-use crate::motion::Paths;
-use crate::scene::Scene;
-use crate::{Report, Settings};
 
 #[derive(Debug, Default)]
 pub(crate) struct Contacts {
@@ -31,16 +28,6 @@ pub(crate) struct Contacts {
 
 /// The fewest slots that are worth a thread.
 const LEAST_EACH: usize = 1024;
-
-/// What a step has found out, from which its contacts follow.
-pub(super) struct Evidence<'a> {
-    pub scene: Scene<'a>,
-    pub paths: &'a Paths,
-    pub near: &'a [Pair],
-    /// Whether `near` has even the pairs in which nothing has changed.
-    pub near_is_whole: bool,
-    pub settings: &'a Settings,
-}
 
 /// What one thread writes.
 #[derive(Debug, Default)]
@@ -121,8 +108,8 @@ impl Contacts {
         if scene.level.bounds().is_some() {
             crew.gather(scene.bodies.marks.len(), sheet, spares, |slots, Sheet { records, next, findings, .. }| {
                 let old = between(&self.with_level, slots.clone(), |contact| contact.slot as usize);
-                let ledger = &mut Ledger { records, report, room };
-                level_contacts::update(scene, paths, slots, old, &mut next.with_level, findings, ledger);
+                let events = &mut EventWriter { records, report, room };
+                level_contacts::update(scene, paths, slots, old, &mut next.with_level, findings, events);
             });
         }
         // Each thread takes an equal part of the longer list.
@@ -132,7 +119,13 @@ impl Contacts {
             crew.gather(longer.len(), sheet, spares, |run, Sheet { records, next, plans, .. }| {
                 let lists =
                     [near, &self.pairs[..]].map(|pairs| between(pairs, key(run.start)..key(run.end), |pair| pair.0));
-                body_contacts::update(evidence, lists, &mut next.pairs, plans, &mut Ledger { records, report, room });
+                body_contacts::update(
+                    evidence,
+                    lists,
+                    &mut next.pairs,
+                    plans,
+                    &mut EventWriter { records, report, room },
+                );
             });
         }
     }
@@ -172,67 +165,4 @@ impl Contacts {
 /// The part of a sorted list whose keys are in a range.
 fn between<T, K: Ord>(list: &[T], keys: Range<K>, key: impl Fn(&T) -> K) -> &[T] {
     &list[list.partition_point(|item| key(item) < keys.start)..list.partition_point(|item| key(item) < keys.end)]
-}
-
-/// How two things met in a step.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Meeting {
-    pub normal: DVec,
-    /// None if they no longer overlap at the end of the step.
-    pub depth: Option<f64>,
-    pub time: f64,
-}
-
-/// Writes the enters, stays and exits, and keeps to the contact limit.
-pub(super) struct Ledger<'a> {
-    pub records: &'a mut Records,
-    pub report: Report,
-    /// How many contacts may begin in this step.
-    pub room: usize,
-}
-
-impl Ledger<'_> {
-    /// Records what became of a pair that met, and says whether it is in contact afterwards.
-    #[inline(always)]
-    pub fn met(&mut self, a: Target, b: Target, was_in_contact: bool, meeting: Meeting) -> bool {
-        let mut contact = bare(a, b);
-        if self.report.normals {
-            (contact.normal, contact.depth) =
-                (meeting.normal.narrow(), meeting.depth.unwrap_or(0.0).max(0.0) as f32 + 0.0);
-        }
-        if !was_in_contact {
-            if self.records.entered.len() >= self.room {
-                self.records.saturated = true;
-                return false;
-            }
-            push(&mut self.records.entered, Contact { t: meeting.time.max(0.0) as f32 + 0.0, ..contact });
-        } else if meeting.depth.is_some() && self.report.stays {
-            push(&mut self.records.stayed, contact);
-        }
-        if meeting.depth.is_none() {
-            self.exit(a, b);
-        }
-        meeting.depth.is_some()
-    }
-
-    #[inline]
-    pub fn has_room_for(&self, enters: usize) -> bool {
-        self.records.entered.len() + enters <= self.room
-    }
-
-    /// Records an exit if the two were in contact, and otherwise an enter with no normal. There must be room.
-    #[inline(always)]
-    pub fn enter_or_exit(&mut self, a: Target, b: Target, was_in_contact: bool) {
-        push(select_unpredictable(was_in_contact, &mut self.records.exited, &mut self.records.entered), bare(a, b));
-    }
-
-    #[inline(always)]
-    pub fn exit(&mut self, a: Target, b: Target) {
-        push(&mut self.records.exited, bare(a, b));
-    }
-}
-
-#[inline]
-fn bare(a: Target, b: Target) -> Contact {
-    Contact { a: a.body, a_user: a.user, b, normal: Vec2::ZERO, depth: 0.0, t: 0.0 }
 }

@@ -3,15 +3,16 @@
 use alloc::vec::Vec;
 use core::ops::{ControlFlow, Range};
 
-use super::contacts::{Ledger, Meeting};
+use super::event_writer::EventWriter;
+use super::meeting::Meeting;
 use crate::StaticId;
 use crate::body::Marks;
 use crate::events::Target;
 use crate::geometry::{Corners, Hull, Sweep};
 use crate::level::{Level, TileKind};
 use crate::limits::MAX_TILE_KINDS;
-use crate::math::{Aabb, DVec, Frame};
-use crate::motion::{Knot, Paths};
+use crate::math::{Aabb, DVec, Rect};
+use crate::motion::{Leg, Paths};
 use crate::scene::{Obstacle, Part, Scene};
 use crate::surface::Role;
 
@@ -59,7 +60,7 @@ pub(super) fn update(
     mut old: &[LevelContact],
     next: &mut Vec<LevelContact>,
     findings: &mut Vec<Finding>,
-    ledger: &mut Ledger<'_>,
+    events: &mut EventWriter<'_>,
 ) {
     let marks = &scene.bodies.marks;
     let mut changed = Marks::CHANGED.slots_within(marks, slots).peekable();
@@ -68,7 +69,7 @@ pub(super) fn update(
         let next_with_contact = old.first().map_or(u32::MAX, |contact| contact.slot);
         while changed.next_if(|&slot| slot < next_with_contact && paths.known(scene.bodies, slot).clear).is_some() {}
         // Unchanged bodies keep their contacts, and are looked at only to report stays.
-        let staying = old.first().map(|contact| contact.slot).filter(|_| ledger.report.stays);
+        let staying = old.first().map(|contact| contact.slot).filter(|_| events.report.stays);
         let Some(slot) = staying.into_iter().chain(changed.peek().copied()).min() else { break };
         changed.next_if_eq(&slot);
         let unchanged = old.iter().take_while(|contact| contact.slot < slot).count();
@@ -83,7 +84,7 @@ pub(super) fn update(
         }
         if !own.is_empty() || !findings.is_empty() {
             findings.sort_unstable_by_key(|finding| finding.with);
-            settle(scene, slot, own, findings, next, ledger);
+            settle(scene, slot, own, findings, next, events);
         }
     }
     next.extend_from_slice(old);
@@ -96,13 +97,13 @@ fn settle(
     old: &[LevelContact],
     findings: &[Finding],
     next: &mut Vec<LevelContact>,
-    ledger: &mut Ledger<'_>,
+    events: &mut EventWriter<'_>,
 ) {
     let (body, mut old) = (scene.bodies.target(slot), old.iter().peekable());
     for group in findings.chunk_by(|a, b| a.with == b.with) {
         let with = group[0].with;
         while let Some(ended) = old.next_if(|contact| contact.with < with) {
-            ledger.exit(body, ended.target(scene.level));
+            events.exit(body, ended.target(scene.level));
         }
         let was = old.next_if(|contact| contact.with == with);
         let earliest = |a: &&Finding, b: &&Finding| a.meeting.time.total_cmp(&b.meeting.time).then(a.part.cmp(&b.part));
@@ -110,16 +111,22 @@ fn settle(
         let at_end = group.iter().filter(|finding| finding.meeting.depth.is_some());
         let heaviest = at_end.min_by(|a, b| b.weight.total_cmp(&a.weight).then(a.part.cmp(&b.part)));
         if let (Some(ended), None) = (was, heaviest) {
-            ledger.exit(body, ended.target(scene.level));
+            events.exit(body, ended.target(scene.level));
             continue;
         }
         let named = heaviest.unwrap_or(first);
-        let target = scene.target(named.part);
-        if ledger.met(body, target, was.is_some(), Meeting { time: first.meeting.time, ..named.meeting }) {
+        let (target, mut meeting) = (scene.target(named.part), Meeting { time: first.meeting.time, ..named.meeting });
+        if let Some(depth) = meeting.depth.filter(|_| events.reports_depth(was.is_some())) {
+            let in_part = (meeting.normal, depth);
+            let (normal, depth) =
+                scene.depth_in_whole(&scene.bodies.hull(slot, &mut Corners::new()), named.part, in_part);
+            meeting = Meeting { normal, depth: Some(depth), ..meeting };
+        }
+        if events.met(body, target, was.is_some(), meeting) {
             next.push(LevelContact { slot, with, cell: target.cell });
         }
     }
-    old.for_each(|ended| ledger.exit(body, ended.target(scene.level)));
+    old.for_each(|ended| events.exit(body, ended.target(scene.level)));
 }
 
 /// Finds what one body overlaps, and what it passed through.
@@ -151,33 +158,31 @@ impl Search<'_> {
         if !swept || (body.is_blocked() && !scene.level.has_passable(mask)) {
             return;
         }
-        for leg in paths.of(self.slot).0.windows(2) {
-            if leg[0].at != leg[1].at || leg[0].angle != leg[1].angle {
-                let hull = body.shape.hull(Frame::new(leg[0].at, leg[1].angle), &mut room);
-                self.sweep(&hull, [leg[0], leg[1]], mask, touch, !body.is_blocked());
+        for pair in paths.of(self.slot).0.windows(2) {
+            let leg = Leg { shape: &body.shape, from: pair[0], to: pair[1] };
+            if leg.by() != DVec::ZERO || leg.turn() != 0.0 {
+                self.sweep(&leg, &leg.start(&mut room), mask, touch, !body.is_blocked());
             }
         }
     }
 
     /// A blocked body never passes through what is solid, so that is left out unless `solids_too`.
-    fn sweep(&mut self, hull: &Hull<'_>, [from, to]: [Knot; 2], mask: u32, touch: f64, solids_too: bool) {
-        let (scene, by) = (self.scene, to.at - from.at);
+    fn sweep(&mut self, leg: &Leg<'_>, hull: &Hull<'_>, mask: u32, touch: f64, solids_too: bool) {
+        let (scene, by, Leg { from, to, .. }) = (self.scene, leg.by(), *leg);
         let passed =
             |t: f64, normal: DVec| Meeting { normal, depth: None, time: from.time + (to.time - from.time) * t };
+        let covered = Rect::from(hull.extent()).grown(leg.swing());
         let mut test = |obstacle: &Obstacle<'_>| {
-            if solids_too || obstacle.role != Role::Solid {
-                match obstacle.hull.sweep_hull(hull, by, touch) {
-                    Sweep::Misses => {}
-                    Sweep::Enters(entry) => self.add(obstacle.part, 0.0, passed(entry.t, entry.normal)),
-                    Sweep::StartsInside => {
-                        self.add(obstacle.part, 0.0, passed(0.0, obstacle.hull.separation(hull).normal))
-                    }
-                }
+            if (solids_too || obstacle.role != Role::Solid)
+                && obstacle.hull.may_be_crossed(covered.grown(touch), from.at, by, 1.0)
+                && let Some((t, normal)) = leg.first_overlap(hull, &obstacle.hull, touch)
+            {
+                self.add(obstacle.part, 0.0, passed(t, normal));
             }
         };
         if !hull.is_point() {
-            let ((min, max), inset) = (hull.extent(), DVec::splat(0.5 * touch));
-            return scene.visit_level_along((from.at + min + inset, from.at + max - inset), by, mask, |obstacle| {
+            let Rect { min, max } = covered.shifted(from.at).grown(-0.5 * touch);
+            return scene.visit_level_along((min, max), by, mask, |obstacle| {
                 test(obstacle);
                 1.0
             });

@@ -1,12 +1,20 @@
-//! The exact test of two bodies.
+//! How two things met, and the exact test of two bodies.
 
-use super::contacts::Meeting;
 use crate::body::{Bodies, Body, Marks};
 use crate::geometry::{Corners, Nearest, box_overlap};
 use crate::math::DVec;
 use crate::motion::{Paths, first_overlap};
 use crate::scene::Scene;
 use crate::surface::Role;
+
+/// How two things met in a step.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Meeting {
+    pub normal: DVec,
+    /// None if they no longer overlap at the end of the step.
+    pub depth: Option<f64>,
+    pub time: f64,
+}
 
 /// How two bodies overlap now or, given their paths, did on the way.
 #[inline]

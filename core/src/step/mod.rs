@@ -3,6 +3,8 @@
 mod arrivals;
 mod body_contacts;
 mod contacts;
+mod event_writer;
+mod evidence;
 mod level_contacts;
 mod meeting;
 mod moves;
@@ -10,8 +12,9 @@ mod plans;
 
 use alloc::vec::Vec;
 
+use contacts::ContactScratch;
 pub(crate) use contacts::Contacts;
-use contacts::{ContactScratch, Evidence};
+use evidence::Evidence;
 use moves::{Moves, Setting, Whom};
 
 use crate::body::{Bodies, Marks};
@@ -165,7 +168,8 @@ impl Step<'_> {
         let Scratch { finder, paths, bullets, contacts: scratch, .. } = &mut *self.scratch;
         let State { bodies, edits, switches, contacts, .. } = &mut *self.state;
         let settings = &self.fixed.settings;
-        let round = |bodies: &Bodies, slot, knot| rounded(&self.fixed.scene(bodies, edits, switches), slot, knot);
+        let round =
+            |bodies: &Bodies, slot, keyframe| rounded(&self.fixed.scene(bodies, edits, switches), slot, keyframe);
         bullets.stop(bodies, paths, finder.pairs(), settings.unit.into(), &mut self.records.hits, round);
         if !paths.is_empty() {
             bodies.tighten_bounds(self.crew);
@@ -234,6 +238,6 @@ pub(crate) fn state_at(
     let bodies: &Bodies = scene.bodies;
     let (body, Pose { at, angle }) = (bodies.get(slot), pose);
     let (velocity, spin) = (body.extra().ball.velocity, body.extra().ball.spin);
-    flags.set(Flags::GROUNDED, grounded.unwrap_or_else(|| is_grounded(scene, body, pose)));
+    flags.set(Flags::GROUNDED, grounded.unwrap_or_else(|| is_grounded(scene, body, pose.into())));
     BodyState { body: bodies.handle(slot), user: bodies.tag(slot).user, at, angle, flags, velocity, spin, reserved: 0 }
 }

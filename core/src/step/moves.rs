@@ -9,12 +9,11 @@ use core::ops::Range;
 
 use super::arrivals::{Arrivals, Outcome};
 use crate::SimdLevel;
-use crate::body::{Bodies, Marks, MoveQueue, Queued, Response};
+use crate::body::{Bodies, Marks, MoveQueue, Queued};
 use crate::buffer::bytes;
 use crate::crew::{Crew, Output, side_by_side};
 use crate::events::{Flags, Hit};
-use crate::math::Vec2;
-use crate::motion::{Bullets, Hits, Knot, Log, Mover, Path, Paths, Span, overlay};
+use crate::motion::{Bullets, CornerPool, Hits, Keyframe, Log, Mover, Path, Paths, Span, overlay};
 use crate::scene::Scene;
 
 /// The fewest moves that are worth a thread.
@@ -39,14 +38,15 @@ pub(super) enum Whom {
 struct Run {
     slots: Range<u32>,
     arrivals: Arrivals,
-    /// Which book of the paths the knots are, while the run has them.
+    /// Which book of the paths the keyframes are, while the run has them.
     book: u16,
-    knots: Vec<Knot>,
+    keyframes: Vec<Keyframe>,
     /// Only bullets' times are kept.
     hits: Hits,
-    /// The knots of a body that was pushed.
-    trail: Vec<Knot>,
+    /// The keyframes of a body that was pushed.
+    trail: Vec<Keyframe>,
     near: Vec<u32>,
+    pool: CornerPool,
 }
 
 /// What every move of a phase reads.
@@ -80,10 +80,10 @@ impl Moves {
         self.runs.resize_with(self.runs.len().max(self.used), Run::default);
         let runs = &mut self.runs[..self.used];
         for ((run, part), rank) in runs.iter_mut().zip(parts).zip(0..) {
-            // The solids' knots are read while the others' are written, so each phase has its own books.
+            // The solids' keyframes are read while the others' are written, so each phase has its own books.
             (run.slots, run.book) =
                 (slot_at(part.start)..slot_at(part.end), 2 * rank + u16::from(*whom == Whom::Solids));
-            paths.trade_book(run.book, &mut run.knots);
+            paths.trade_book(run.book, &mut run.keyframes);
         }
         swap(hits, &mut runs[0].hits.list);
         side_by_side(runs.iter_mut(), &|run: &mut Run| {
@@ -94,7 +94,7 @@ impl Moves {
         });
         swap(hits, &mut runs[0].hits.list);
         for run in runs {
-            paths.trade_book(run.book, &mut run.knots);
+            paths.trade_book(run.book, &mut run.keyframes);
             hits.join(&mut run.hits.list);
         }
     }
@@ -116,7 +116,9 @@ impl Moves {
     }
 
     pub fn memory(&self) -> usize {
-        let memory = |run: &Run| run.arrivals.memory() + run.hits.memory() + bytes(&run.trail) + bytes(&run.near);
+        let memory = |run: &Run| {
+            run.arrivals.memory() + run.hits.memory() + bytes(&run.trail) + bytes(&run.near) + run.pool.memory()
+        };
         self.runs.iter().map(memory).sum()
     }
 }
@@ -145,10 +147,7 @@ impl Run {
         for slot in self.slots.clone() {
             let own = asked.next_if(|moves| moves[0].slot == slot).unwrap_or_default();
             if bodies.is_alive(slot) && !bodies.has(slot, Marks::SOLID) {
-                let solids = is_near_a_moving_solid(&setting.scene, slot).then_some(solids);
-                if solids.is_some() || !own.is_empty() {
-                    self.move_body(setting, slot, own, solids);
-                }
+                self.move_body(setting, slot, own, Some(solids));
             }
         }
     }
@@ -156,15 +155,17 @@ impl Run {
     /// Takes one body through what `solids` do to it, and then through its own moves.
     #[inline(always)]
     fn move_body(&mut self, setting: &Setting<'_>, slot: u32, moves: &[Queued], solids: Option<&Paths>) {
-        let (scene, first_knot, first_time) = (&setting.scene, self.knots.len(), self.hits.times.len());
+        let (scene, first_keyframe, first_time) = (&setting.scene, self.keyframes.len(), self.hits.times.len());
         let (body, hits) = (scene.bodies.get(slot), setting.reports_hits.then_some(&mut self.hits));
-        let log = Log { knots: &mut self.knots, hits, flags: Flags::default() };
-        let mut mover = Mover::new(scene, slot, scene.bodies.pose(slot), log);
-        if !solids.is_some_and(|solids| mover.yield_to_solids(solids, &mut self.near)) && moves.is_empty() {
-            return self.hits.times.truncate(first_time);
+        let mut mover = Mover::new(scene, slot, Log { keyframes: &mut self.keyframes, hits, flags: Flags::default() });
+        let (motions, mut pushes) = (moves.iter().map(|queued| queued.motion), 0);
+        match solids {
+            Some(solids) => pushes = mover.run_among_solids(solids, motions, (&mut self.near, &mut self.pool)),
+            None => mover.run(motions, &mut self.pool),
         }
-        let pushes = mover.log.knots.len() - first_knot;
-        mover.run(moves.iter().map(|queued| queued.motion));
+        if pushes == 0 && moves.is_empty() {
+            return;
+        }
         let (end, flags, known) = (mover.pose, mover.log.flags, mover.known);
         let shots = if body.extra().stop_at == 0 { 0 } else { moves.len() as u32 };
         if shots == 0 {
@@ -173,21 +174,16 @@ impl Run {
         // A bullet may be stopped anywhere on its path, so that must be the one that was checked against the walls.
         if pushes > 0 && shots == 0 {
             self.trail.clear();
-            self.trail.extend(self.knots.drain(first_knot..));
-            let ((pushed, own), still) = (self.trail.split_at(pushes), [Knot::new(0.0, end)]);
-            overlay(Path(pushed), Path(if own.is_empty() { &still } else { own }), &mut self.knots);
+            self.trail.extend(self.keyframes.drain(first_keyframe..));
+            let ((pushed, own), still) = (self.trail.split_at(pushes), [Keyframe::new(0.0, end)]);
+            overlay(Path(pushed), Path(if own.is_empty() { &still } else { own }), &mut self.keyframes);
         }
-        let span = Span::in_book(self.book, first_knot..self.knots.len(), known);
-        self.arrivals.add(scene.bodies, body, Outcome { end, flags, span, shots }, &mut self.knots[first_knot..]);
+        let span = Span::in_book(self.book, first_keyframe..self.keyframes.len(), known);
+        self.arrivals.add(
+            scene.bodies,
+            body,
+            Outcome { end, flags, span, shots },
+            &mut self.keyframes[first_keyframe..],
+        );
     }
-}
-
-fn is_near_a_moving_solid(scene: &Scene<'_>, slot: u32) -> bool {
-    let (bodies, mut near) = (scene.bodies, false);
-    if bodies.get(slot).is_blocked() && bodies.get(slot).response != Response::Ball {
-        let margin = 2.0 * scene.tolerance(bodies.at(slot).wide()).ground as f32;
-        let area = bodies.bounds()[slot as usize].grown(Vec2::new(margin, margin));
-        bodies.visit_solids(&area, |solid| near |= bodies.has(solid, Marks::SWEPT));
-    }
-    near
 }

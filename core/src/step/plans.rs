@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::contacts::Evidence;
+use super::evidence::Evidence;
 use crate::body::Marks;
 use crate::broad::lanes::overlap_well;
 use crate::broad::{Pair, with_lookahead};
@@ -15,7 +15,7 @@ use crate::prefetch::prefetch;
 pub(super) const KEEP: u8 = 1;
 /// It may have something to report.
 pub(super) const LOOK: u8 = 2;
-/// Nothing but its filters can keep it from entering, or else it has parted. Either is reported bare.
+/// Its event needs no exact test: it has parted, or it enters if its filters meet and no normal is wanted.
 pub(super) const PLAIN: u8 = 4;
 pub(super) const WAS_IN_CONTACT: u8 = 8;
 

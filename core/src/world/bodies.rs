@@ -6,7 +6,7 @@ use super::World;
 use crate::body::{Attachment, Filter, Marks};
 use crate::error::{Error, Result, check_count, check_number};
 use crate::math::{Aabb, Pose, Vec2};
-use crate::motion::{Hits, Log, Mover};
+use crate::motion::{CornerPool, Hits, Log, Mover};
 use crate::step::{state_at, state_now};
 use crate::{Ball, BodyDef, BodyState, Flags, Handle, Hit, Move, Shape};
 
@@ -61,10 +61,10 @@ impl World {
         let (slot, motion, scene) = (self.free_slot(body)?, motion.into(), self.scene());
         motion.check()?;
         hits.clear();
-        let (mut knots, mut timed) = (Vec::new(), Hits { list: core::mem::take(hits), times: Vec::new() });
-        let log = Log { knots: &mut knots, hits: Some(&mut timed), flags: Flags::default() };
-        let mut mover = Mover::new(&scene, slot, scene.bodies.pose(slot), log);
-        mover.run([motion].into_iter());
+        let (mut keyframes, mut timed) = (Vec::new(), Hits { list: core::mem::take(hits), times: Vec::new() });
+        let log = Log { keyframes: &mut keyframes, hits: Some(&mut timed), flags: Flags::default() };
+        let mut mover = Mover::new(&scene, slot, log);
+        mover.run([motion].into_iter(), &mut CornerPool::default());
         let state = state_at(&scene, slot, mover.pose, mover.log.flags, mover.known.grounded);
         *hits = timed.list;
         Ok(state)

@@ -2,6 +2,7 @@
 
 use carom_core::*;
 
+use crate::random;
 use crate::stage::*;
 
 fn ball(at: [f32; 2], ball: Ball) -> BodyDef {
@@ -147,4 +148,102 @@ fn locked_balls_rest_on_each_other() {
             balls.into_iter().zip([-4.0, -12.0, -20.0]).for_each(|(ball, y)| stage.is_at(ball, [0.0, y]));
         }
     });
+}
+
+/// Twice the kinetic energy, with spin, and the potential energy under a `gravity` that points down.
+fn energy(world: &World, gravity: f32) -> f64 {
+    let of_ball = |handle| {
+        let def = world.definition(handle).unwrap();
+        let Shape::Circle { radius } = def.shape else { unreachable!() };
+        let (speed, rim) = (def.ball.velocity.length(), def.ball.spin.to_radians() * radius);
+        f64::from(def.ball.mass) * f64::from(speed * speed + 0.5 * rim * rim - 2.0 * gravity * def.pose.at.y)
+    };
+    world.handles().map(of_ball).sum()
+}
+
+#[test]
+fn balls_gain_no_energy_however_their_contacts_coincide() {
+    let mut hits = 0;
+    for (seed, mut rng) in random::seeds(120) {
+        let mut level = LevelBuilder::new();
+        let funnel = [20.0, 60.0, 100.0][rng.usize(..3)];
+        level
+            .add_static(chain(&[[-200.0, -200.0], [-200.0, 200.0], [200.0, 200.0], [200.0, -200.0], [-200.0, -200.0]]))
+            .unwrap();
+        level.add_static(chain(&[[-funnel, 100.0], [0.0, 190.0], [funnel, 100.0]])).unwrap();
+        let mut world = World::new(level.build(), Settings::default()).unwrap();
+        let (count, bounce) = (rng.u8(1..if seed % 8 < 4 { 6 } else { 9 }), [0.5, 0.8, 1.0][rng.usize(..3)]);
+        let mut add = |at: [f32; 2], velocity: [f32; 2]| {
+            let mass = if seed % 3 == 0 { [0.25, 1.0, 8.0][rng.usize(..3)] } else { 1.0 };
+            let def = Ball::default().velocity(velocity).bounce(bounce).mass(mass).hits_balls(true);
+            let def = def.friction([0.0, 0.3][usize::from(seed % 5 == 0)]);
+            world.add(&BodyDef::new(Shape::circle(8.0), at).ball(def)).unwrap();
+        };
+        let places = (0..count).map(f32::from);
+        match seed % 4 {
+            0 => places.for_each(|place| add([-180.0 + 16.0 * place, 0.0], [-300.0, 0.0])),
+            1 => places.for_each(|place| add([0.0, 80.0 - 16.0 * place], [0.0, 600.0])),
+            2 => places.for_each(|place| {
+                (0..count).for_each(|row| add([72.0 + 16.0 * place, -170.0 + 16.0 * f32::from(row)], [300.0, -300.0]))
+            }),
+            _ => {
+                add([-100.0, 0.0], [900.0, 0.0]);
+                for (row, place) in
+                    (0..count).flat_map(|row| (0..=row).map(move |place| (f32::from(row), f32::from(place))))
+                {
+                    add([row * 13.856407, 16.0 * place - 8.0 * row], [0.0, 0.0]);
+                }
+            }
+        }
+        for step in 0..40 {
+            let before = energy(&world, 0.0);
+            hits += world.step().hits().len();
+            let after = energy(&world, 0.0);
+            assert!(after <= before * 1.0001 + 1e-3, "seed {seed}, step {step}: from {before} to {after}");
+        }
+    }
+    assert!(hits > 2000);
+}
+
+#[test]
+fn balls_that_fall_into_a_funnel_never_have_more_energy_than_at_first() {
+    for (seed, mut rng) in random::seeds(60) {
+        let (mut level, width) = (LevelBuilder::new(), random::number(&mut rng, 60.0, 400.0));
+        level.add_static(chain(&[[-width, -400.0], [0.0, 0.0], [width, -400.0]])).unwrap();
+        let mut world = World::new(level.build(), falling()).unwrap();
+        let def = Ball::default().bounce([0.0, 0.9, 1.0][seed as usize % 3]).hits_balls(true);
+        for place in 0..[1u8, 2, 5, 30][seed as usize % 4] {
+            world.add(&ball([0.0, -60.0 - 8.0 * f32::from(place)], def)).unwrap();
+        }
+        let start = energy(&world, 600.0);
+        for step in 0..120 {
+            world.step();
+            assert!(
+                energy(&world, 600.0) <= start * 1.01,
+                "seed {seed}, step {step}: {} of {start}",
+                energy(&world, 600.0)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_horde_that_presses_on_one_point_keeps_its_balls_apart_and_out_of_the_walls() {
+    let mut level = LevelBuilder::new();
+    level.add_static(slab(0.0, -300.0, 0.5, 300.0)).unwrap();
+    let mut world = World::new(level.build(), Settings::default()).unwrap();
+    let place = |index: u8| [-10.0 - 9.0 * f32::from(index % 14), 9.0 * f32::from(index / 14) - 60.0];
+    let balls: Vec<_> =
+        (0..200).map(|index| world.add(&ball(place(index), Ball::default().hits_balls(true))).unwrap()).collect();
+    for _ in 0..120 {
+        for &ball in &balls {
+            let toward = Vec2::new(20.0, 0.0) - world.pose(ball).unwrap().at;
+            world.set_velocity(ball, toward * (60.0 / toward.length()), 0.0).unwrap();
+        }
+        world.step();
+    }
+    let places: Vec<_> = balls.iter().map(|&ball| world.pose(ball).unwrap().at).collect();
+    for (index, &at) in places.iter().enumerate() {
+        assert!(at.x <= -3.999 && places[..index].iter().all(|&other| (at - other).length() > 6.0), "{at:?}");
+    }
 }

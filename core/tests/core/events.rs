@@ -91,10 +91,15 @@ fn events_balance_and_match_brute_force_under_any_commands() {
                 .chain(events.stayed())
                 .filter(|contact| open.contains(&key(contact.a, &contact.b)))
             {
-                // A point on the top or left side of a cell is in it, with no depth.
-                let on_a_side = contact.depth < 2.0 * random::float_step(origin) + 2e-4;
+                // A point on the top or left side of a cell is in it: with no depth, or with that of the joined tiles.
+                let BodyDef { shape, pose: Pose { at, .. }, .. } = world.definition(contact.a).unwrap();
+                let is_on_a_line = [at.x - origin.x, at.y - origin.y].iter().any(|along| along % 16.0 == 0.0);
+                let on_a_side = contact.depth < 2.0 * random::float_step(origin) + 2e-4
+                    || (shape == Shape::Point && is_on_a_line && contact.b.as_tile().is_some());
                 let agrees = |(other, depth): &(Key, f32)| {
-                    *other == key(contact.a, &contact.b) && (depth - contact.depth).abs() < 1e-3
+                    // The way out of joined tiles is no shorter than that out of one of them.
+                    let is_joined = contact.b.as_tile().is_some() && contact.depth > *depth;
+                    *other == key(contact.a, &contact.b) && (is_joined || (depth - contact.depth).abs() < 1e-3)
                 };
                 assert!(on_a_side || truth.iter().any(agrees), "seed {seed}, step {step}: {contact:?}");
             }

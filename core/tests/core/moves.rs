@@ -2,6 +2,7 @@
 
 use carom_core::*;
 
+use crate::bits::Bits;
 use crate::random;
 use crate::stage::*;
 
@@ -274,10 +275,10 @@ fn tolerances_scale_to_metres() {
 }
 
 #[test]
-fn the_short_cut_for_boxes_among_full_tiles_agrees_with_the_general_sweep() {
+fn the_short_cut_for_boxes_among_full_tiles_gives_the_bits_of_the_general_sweep() {
     let square = Polygon::new(&[[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]).unwrap();
     let mut hits = 0;
-    for (seed, mut rng) in random::seeds(120).chain(random::rare(&[2564])) {
+    for (seed, mut rng) in random::seeds(120).chain(random::rare(&[462, 2134, 2239, 2564, 3007, 3062])) {
         let (origin, up) = (random::origin(seed % 3), [[0.0, -1.0], [1.0, 0.0]][usize::from(seed % 5 == 0)]);
         let cells: Vec<u8> = (0..256).map(|_| [1, 1, 2].get(rng.usize(..10)).copied().unwrap_or(0)).collect();
         // The same tiles with an outline are not known to be full.
@@ -301,23 +302,26 @@ fn the_short_cut_for_boxes_among_full_tiles_agrees_with_the_general_sweep() {
                 world.step()
             });
             let story = || format!("seed {seed}: {def:?} from {at:?} by {by:?}: {quick:?} against {general:?}");
-            let (state, other) = (quick.moved()[0], general.moved()[0]);
-            assert!((state.at - other.at).length() < 0.01 && state.flags == other.flags, "{}", story());
-            assert_eq!(
-                [quick.entered().len(), quick.hits().len()],
-                [general.entered().len(), general.hits().len()],
-                "{}",
-                story()
-            );
-            for hit in quick.hits() {
-                let alike = |other: &Hit| {
-                    (hit.b, hit.normal) == (other.b, other.normal)
-                        && (hit.point - other.point).length() + (hit.t - other.t).abs() < 0.01
-                };
-                assert!(general.hits().iter().any(alike), "{}", story());
-            }
-            (at, hits) = (state.at, hits + quick.hits().len());
+            assert!(quick.bits() == general.bits(), "{}", story());
+            (at, hits) = (quick.moved()[0].at, hits + quick.hits().len());
         }
     }
     assert!(hits > 5000);
+}
+
+#[test]
+fn a_thin_shape_that_turns_far_meets_a_thin_post_and_ends_at_the_right_angle() {
+    let posts = [slab(15.0, 9.0, 15.125, 9.125), slab(115.0, 9.0, 115.125, 9.125).role(Role::Trigger)];
+    each_stage(&[], &posts, |stage| {
+        for turn in [59.0, 1e6] {
+            let needle = |x: f32| BodyDef::new(Shape::rect(40.0, 0.125), [x, 0.0]).response(Response::Stop);
+            let (blocked, free) = (stage.add(needle(0.0)), stage.add(needle(100.0)));
+            stage.ask(blocked, Move::default().turn(turn));
+            let events = stage.go(free, Move::default().turn(turn));
+            let angle = |body| stage.view.angle(stage.world.pose(body).unwrap().angle).rem_euclid(360.0);
+            stage.near([angle(blocked), angle(free)], [30.55, turn % 360.0], 0.2);
+            stage.check(events.entered().len() == 1 && events.exited().len() == 1, &events);
+            [blocked, free].into_iter().for_each(|body| stage.world.remove(body).unwrap());
+        }
+    });
 }

@@ -74,7 +74,10 @@ impl Bodies {
     fn set_angle(&mut self, slot: u32, angle: f32) {
         if self.get(slot).angle != angle {
             self.get_mut(slot).angle = angle + 0.0;
-            self.measure(slot);
+            match self.get(slot).shape.is_round() {
+                true => self.revisions.note(slot),
+                false => self.measure(slot),
+            }
         }
     }
 

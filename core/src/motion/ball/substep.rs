@@ -1,22 +1,55 @@
-//! Takes one crowd of balls through one substep, from each contact to the next.
+//! Takes one ball, or a few, through one substep, from each contact to the next.
 
 use alloc::vec::Vec;
 
-use super::impulse::{Other, Touch, solve};
-use super::{Flying, Trails};
+use arrayvec::ArrayVec;
+
+use super::crowd::Crowd;
+use super::flying::{Flying, Trails};
+use super::impulse::{Other, Phase, Touch, solve};
+use super::report::{Impact, Reported};
+use crate::buffer::bytes;
 use crate::events::{Flags, Hit};
-use crate::geometry::{Corners, Sweep};
-use crate::math::DVec;
-use crate::motion::push::{Slice, moving_solids};
-use crate::motion::travel::{Schedule, Travel, surface_flags};
-use crate::motion::{Block, Grade, Knot, Log, Paths, Sweeper};
-use crate::scene::{Part, Scene};
+use crate::geometry::{Hull, Sweep};
+use crate::math::{DVec, Rect};
+use crate::motion::neighbours::Regions;
+use crate::motion::push::Stroke;
+use crate::motion::rounding::HOLDS_UP;
+use crate::motion::travel::{Schedule, Travel};
+use crate::motion::{Block, CornerPool, Grade, Keyframe, Log, Paths, Sweeper};
+use crate::scene::Scene;
 use crate::surface::{Role, Surface};
 
-/// The most contacts that a lone ball, and a crowd, meet in one slice of time. At the bound a crowd's balls fly on
-/// alone, and a lone ball slides.
-const MAX_EVENTS: usize = 64;
-const MAX_CROWD_EVENTS: usize = 16;
+/// The most looks ahead in one slice of time. At the bound a crowd's balls fly on alone, and a lone ball slides.
+const MAX_LOOKS: usize = 64;
+/// After this many of them nothing bounces any more, so that balls that rattle between surfaces come to an end.
+const MAX_BOUNCING_LOOKS: usize = 48;
+/// A crowd of up to this many is always taken from contact to contact.
+const FEW: usize = 6;
+/// So is one of up to this many while some of them strike each other, as in the break of a rack.
+const SEVERAL: usize = 24;
+/// A one-way solid lifts a ball that is in it by no more than this share of its radius.
+const MAX_SAG: f64 = 0.1;
+/// Two normals with at least this cosine are those of one contact.
+const SAME_NORMAL: f64 = 1.0 - 1e-9;
+/// Two balls that touch have met if they would close by this share of the touch tolerance.
+const LEAST_CLOSING: f64 = 0.01;
+
+/// Memory that substeps keep.
+#[derive(Debug, Default)]
+pub(super) struct Buffers {
+    touches: Vec<Touch>,
+    /// The slots of the moving solids near one ball.
+    pub near: Vec<u32>,
+    pub reported: Vec<Reported>,
+    unused_keyframes: Vec<Keyframe>,
+}
+
+impl Buffers {
+    pub fn memory(&self) -> usize {
+        bytes(&self.touches) + bytes(&self.near) + bytes(&self.reported) + bytes(&self.unused_keyframes)
+    }
+}
 
 pub(super) struct Substep<'a> {
     pub scene: &'a Scene<'a>,
@@ -27,119 +60,204 @@ pub(super) struct Substep<'a> {
     pub span: (f64, f64),
     pub balls: &'a mut [Flying],
     pub trails: &'a mut Trails,
-    pub touches: &'a mut Vec<Touch>,
-    pub near: &'a mut Vec<u32>,
-    pub unused_knots: &'a mut Vec<Knot>,
+    pub buffers: &'a mut Buffers,
     pub hits: Option<&'a mut Vec<Hit>>,
 }
 
+/// A ball's index, and its sweeper.
+type Flier<'a> = (usize, &'a Sweeper<'a>);
+
 /// What one look ahead found.
 struct Outlook {
-    time: f64,
+    /// The slice of time that it looked through.
+    slice: (f64, f64),
+    may_bounce: bool,
     /// How many contacts had been solved before it.
     known: usize,
-    /// The fraction of the time that every ball can fly freely.
+    /// The fraction of the slice that every ball can fly freely.
     free: f64,
     /// Whether a ball presses into a contact that has been solved already.
-    jammed: bool,
+    is_jammed: bool,
 }
 
 impl Substep<'_> {
-    pub fn run(&mut self, members: &[usize], pairs: &[(usize, usize)]) {
+    /// Its length in seconds.
+    #[inline(always)]
+    pub fn duration(&self) -> f64 {
+        (self.span.1 - self.span.0) * self.seconds
+    }
+
+    #[inline(always)]
+    pub fn fall(&mut self, index: usize) {
+        let (seconds, ball) = (self.duration(), &mut self.balls[index]);
+        ball.velocity = (ball.velocity + ball.gravity * seconds).limited();
+        ball.leans_on = None;
+    }
+
+    /// Shows `fly` a ball's sweeper, with what the ball is likely to meet in the rest of the step.
+    #[inline(always)]
+    pub fn with_sweeper(&mut self, index: usize, pool: &mut CornerPool, fly: impl FnOnce(&mut Self, &mut Sweeper<'_>)) {
+        let (scene, ball, mut regions) = (self.scene, &mut self.balls[index], Regions::new());
+        let (mut sweeper, seconds) = (ball.sweeper(scene), (1.0 - self.span.0) * self.seconds);
+        let flight = (ball.velocity.length() + ball.gravity.length() * seconds) * seconds;
+        let give = if ball.hits_balls { 2.0 * Self::MAX_GIVE * ball.radius } else { 0.0 };
+        let margin = sweeper.margin(scene.bodies.get(ball.slot));
+        let places = Rect::point(ball.at).grown(flight + give + margin);
+        sweeper.neighbours = sweeper.gather(scene, places, (&mut regions, pool));
+        if sweeper.neighbours.regions.is_empty() && !sweeper.neighbours.has_triggers {
+            ball.free = places.grown(-margin);
+        }
+        fly(self, &mut sweeper);
+    }
+
+    /// Flies a ball that meets no other in this substep, and if it was near anything shows `look` where it ends.
+    #[inline(always)]
+    pub fn fly_apart(&mut self, index: usize, pool: &mut CornerPool, look: impl FnOnce(&Sweeper<'_>, DVec)) {
+        if !self.fly_in_the_open(index) {
+            self.with_sweeper(index, pool, |substep, sweeper| {
+                substep.fly_alone(index, sweeper);
+                look(sweeper, substep.balls[index].at);
+            });
+        }
+    }
+
+    #[inline(always)]
+    pub fn fly_alone(&mut self, index: usize, sweeper: &Sweeper<'_>) {
+        if !self.fly_in_the_open(index) {
+            self.run(&[(index, sweeper)], None);
+        }
+    }
+
+    /// Says whether the ball was known to have nothing in its way, and has flown.
+    #[inline(always)]
+    fn fly_in_the_open(&mut self, index: usize) -> bool {
+        let ball = &self.balls[index];
+        let is_free = ball.is_free(Rect::between(ball.at, ball.at + ball.velocity * self.duration()));
+        if is_free {
+            self.drift(index, self.span);
+        }
+        is_free
+    }
+
+    pub fn is_a_pile(&self, crowd: &Crowd<'_>) -> bool {
+        let strikes = |(a, b): (usize, usize)| {
+            let (own, other) = (&self.balls[a], &self.balls[b]);
+            own.bounce.max(other.bounce) > 0.0
+                && (own.velocity - other.velocity).length() > own.resting_speed(self.seconds)
+        };
+        crowd.members.len() > SEVERAL || (crowd.members.len() > FEW && !crowd.pairs().any(strikes))
+    }
+
+    /// Flies a crowd that is no [pile](Self::is_a_pile).
+    pub fn fly_together(&mut self, crowd: &Crowd<'_>) {
+        let indices = || crowd.members.iter().map(|&index| index as usize);
+        let sweepers: ArrayVec<_, SEVERAL> = indices().map(|index| self.balls[index].sweeper(self.scene)).collect();
+        let fliers: ArrayVec<_, SEVERAL> = indices().zip(&sweepers).collect();
+        self.run(&fliers, Some(crowd));
+        (0..crowd.pair_count()).map(|index| crowd.pair(index)).for_each(|(a, b)| self.separate(fliers[a], fliers[b]));
+    }
+
+    #[inline(always)]
+    fn run(&mut self, fliers: &[Flier<'_>], crowd: Option<&Crowd<'_>>) {
         let (mut time, end) = self.span;
         while time < end {
-            let until = members.iter().fold(end, |until, &ball| until.min(self.next_change(ball, time)));
-            let reached = self.fly(members, pairs, time, until);
-            for &ball in members {
-                let reached = if pairs.is_empty() { reached } else { self.fly(&[ball], &[], reached, until) };
-                self.slide(ball, reached, until);
-                self.leave_solids(ball, until);
+            let until = fliers.iter().fold(end, |until, &flier| until.min(self.next_change(flier, time)));
+            let reached = self.fly(fliers, crowd, (time, until));
+            for &flier in fliers {
+                let reached = if crowd.is_some() { self.fly(&[flier], None, (reached, until)) } else { reached };
+                if reached < until {
+                    self.slide(flier, (reached, until));
+                }
+                self.leave_solids(flier, until);
             }
             time = until;
         }
-        pairs.iter().for_each(|&(a, b)| self.separate(a, b));
     }
 
-    /// Lists the moving solids that a ball can reach in this substep.
-    fn find_solids(&mut self, ball: usize) {
-        let ball = &self.balls[ball];
+    /// Lists the moving solids that a ball can reach in this substep, and gives their number.
+    #[inline(always)]
+    fn find_solids(&mut self, (index, sweeper): Flier<'_>) -> usize {
+        let ball = &self.balls[index];
         // A crushed ball stays where it is. The nearest way out could be through the solid.
-        if ball.flags.crushed() {
-            return self.near.clear();
+        if !self.scene.bodies.has_solids() || ball.flags.crushed() {
+            self.buffers.near.clear();
+            return 0;
         }
-        let reach =
-            DVec::splat(2.0 * ball.radius + ball.velocity.length() * self.seconds * (self.span.1 - self.span.0));
-        moving_solids(self.scene, &self.scene.bodies.filter(ball.slot), (ball.at - reach, ball.at + reach), self.near);
+        let places = Rect::between(ball.at, ball.at + ball.velocity * self.duration());
+        sweeper.moving_solids(places.grown(sweeper.tolerance.ground), &mut self.buffers.near);
+        self.buffers.near.len()
     }
 
     /// The next time at which a solid near a ball changes course.
-    fn next_change(&mut self, ball: usize, time: f64) -> f64 {
-        self.find_solids(ball);
-        self.near.iter().map(|&solid| self.solids.of(solid).next_time(time)).fold(1.0, f64::min)
+    #[inline(always)]
+    fn next_change(&mut self, flier: Flier<'_>, time: f64) -> f64 {
+        self.find_solids(flier);
+        self.buffers.near.iter().map(|&solid| self.solids.of(solid).next_time(time)).fold(1.0, f64::min)
     }
 
     /// Flies the balls from contact to contact. Gives the time reached, which is early if they jam.
-    fn fly(&mut self, members: &[usize], pairs: &[(usize, usize)], mut time: f64, until: f64) -> f64 {
-        self.touches.clear();
-        for _ in 0..if pairs.is_empty() { MAX_EVENTS } else { MAX_CROWD_EVENTS } {
+    fn fly(&mut self, fliers: &[Flier<'_>], crowd: Option<&Crowd<'_>>, (mut time, until): (f64, f64)) -> f64 {
+        self.buffers.touches.clear();
+        for look in 0..MAX_LOOKS {
             if time >= until {
                 break;
             }
-            let (known, slice) = (self.touches.len(), Slice { solids: self.solids, start: time, end: until });
-            let mut outlook = Outlook { time, known, free: 1.0, jammed: false };
-            members.iter().for_each(|&ball| self.look_for_surfaces(ball, slice, &mut outlook));
-            pairs.iter().for_each(|&pair| self.look_for_ball(pair, slice, &mut outlook));
-            if self.touches.len() > known {
-                solve(self.touches, self.balls);
-            } else if outlook.jammed {
+            let (known, may_bounce) = (self.buffers.touches.len(), look < MAX_BOUNCING_LOOKS);
+            let mut outlook = Outlook { slice: (time, until), may_bounce, known, free: 1.0, is_jammed: false };
+            fliers.iter().for_each(|&flier| self.look_for_surfaces(flier, &mut outlook));
+            crowd.into_iter().flat_map(Crowd::pairs).for_each(|pair| self.look_for_ball(pair, &mut outlook));
+            if self.buffers.touches.len() > known {
+                solve(&mut self.buffers.touches, self.balls);
+            } else if outlook.is_jammed {
                 break;
             } else if outlook.free > 0.0 {
                 let reached = if outlook.free == 1.0 { until } else { time + (until - time) * outlook.free };
-                members.iter().for_each(|&ball| self.drift(ball, time, reached));
-                self.touches.clear();
+                for &(index, sweeper) in fliers {
+                    self.drift(index, (time, reached));
+                    self.balls[index].note_passage(sweeper);
+                }
+                self.buffers.touches.clear();
                 time = reached;
             }
         }
         time
     }
 
-    fn drift(&mut self, ball: usize, from: f64, to: f64) {
-        let (ball, seconds) = (&mut self.balls[ball], (to - from) * self.seconds);
+    #[inline(always)]
+    fn drift(&mut self, index: usize, (from, to): (f64, f64)) {
+        let (ball, seconds) = (&mut self.balls[index], (to - from) * self.seconds);
         ball.at += ball.velocity * seconds;
         ball.degrees += (ball.spin * seconds).to_degrees();
         self.trails.push(ball, to);
     }
 
-    fn look_for_surfaces(&mut self, index: usize, slice: Slice<'_>, outlook: &mut Outlook) {
-        let (scene, seconds, mut room) = (self.scene, (slice.end - slice.start) * self.seconds, Corners::new());
-        let sweeper = self.balls[index].sweeper(scene, &mut room);
+    #[inline(always)]
+    fn look_for_surfaces(&mut self, flier @ (index, sweeper): Flier<'_>, outlook: &mut Outlook) {
+        let seconds = (outlook.slice.1 - outlook.slice.0) * self.seconds;
         let Flying { at, velocity, radius, .. } = self.balls[index];
         if let Some(block) = sweeper.cast(at, velocity * seconds) {
-            self.meet(index, &sweeper, (&block, velocity * seconds), DVec::ZERO, outlook);
+            self.meet(flier, (&block, velocity * seconds), DVec::ZERO, outlook);
         }
-        self.find_solids(index);
-        for rank in 0..self.near.len() {
-            // Seen from the solid, it stands at the end of the slice, and the ball comes from where it would carry it.
-            let (solid, mut solid_room) = (self.near[rank], Corners::new());
-            let obstacle =
-                scene.body(scene.bodies.get(solid), self.solids.of(solid).at(slice.end).frame(), &mut solid_room);
-            let start = slice.carry(solid, at);
-            let by = at + velocity * seconds - start;
-            let Some(block) = sweeper.block(&obstacle, start, by, 1.0) else { continue };
-            let contact = at - block.normal * radius;
-            let rubbing = (slice.carry(solid, contact) - contact).along(block.normal);
-            let surface = (block.normal * (start - at).dot(block.normal) + rubbing) * (1.0 / seconds);
-            self.meet(index, &sweeper, (&block, by), surface, outlook);
+        for rank in 0..self.find_solids(flier) {
+            // Seen from the solid, it stands at the end of its stroke, and the ball comes from where it would carry it.
+            let stroke = Stroke::of(self.solids, self.buffers.near[rank], outlook.slice);
+            let carried = stroke.carry(at);
+            let by = velocity * seconds - carried;
+            let block =
+                sweeper.with_solid(stroke.solid, stroke.to, |region| sweeper.block_by_solid(region, at + carried, by));
+            let Some(block) = block else { continue };
+            let rubbing = stroke.carry(at - block.normal * radius).along(block.normal);
+            let surface = (block.normal * carried.dot(block.normal) + rubbing) * (1.0 / seconds);
+            self.meet(flier, (&block, by), surface, outlook);
         }
     }
 
     /// Takes note of a surface that blocks a sweep: as a contact if the ball is at it, and else as a time to stop.
     fn meet(
         &mut self,
-        index: usize,
-        sweeper: &Sweeper<'_>,
+        (index, sweeper): Flier<'_>,
         (block, by): (&Block, DVec),
-        surface_velocity: DVec,
+        velocity: DVec,
         outlook: &mut Outlook,
     ) {
         if block.t * by.longest() > sweeper.tolerance.touch {
@@ -150,142 +268,129 @@ impl Substep<'_> {
         let (ball, lift) = (&mut self.balls[index], block.normal * block.lift);
         ball.at += lift * sweeper.cast(ball.at, lift).map_or(1.0, |above| above.t);
         if block.grade != Grade::Graze {
-            let touch = Touch::new(index, Other::Surface(block.part, surface_velocity), block.normal);
-            self.touch(touch, block.part, self.scene.surface(block.part), outlook);
+            let touch = Touch::new(index, Other::Surface(block.part, velocity), block.normal);
+            self.touch(touch, self.scene.surface(block.part), outlook);
         }
     }
 
-    fn look_for_ball(&mut self, (a, b): (usize, usize), slice: Slice<'_>, outlook: &mut Outlook) {
-        let (own, other, bodies) = (&self.balls[a], &self.balls[b], self.scene.bodies);
-        let (touch, mut room) = (self.scene.tolerance(own.at).touch, Corners::new());
-        let by = (own.velocity - other.velocity) * ((slice.end - slice.start) * self.seconds);
-        let mut region = bodies.hull(other.slot, &mut room).placed(other.at);
-        region.radius += own.radius;
-        let normal = region.nearest(own.at).normal;
+    fn look_for_ball(&mut self, (a, b): (usize, usize), outlook: &mut Outlook) {
+        let (own, other) = (&self.balls[a], &self.balls[b]);
+        let (touch, region) = (self.scene.tolerance(own.at).touch, Hull::round(other.at, own.radius + other.radius));
+        let by = (own.velocity - other.velocity) * ((outlook.slice.1 - outlook.slice.0) * self.seconds);
         match region.sweep(own.at, by, 0.0) {
-            Sweep::Enters(entry) if entry.t * by.longest() > touch => outlook.free = outlook.free.min(entry.t),
-            Sweep::Enters(_) | Sweep::StartsInside if by.dot(normal) < -0.01 * touch => {
-                let [own_def, other_def] = [own.slot, other.slot].map(|slot| bodies.get(slot).extra().ball);
-                let both = Surface::default().bounce(own_def.bounce.max(other_def.bounce));
-                let both = both.friction(own_def.friction.min(other_def.friction));
-                let part = Part::Body { slot: other.slot };
-                outlook.free = 0.0;
-                self.touch(Touch::new(a, Other::Ball(b), normal), part, both, outlook);
+            Sweep::Misses => return,
+            Sweep::Enters(entry) if entry.t * by.longest() > touch => return outlook.free = outlook.free.min(entry.t),
+            Sweep::Enters(_) | Sweep::StartsInside => {}
+        }
+        let normal = region.nearest(own.at).normal;
+        if by.dot(normal) < -LEAST_CLOSING * touch {
+            let both =
+                Surface::default().bounce(own.bounce.max(other.bounce)).friction(own.friction.min(other.friction));
+            outlook.free = 0.0;
+            self.touch(Touch::new(a, Other::Ball(b), normal), both, outlook);
+        }
+    }
+
+    /// Adds a contact, unless it is one that rests already.
+    fn touch(&mut self, mut touch: Touch, surface: Surface, outlook: &mut Outlook) {
+        let (ball, time, normal) = (&self.balls[touch.ball], outlook.slice.0, touch.normal);
+        let is_same =
+            |old: &&Touch| (old.ball, old.other) == (touch.ball, touch.other) && old.normal.dot(normal) > SAME_NORMAL;
+        let before = self.buffers.touches[..outlook.known].iter().rfind(is_same).map(|old| old.phase);
+        if before == Some(Phase::Resting) {
+            outlook.is_jammed = true;
+            return;
+        }
+        let (speed, slow) = (-touch.slip(self.balls).dot(normal), ball.resting_speed(self.seconds));
+        let is_impact = speed > slow && outlook.may_bounce;
+        touch.bounce = if is_impact { surface.bounce.unwrap_or(ball.bounce).into() } else { 0.0 };
+        touch.kick = if before.is_none() { surface.kick.into() } else { 0.0 };
+        touch.friction = surface.friction.unwrap_or(ball.friction).into();
+        if touch.bounce > 0.0 || touch.kick > 0.0 {
+            touch.phase = Phase::Striking;
+        }
+        if touch.bounce > 0.0 && matches!(touch.other, Other::Surface(..)) {
+            // Allowing for this keeps a bounce from gaining or losing height.
+            touch.lag = (time - (self.span.0 + self.span.1) * 0.5) * self.seconds * ball.gravity.dot(normal);
+        }
+        self.buffers.touches.push(touch);
+        let impact = Impact { normal, time, speed, bounces: is_impact && before.is_none() };
+        match touch.other {
+            Other::Ball(other) => self.report_pair([touch.ball, other], impact),
+            Other::Surface(part, velocity) => {
+                if velocity == DVec::ZERO {
+                    let ball = &mut self.balls[touch.ball];
+                    ball.lean_on(normal, ball.velocity.length() <= slow);
+                }
+                self.report(touch.ball, part, impact);
             }
-            _ => {}
         }
-    }
-
-    /// Adds a contact, unless it is one that has been solved.
-    fn touch(&mut self, mut touch: Touch, part: Part, surface: Surface, outlook: &mut Outlook) {
-        let time = outlook.time;
-        let is_same = |old: &Touch| {
-            old.ball == touch.ball && old.other == touch.other && old.normal.dot(touch.normal) > 1.0 - 1e-9
-        };
-        if self.touches[..outlook.known].iter().any(is_same) {
-            outlook.jammed = true;
-            return;
-        }
-        let ball = &self.balls[touch.ball];
-        let def = self.scene.bodies.get(ball.slot).extra().ball;
-        let speed = -touch.slip(self.balls).dot(touch.normal);
-        // Slower than two steps of falling is resting. Bouncing at such a speed would never die down.
-        let slow = 2.0 * self.seconds * ball.gravity.length();
-        let resting = speed <= slow;
-        if !resting {
-            // A substep's gravity comes all at its start. Allowing for that keeps a bounce from gaining or losing height.
-            let early = (time - (self.span.0 + self.span.1) * 0.5) * self.seconds * ball.gravity.dot(touch.normal);
-            let early = if matches!(touch.other, Other::Ball(_)) { 0.0 } else { early };
-            let bounce = f64::from(surface.bounce.unwrap_or(def.bounce));
-            touch.parting = if bounce > 0.0 { (bounce * (speed - early) - early).max(0.0) } else { 0.0 };
-        }
-        touch.parting += f64::from(surface.kick);
-        touch.friction = surface.friction.unwrap_or(def.friction).into();
-        self.touches.push(touch);
-        if touch.other == Other::Surface(part, DVec::ZERO) {
-            let ball = &mut self.balls[touch.ball];
-            ball.lean_on(touch.normal, ball.velocity.length() <= slow);
-        }
-        self.report(touch.ball, part, touch.normal, time, speed, resting);
-        if let Other::Ball(other) = touch.other {
-            let part = Part::Body { slot: self.balls[touch.ball].slot };
-            self.report(other, part, -touch.normal, time, speed, resting);
-        }
-    }
-
-    fn report(&mut self, index: usize, part: Part, normal: DVec, time: f64, speed: f64, resting: bool) {
-        let (ball, bodies) = (&mut self.balls[index], self.scene.bodies);
-        let (body, b) = (bodies.get(ball.slot), self.scene.target(part));
-        ball.flags.0 |= surface_flags(normal.dot(self.scene.up), body).0;
-        let Some(hits) = &mut self.hits else { return };
-        if resting && ball.reported.iter().any(|(old, old_normal)| old.is_same_as(&b) && old_normal.dot(normal) > 0.99)
-        {
-            return;
-        }
-        if ball.reported.is_full() {
-            ball.reported.remove(0);
-        }
-        ball.reported.push((b, normal));
-        let (point, normal) = ((ball.at - normal * ball.radius).narrow(), normal.narrow());
-        let (t, speed) = (time as f32, speed.max(0.0) as f32);
-        hits.push(Hit { a: bodies.handle(ball.slot), a_user: bodies.tag(ball.slot).user, b, point, normal, t, speed });
     }
 
     /// Moves a ball as a body that is not one, among the level and the still solids. Gives what `go` gave.
-    fn travel<T>(&mut self, index: usize, time: f64, go: impl FnOnce(&mut Travel<'_, '_>) -> T) -> T {
-        let (ball, mut room) = (&mut self.balls[index], Corners::new());
-        self.unused_knots.clear();
-        let mut log = Log { knots: self.unused_knots, hits: None, flags: Flags::default() };
-        let (sweeper, body) = (ball.sweeper(self.scene, &mut room), self.scene.bodies.get(ball.slot));
-        let mut travel = Travel::new(&sweeper, body, &mut log, Schedule::instant(time), ball.at, ball.degrees);
+    fn travel<T>(&mut self, (index, sweeper): Flier<'_>, time: f64, go: impl FnOnce(&mut Travel<'_, '_>) -> T) -> T {
+        let (ball, keyframes) = (&mut self.balls[index], &mut self.buffers.unused_keyframes);
+        keyframes.clear();
+        let (mut log, body) =
+            (Log { keyframes, hits: None, flags: Flags::default() }, self.scene.bodies.get(ball.slot));
+        let mut travel = Travel::new(sweeper, body, &mut log, Schedule::instant(time), ball.at, ball.degrees);
         let outcome = go(&mut travel);
         ball.at = travel.at;
+        ball.note_passage(sweeper);
         self.trails.push(ball, time);
         outcome
     }
 
+    /// Slides a ball at the end of the substep.
+    pub fn nudge(&mut self, index: usize, sweeper: &Sweeper<'_>, by: DVec) {
+        self.travel((index, sweeper), self.span.1, |travel| travel.slide(by, |_, _| {}));
+        self.leave_solids((index, sweeper), self.span.1);
+    }
+
     /// The safe way on for a ball that is jammed: it keeps only the velocity that it can use.
-    fn slide(&mut self, index: usize, from: f64, to: f64) {
-        if from < to {
-            // Sliding does not see moving solids, so a ball that one has jammed waits to be pushed.
-            self.find_solids(index);
-            if !self.near.is_empty() {
-                self.balls[index].velocity = DVec::ZERO;
-            }
-            let (Flying { at, velocity, .. }, seconds) = (self.balls[index].clone(), (to - from) * self.seconds);
-            self.travel(index, to, |travel| travel.slide(velocity * seconds, false));
-            if seconds > 1e-9 {
-                self.balls[index].velocity = (self.balls[index].at - at) * (1.0 / seconds);
-            }
+    #[cold]
+    fn slide(&mut self, flier @ (index, _): Flier<'_>, (from, to): (f64, f64)) {
+        /// A shorter time than this tells nothing of a velocity.
+        const LEAST_SECONDS: f64 = 1e-9;
+        // Sliding does not see moving solids, so a ball that one has jammed waits to be pushed.
+        if self.find_solids(flier) > 0 {
+            self.balls[index].velocity = DVec::ZERO;
+        }
+        let (Flying { at, velocity, .. }, seconds) = (self.balls[index].clone(), (to - from) * self.seconds);
+        self.travel(flier, to, |travel| travel.slide(velocity * seconds, |_, _| {}));
+        if seconds > LEAST_SECONDS {
+            // Being lifted over a seam is no speed.
+            let used = (self.balls[index].at - at) * (1.0 / seconds);
+            self.balls[index].velocity = if used.dot(used) < velocity.dot(velocity) { used } else { velocity };
         }
     }
 
     /// Pushes a ball out of moving solids that have turned or squeezed into it, but never into the level.
-    fn leave_solids(&mut self, index: usize, time: f64) {
-        self.find_solids(index);
-        for rank in 0..self.near.len() {
-            let (scene, solid) = (self.scene, self.near[rank]);
-            let (mut room, mut own_room) = (Corners::new(), Corners::new());
-            let obstacle = scene.body(scene.bodies.get(solid), self.solids.of(solid).at(time).frame(), &mut room);
-            let sweeper = self.balls[index].sweeper(scene, &mut own_room);
-            let near = obstacle.hull.separation(&sweeper.hull);
-            let rests_on_it = || near.gap > -0.1 * sweeper.hull.radius && near.normal.dot(obstacle.open) > 0.5;
-            let is_inside = near.gap < -sweeper.tolerance.touch && (obstacle.role == Role::Solid || rests_on_it());
-            if is_inside && !self.travel(index, time, |travel| travel.shove(near.normal, -near.gap)) {
+    #[inline(always)]
+    fn leave_solids(&mut self, flier @ (index, sweeper): Flier<'_>, time: f64) {
+        for rank in 0..self.find_solids(flier) {
+            let (solid, Flying { at, radius, .. }) = (self.buffers.near[rank], self.balls[index].clone());
+            let overlap = sweeper.with_solid(solid, self.solids.of(solid).at(time).frame(), |region| {
+                let near = region.overlap(at, sweeper.tolerance.touch)?;
+                let rests_on_it = near.gap > -MAX_SAG * radius && near.normal.dot(region.obstacle.open) > HOLDS_UP;
+                (region.obstacle.role == Role::Solid || rests_on_it).then_some(near)
+            });
+            if overlap.is_some_and(|near| !self.travel(flier, time, |travel| travel.shove(near.normal, -near.gap))) {
                 self.balls[index].flags.set(Flags::CRUSHED, true);
             }
         }
     }
 
     /// Pushes two balls apart that a jam has left overlapping.
-    fn separate(&mut self, a: usize, b: usize) {
-        let away = self.balls[a].at - self.balls[b].at;
-        let depth = self.balls[a].radius + self.balls[b].radius - away.length();
-        if depth > 0.25 * self.scene.tolerance(self.balls[a].at).touch {
-            let (by, start) = (away.unit().unwrap_or(self.scene.up) * depth, self.balls[a].at);
-            self.travel(a, self.span.1, |travel| travel.slide(by * 0.5, false));
-            let rest = (self.balls[a].at - start) - by;
-            self.travel(b, self.span.1, |travel| travel.slide(rest, false));
+    fn separate(&mut self, a: Flier<'_>, b: Flier<'_>) {
+        let (own, other) = (&self.balls[a.0], &self.balls[b.0]);
+        let (away, start) = (own.at - other.at, own.at);
+        let depth = own.radius + other.radius - away.length();
+        if depth > 0.25 * a.1.tolerance.touch {
+            let by = away.unit().unwrap_or(self.scene.up) * depth;
+            self.travel(a, self.span.1, |travel| travel.slide(by * 0.5, |_, _| {}));
+            let rest = (self.balls[a.0].at - start) - by;
+            self.travel(b, self.span.1, |travel| travel.slide(rest, |_, _| {}));
         }
     }
 }

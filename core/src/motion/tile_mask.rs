@@ -1,13 +1,13 @@
-//! The cells round a move, read once into 64 bits.
+//! The cells round a move, read once into a bitmask of 64.
 
 use crate::level::WINDOW_SIDE;
 use crate::math::{Aabb, DVec};
 use crate::scene::Scene;
 use crate::surface::Role;
 
-/// Positions are relative to the patch's top-left corner, and axis 0 is x.
+/// Positions are relative to the mask's top-left corner, and axis 0 is x.
 #[derive(Default)]
-pub(super) struct Patch {
+pub(super) struct TileMask {
     pub first_cell: [i32; 2],
     pub corner: DVec,
     pub cell: [f64; 2],
@@ -17,22 +17,22 @@ pub(super) struct Patch {
     pub has_triggers: bool,
 }
 
-impl Patch {
-    /// Gives nothing if the area is too large, or holds anything blocking but full solid tiles.
+impl TileMask {
+    /// Gives nothing if the area is too large, or holds anything blocking on these layers but full solid tiles.
     #[inline(always)]
-    pub fn read(scene: &Scene<'_>, min: DVec, max: DVec, mask: u32) -> Option<Self> {
-        let (mut patch, mut plain) = (Self::default(), true);
+    pub fn read(scene: &Scene<'_>, min: DVec, max: DVec, layers: u32, meets_solids: bool) -> Option<Self> {
+        let (mut mask, mut plain) = (Self::default(), true);
         if let Some(tiles) = scene.tiles {
-            let (window, lattice) = (tiles.window(min, max, mask)?, tiles.grid.lattice());
-            (patch.solid, patch.has_triggers, plain) = (window.full, window.has_triggers(), !window.has_others());
-            (patch.first_cell, patch.corner) = (window.first_cell, tiles.grid.corner_of(window.first_cell));
-            [patch.cell, patch.cells_per_unit] = [lattice.size, lattice.cells_per_unit].map(|both| [both.x, both.y]);
+            let (window, lattice) = (tiles.window(min, max, layers)?, tiles.grid.lattice());
+            (mask.solid, mask.has_triggers, plain) = (window.full, window.has_triggers(), !window.has_others());
+            (mask.first_cell, mask.corner) = (window.first_cell, tiles.grid.corner_of(window.first_cell));
+            [mask.cell, mask.cells_per_unit] = [lattice.size, lattice.cells_per_unit].map(|both| [both.x, both.y]);
         }
-        if scene.level.static_grid().piece_count() > 0 || scene.bodies.has_solids() {
-            let role = firmest(scene, &Aabb::rounded(min, max), mask);
-            (patch.has_triggers, plain) = (patch.has_triggers | role.is_some(), plain & (role != Some(Role::Solid)));
+        if scene.level.static_grid().piece_count() > 0 || (meets_solids && scene.bodies.has_solids()) {
+            let role = firmest(scene, &Aabb::rounded(min, max), layers, meets_solids);
+            (mask.has_triggers, plain) = (mask.has_triggers | role.is_some(), plain & (role != Some(Role::Solid)));
         }
-        plain.then_some(patch)
+        plain.then_some(mask)
     }
 
     #[inline]
@@ -67,13 +67,15 @@ impl Patch {
 
 /// Among the statics and solid bodies that may be in an area: `Solid` if any can block, or else `Trigger` if there are any.
 #[inline(never)]
-fn firmest(scene: &Scene<'_>, area: &Aabb, mask: u32) -> Option<Role> {
+fn firmest(scene: &Scene<'_>, area: &Aabb, layers: u32, meets_solids: bool) -> Option<Role> {
     let (mut any, mut blocks) = (false, false);
     scene.level.static_grid().visit(area, |_, piece| {
-        if scene.sees(piece, mask) {
+        if scene.sees(piece, layers) {
             (any, blocks) = (true, blocks | (piece.role != Role::Trigger));
         }
     });
-    scene.bodies.visit_solids(area, |_| blocks = true);
+    if meets_solids {
+        scene.bodies.visit_solids(area, |_| blocks = true);
+    }
     if blocks { Some(Role::Solid) } else { any.then_some(Role::Trigger) }
 }
