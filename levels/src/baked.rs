@@ -6,9 +6,11 @@
 //! | 4 | the format's version |
 //! | 8 | the length of the body |
 //! | 8 | the XXH3 checksum of the body |
-//! | rest | the body: the core's level with its index, the labels, each static's label, the markers |
+//! | rest | the body: the core's level with its index, the labels, each static's label, the markers, and from version 2 on any sections |
 //!
-//! In the body, a list or a text is a `u32` count and then its items or bytes.
+//! In the body, a list or a text is a `u32` count and then its items or bytes. A section is a tag of four bytes, a `u64`
+//! length and that many bytes. A reader skips the sections that it does not know and the end of those that have grown,
+//! so only data that no reader may ignore needs a new version.
 
 use carom_core::{Aabb, Level, Vec2};
 use xxhash_rust::xxh3::xxh3_64;
@@ -18,32 +20,53 @@ use crate::label::{Label, Labels, Marker};
 use crate::map::Map;
 use crate::properties::Properties;
 use crate::report::Report;
+use crate::units::Units;
 
 /// The first byte is no text, and the last two show a transfer that rewrote line ends.
 const MAGIC: &[u8; 8] = b"\x89CAROM\r\n";
-const VERSION: u32 = 1;
+const WITHOUT_SECTIONS: u32 = 1;
+const WITH_SECTIONS: u32 = 2;
+
+/// The tag of the section that holds the level's scale as an `f32`, and then a `u32` that is 1 if y points up.
+const UNITS: [u8; 4] = *b"UNIT";
 
 /// Whether these bytes were meant as a baked level, even if they are damaged.
 pub fn is_baked(bytes: &[u8]) -> bool {
     bytes.starts_with(&MAGIC[..4])
 }
 
-pub fn write(level: &Level, labels: &Labels, markers: &[Marker]) -> Vec<u8> {
+/// Writes the oldest version that can hold the map, which the most releases can read.
+pub fn write(level: &Level, labels: &Labels, markers: &[Marker], units: Units) -> Vec<u8> {
     let mut body = Writer(Vec::new());
-    let level = level.to_bytes();
-    body.0.extend((level.len() as u64).to_le_bytes());
-    body.0.extend(level);
+    body.block(&level.to_bytes());
     body.list(labels.distinct.iter(), Writer::label);
     body.list(labels.of_static.iter().copied(), Writer::number);
     body.list(markers.iter(), Writer::marker);
+    let mut version = WITHOUT_SECTIONS;
+    if units != Units::PIXELS {
+        version = WITH_SECTIONS;
+        body.0.extend(UNITS);
+        body.block([units.scale.to_bits(), units.y_up.into()].map(u32::to_le_bytes).as_flattened());
+    }
     let (length, checksum) = (body.0.len() as u64, xxh3_64(&body.0));
-    [MAGIC, &VERSION.to_le_bytes()[..], &length.to_le_bytes(), &checksum.to_le_bytes(), &body.0].concat()
+    [MAGIC, &version.to_le_bytes()[..], &length.to_le_bytes(), &checksum.to_le_bytes(), &body.0].concat()
 }
 
 pub fn read(bytes: &[u8], report: Report) -> Result<Map> {
-    let mut body = checked_body(bytes)?;
-    let length = u64::from_le_bytes(body.array()?);
-    let level = Level::from_bytes(body.take(length)?).map_err(|error| match error {
+    let mut file = Reader(bytes);
+    if file.array()? != *MAGIC {
+        return Err(Error::malformed("this is not a baked level, or it was copied as text"));
+    }
+    let read_rest = match file.number()? {
+        WITHOUT_SECTIONS => expect_end,
+        WITH_SECTIONS => read_sections,
+        found => {
+            let error = carom_core::Error::UnknownVersion { found, newest: WITH_SECTIONS };
+            return Err(Error::new(ErrorKind::Version, error.to_string()));
+        }
+    };
+    let mut body = checked_body(file)?;
+    let level = Level::from_bytes(body.block()?).map_err(|error| match error {
         carom_core::Error::UnknownVersion { .. } => Error::new(ErrorKind::Version, error.to_string()),
         _ => damaged(&error.to_string()),
     })?;
@@ -53,22 +76,26 @@ pub fn read(bytes: &[u8], report: Report) -> Result<Map> {
         return Err(damaged("its labels do not match its statics"));
     }
     let markers = body.list(Reader::marker)?;
-    if !body.0.is_empty() {
-        return Err(damaged("there are bytes after its markers"));
-    }
-    Ok(Map::new(level, labels, markers, report))
+    Ok(Map::new(level, labels, markers, read_rest(body)?, report))
 }
 
-fn checked_body(bytes: &[u8]) -> Result<Reader<'_>> {
-    let mut reader = Reader(bytes);
-    if reader.array()? != *MAGIC {
-        return Err(Error::malformed("this is not a baked level, or it was copied as text"));
+fn expect_end(rest: Reader<'_>) -> Result<Units> {
+    if rest.0.is_empty() { Ok(Units::PIXELS) } else { Err(damaged("there are bytes after its markers")) }
+}
+
+fn read_sections(mut rest: Reader<'_>) -> Result<Units> {
+    let mut units = Units::PIXELS;
+    while !rest.0.is_empty() {
+        let (tag, mut section) = (rest.array()?, Reader(rest.block()?));
+        if tag == UNITS {
+            units = Units::new(f32::from_bits(section.number()?), section.number()? != 0)
+                .map_err(|error| damaged(&error.to_string()))?;
+        }
     }
-    let version = u32::from_le_bytes(reader.array()?);
-    if version != VERSION {
-        let error = carom_core::Error::UnknownVersion { found: version, newest: VERSION };
-        return Err(Error::new(ErrorKind::Version, error.to_string()));
-    }
+    Ok(units)
+}
+
+fn checked_body(mut reader: Reader<'_>) -> Result<Reader<'_>> {
     let (length, checksum) = (u64::from_le_bytes(reader.array()?), u64::from_le_bytes(reader.array()?));
     let found = reader.0.len() as u64;
     if found < length {
@@ -89,6 +116,11 @@ struct Writer(Vec<u8>);
 impl Writer {
     fn number(&mut self, number: u32) {
         self.0.extend(number.to_le_bytes());
+    }
+
+    fn block(&mut self, bytes: &[u8]) {
+        self.0.extend((bytes.len() as u64).to_le_bytes());
+        self.0.extend(bytes);
     }
 
     fn text(&mut self, text: &str) {
@@ -134,6 +166,11 @@ impl<'a> Reader<'a> {
 
     fn number(&mut self) -> Result<u32> {
         self.array().map(u32::from_le_bytes)
+    }
+
+    fn block(&mut self) -> Result<&'a [u8]> {
+        let length = u64::from_le_bytes(self.array()?);
+        self.take(length)
     }
 
     fn text(&mut self) -> Result<&'a str> {

@@ -1,10 +1,10 @@
 //! What every stage of one load shares.
 
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::budget::Budget;
-use crate::document::Source;
+use crate::document::{Source, warn_of_invalid_bytes};
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::Files;
 use crate::report::Warnings;
@@ -18,6 +18,10 @@ pub(crate) struct Context<'a> {
     pub files: &'a mut dyn Files,
     pub budget: Budget,
     pub warnings: Warnings,
+    /// The map's path from the root of `files`, to search the folders above it.
+    pub home: PathBuf,
+    /// The Tiled project that the rules name.
+    pub tiled_project: Option<PathBuf>,
 }
 
 impl Context<'_> {
@@ -37,8 +41,8 @@ impl Context<'_> {
             self.budget.charge(bytes.len()).map_err(|error| error.in_file(path))?;
             Source::decode(path, bytes)
         };
-        if source.encoding_is_guessed() {
-            self.warnings.add(path, "the text is not UTF-8, and was read as Windows-1252; names may be wrong");
+        if source.has_invalid_bytes() {
+            warn_of_invalid_bytes(path, &mut self.warnings);
         }
         Ok(source)
     }

@@ -33,6 +33,7 @@ struct Details {
     message: String,
     file: Option<PathBuf>,
     line_and_column: Option<(usize, usize)>,
+    is_not_a_map: bool,
 }
 
 impl Error {
@@ -51,12 +52,29 @@ impl Error {
         self.0.line_and_column.map(|(line, _)| line)
     }
 
+    /// Whether the [file](Self::file) is no map at all, but a picture or a tileset for instance. A damaged map is a map.
+    pub fn is_not_a_map(&self) -> bool {
+        self.0.is_not_a_map
+    }
+
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), file: None, line_and_column: None }))
+        Self(Box::new(Details {
+            kind,
+            message: message.into(),
+            file: None,
+            line_and_column: None,
+            is_not_a_map: false,
+        }))
     }
 
     pub(crate) fn malformed(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Malformed, message)
+    }
+
+    pub(crate) fn not_a_map(message: impl Into<String>) -> Self {
+        let mut error = Self::malformed(message);
+        error.0.is_not_a_map = true;
+        error
     }
 
     pub(crate) fn limit(message: impl Into<String>) -> Self {

@@ -14,7 +14,8 @@ pub trait Files {
     /// The contents of one file.
     fn read(&mut self, path: &Path) -> io::Result<Vec<u8>>;
 
-    /// The names of the files in a folder. Only a Tiled world that finds its maps by pattern needs this.
+    /// The names of the files in a folder. A Tiled world that finds its maps by pattern needs this, and so does the
+    /// search for a `.tiled-project` file.
     fn list(&mut self, _folder: &Path) -> io::Result<Vec<String>> {
         Err(io::Error::new(io::ErrorKind::Unsupported, "this file reader cannot list a folder"))
     }
@@ -93,7 +94,11 @@ fn in_any_case(path: &Path) -> Option<PathBuf> {
 
 /// The path that `reference` means when it stands in the file `from`.
 pub(crate) fn resolve(from: &Path, reference: &str) -> PathBuf {
-    let joined = folder_of(from).join(reference.trim().replace('\\', "/"));
+    normalized(&folder_of(from).join(reference.trim().replace('\\', "/")))
+}
+
+/// A path with `.` and `..` resolved as far as they go.
+pub(crate) fn normalized(joined: &Path) -> PathBuf {
     let mut path = PathBuf::new();
     for part in joined.components() {
         match (part, path.components().next_back()) {
@@ -107,4 +112,9 @@ pub(crate) fn resolve(from: &Path, reference: &str) -> PathBuf {
 
 pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
+}
+
+/// Whether a name is that of a hidden file, such as the `._map.tmx` that macOS leaves beside a map.
+pub(crate) fn is_hidden(name: &str) -> bool {
+    name.starts_with('.')
 }

@@ -23,7 +23,9 @@ impl Label {
         &self.kind
     }
 
-    /// The id of its Tiled object. The static has it as its user data too, so every hit and contact carries it.
+    /// The id of its object. The static has it as its user data too, so every hit and contact carries it.
+    ///
+    /// For an LDtk entity it is a number made from the `iid`, which itself is among the properties.
     pub fn id(&self) -> Option<u32> {
         self.id
     }
@@ -66,7 +68,7 @@ impl Labels {
     }
 }
 
-/// A named place, such as a spawn point: a point object in Tiled, or an entity in LDtk.
+/// A named place, such as a spawn point: a point object in Tiled, an entity in LDtk, or what a rule made one of.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Marker {
     pub(crate) label: Label,
@@ -84,12 +86,12 @@ impl Marker {
         }
     }
 
-    /// Where it is. For an entity that is its pivot.
+    /// Where it is. For an entity that is its pivot, and for a tile its centre.
     pub fn at(&self) -> Vec2 {
         self.at
     }
 
-    /// The rectangle of an entity. That of a point has no size.
+    /// The rectangle of an entity, a tile or an object. That of a point has no size.
     pub fn bounds(&self) -> Aabb {
         self.bounds
     }
@@ -104,7 +106,7 @@ impl Marker {
         self.label.class()
     }
 
-    /// The id of a Tiled object. An entity has the property `iid` instead.
+    /// The id of its object or entity, as in [`Label::id`].
     pub fn id(&self) -> Option<u32> {
         self.label.id()
     }

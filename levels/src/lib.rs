@@ -18,7 +18,7 @@
 //!
 //! A load has four stages, each a module that knows only those before it: `document` parses XML or JSON into one kind
 //! of tree, `tiled` or `ldtk` reads that into a `scene` in pixels, `rules` chooses what collides, and `import` builds
-//! the tile grid and the statics.
+//! the tile grid and the statics. `units` then scales and flips the result, if that is asked for.
 #![forbid(unsafe_code)]
 
 mod baked;
@@ -35,9 +35,11 @@ mod loader;
 mod map;
 mod properties;
 mod report;
+mod rooms;
 mod rules;
 mod scene;
 mod tiled;
+mod units;
 
 pub use budget::{MAX_DEPTH, MAX_UNPACKED_BYTES};
 pub use error::{Error, ErrorKind};
@@ -47,4 +49,10 @@ pub use loader::Loader;
 pub use map::Map;
 pub use properties::Properties;
 pub use report::{Content, Format, Report, Taken};
+pub use rooms::{Room, Rooms};
 pub use rules::Rules;
+
+/// The examples of the manual are tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/levels.md")]
+struct Manual;

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use carom_core::{Level, Role, StaticId};
+use carom_core::{Level, Role, Settings, StaticId};
 
 use crate::baked;
 use crate::error::Result;
 use crate::label::{Label, Labels, Marker};
 use crate::report::{Format, Report};
+use crate::units::Units;
 
 /// A level for the core, with the labels of its statics, its markers and the report of its loading. Clones share it.
 #[derive(Clone, Debug)]
@@ -18,17 +19,32 @@ struct Parts {
     level: Level,
     labels: Labels,
     markers: Vec<Marker>,
+    units: Units,
     report: Report,
 }
 
 impl Map {
-    pub(crate) fn new(level: Level, labels: Labels, markers: Vec<Marker>, report: Report) -> Self {
-        Self(Arc::new(Parts { level, labels, markers, report }))
+    pub(crate) fn new(level: Level, labels: Labels, markers: Vec<Marker>, units: Units, report: Report) -> Self {
+        Self(Arc::new(Parts { level, labels, markers, units, report }))
+    }
+
+    pub(crate) fn units(&self) -> Units {
+        self.0.units
+    }
+
+    pub(crate) fn label_table(&self) -> &Labels {
+        &self.0.labels
     }
 
     /// The tiles and statics, to make worlds from.
     pub fn level(&self) -> &Level {
         &self.0.level
+    }
+
+    /// The default settings of a world, with the `unit` and the `up` that suit the map's scale and its y axis.
+    pub fn settings(&self) -> Settings {
+        let Units { scale, y_up } = self.0.units;
+        Settings::default().unit(scale).up([0.0, if y_up { 1.0 } else { -1.0 }])
     }
 
     /// What a static was made from. `None` only if the level has no such static.
@@ -42,7 +58,7 @@ impl Map {
         (0..).map(StaticId).map_while(|id| Some((id, self.label(id)?)))
     }
 
-    /// The point objects and entities, from the bottom layer up.
+    /// The point objects, the entities and what the rules made markers of, from the bottom layer up.
     pub fn markers(&self) -> &[Marker] {
         &self.0.markers
     }
@@ -59,7 +75,7 @@ impl Map {
 
     /// The map in Carom's own format, less its report. One map gives the same bytes on every platform.
     pub fn to_baked(&self) -> Vec<u8> {
-        baked::write(self.level(), &self.0.labels, self.markers())
+        baked::write(self.level(), &self.0.labels, self.markers(), self.0.units)
     }
 
     /// Reads what [`to_baked`](Self::to_baked) wrote, and no other format. The bytes need not be trusted.
@@ -78,6 +94,6 @@ impl From<Level> for Map {
             _ => 2,
         });
         let labels = Labels { distinct: distinct.into(), of_static: of_static.collect() };
-        Self::new(level, labels, Vec::new(), Report::new(Format::Baked))
+        Self::new(level, labels, Vec::new(), Units::PIXELS, Report::new(Format::Baked))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 /// Named values, each kept as text, so that `true` and `"true"` mean the same. Names ignore ASCII case.
 ///
-/// The members of a nested value are named `outer.inner`.
+/// The members of a nested value are named `outer.inner`, and the items of a list `list.0`, `list.1` and so on.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Properties(Arc<[(String, String)]>);
 
@@ -24,6 +24,12 @@ impl Properties {
     /// The value, if it reads as a finite number.
     pub fn number(&self, name: &str) -> Option<f64> {
         self.get(name).and_then(parse_number)
+    }
+
+    /// The items of a list, in order. A plain value is a list of one.
+    pub fn items(&self, name: &str) -> impl Iterator<Item = &str> {
+        let listed = (0..self.0.len()).map_while(move |index| self.get(&nested_name(name, &index.to_string())));
+        self.get(name).into_iter().chain(listed)
     }
 
     /// Every name with its value, in order of name.

@@ -36,7 +36,7 @@ impl Format {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Content {
-    /// The cells of a Tiled tile layer.
+    /// The cells of a Tiled tile layer, or the tiles of an LDtk layer.
     Tiles,
     /// Tiled objects, or LDtk entities.
     Objects,
@@ -118,7 +118,10 @@ impl Warnings {
     const MAX_LINES: usize = 200;
 
     pub fn add(&mut self, file: &Path, message: impl fmt::Display) {
-        let line = printable(&format!("{}: {message}", file.display()));
+        self.add_line(printable(&format!("{}: {message}", file.display())));
+    }
+
+    pub fn add_line(&mut self, line: String) {
         if self.seen.contains(&line) {
             return;
         }

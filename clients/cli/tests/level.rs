@@ -112,3 +112,37 @@ fn a_png_shows_each_kind_in_its_place() {
     assert_eq!((at(4, 24), at(12, 12)), (at(28, 28), at(28, 12)));
     assert!(at(4, 24) != at(12, 12) && at(24, 4) != at(12, 12) && at(24, 4) != at(4, 24));
 }
+
+#[test]
+fn a_world_is_listed_baked_and_run_in_metres_with_y_up() {
+    let folder = folder();
+    let maps = json!([{"fileName": "map.tmx"}, {"fileName": "map.tmx", "x": 32, "y": 16}]);
+    fs::write(folder.path().join("land.world"), json!({"maps": maps}).to_string()).unwrap();
+    assert!(succeed(folder.path(), "rooms land.world").contains("32 x 32 at (32, 16), depth 0, next to [\"map\"]"));
+    let listed: Value =
+        serde_json::from_str(&succeed(folder.path(), "rooms land.world --json --scale 1/16 --y-up")).unwrap();
+    let second = json!({"name": "map", "id": "map.tmx", "offset": [2.0, -1.0], "bounds": [[2.0, -3.0], [4.0, -1.0]],
+                        "depth": 0, "neighbours": [0]});
+    assert_eq!(listed["rooms"][1], second);
+
+    succeed(folder.path(), "bake land.world --scale 0.0625 --y-up -o land.carom");
+    let summary = check(folder.path(), "land.carom");
+    assert_eq!(
+        [&summary["scale"], &summary["y_up"], &summary["tiles"]["origin"]],
+        [&json!(0.0625), &json!(true), &json!([0.0, -3.0])]
+    );
+
+    fs::write(folder.path().join("rules.toml"), "scale = 0.0625\ny_up = true").unwrap();
+    let script = [
+        json!({"op": "add", "id": "hero", "shape": {"box": [0.5, 0.5]}, "at": [0.5, 0], "response": "walk"}),
+        json!({"op": "move", "id": "hero", "by": [0, -5]}),
+        json!({"op": "step"}),
+    ];
+    fs::write(folder.path().join("fall.jsonl"), script.map(|line| format!("{line}\n")).concat()).unwrap();
+    let mut run = Command::new(env!("CARGO_BIN_EXE_carom"));
+    run.current_dir(&folder).args(["run", "--level", "map.tmx", "--rules", "rules.toml", "fall.jsonl"]);
+    let output = run.output().unwrap();
+    let step: Value = serde_json::from_str(str::from_utf8(&output.stdout).unwrap().lines().last().unwrap()).unwrap();
+    assert_eq!((&step["moved"][0]["at"][1], &step["moved"][0]["grounded"]), (&json!(-0.75), &json!(true)), "{step}");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("warning: map.tmx"));
+}

@@ -12,8 +12,8 @@ use serde_json::value::RawValue;
 use super::{Node, NodeCount, Source};
 use crate::error::{Error, Result};
 
-/// Most of an LDtk file is under these keys, which say only how the level looks.
-const ARTWORK: [&str; 4] = ["autoLayerTiles", "autoRuleGroups", "gridTiles", "realEditorValues"];
+/// Most of an LDtk file is under these keys. They stay text, which is far smaller than a node for each tile.
+const BULK: [&str; 4] = ["autoLayerTiles", "autoRuleGroups", "gridTiles", "realEditorValues"];
 
 pub fn parse<'a>(source: &'a Source<'a>) -> Result<Node<'a>> {
     Parser { source, count: NodeCount::default() }.object(Cow::Borrowed(""), source.text(), 1)
@@ -38,7 +38,7 @@ impl<'a> Parser<'a> {
         for (key, value) in members {
             let key = unquote(key);
             match value.as_bytes() {
-                [b'[', ..] if ARTWORK.contains(&&*key) => {}
+                [b'[', ..] if BULK.contains(&&*key) => node.add_field(key, Some(value.into()))?,
                 [b'{', ..] => node.children.push(self.object(key, value, depth + 1)?),
                 [b'[', ..] if value.contains('{') => self.array(&mut node, key, value, depth + 1)?,
                 b"null" => node.add_field(key, None)?,

@@ -12,7 +12,7 @@ use std::path::Path;
 
 pub use json::list_items;
 pub use numbers::{CellSink, parse_cells};
-pub use source::Source;
+pub use source::{Source, warn_of_invalid_bytes};
 
 use crate::budget::{MAX_DEPTH, too_deep};
 use crate::error::{Error, Result, quoted};
@@ -42,15 +42,23 @@ pub struct Node<'a> {
 pub fn parse<'a>(source: &'a Source<'a>) -> Result<Node<'a>> {
     let text = source.text().trim_start();
     let problem = match text.bytes().next() {
+        // No format allows a zero byte, and the parsers would only call it a stray character.
+        Some(_) if text.bytes().take(2).any(|byte| byte == 0) => {
+            "this is not a Tiled, LDtk or baked file in UTF-8: it has zero bytes".to_owned()
+        }
         Some(b'<') => return xml::parse(source),
         Some(b'{') => return json::parse(source),
         None => "the file is empty".to_owned(),
+        Some(b'0'..=b'9') if text.bytes().all(|byte| byte.is_ascii_digit() || b", \r\n".contains(&byte)) => {
+            let advice = "load the .ldtk file or the Tiled map that it was exported from";
+            format!("this is a table of numbers, as in LDtk's simplified export; {advice}")
+        }
         Some(_) => {
             let start = quoted(text.lines().next().unwrap_or_default());
             format!("this is not a Tiled, LDtk or baked file: it starts with {start}")
         }
     };
-    Err(source.blame(0, Error::malformed(problem)))
+    Err(source.blame(0, Error::not_a_map(problem)))
 }
 
 /// Holds a parser to the limits on depth and size.

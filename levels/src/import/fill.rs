@@ -16,13 +16,15 @@ pub fn fill(plan: &GridPlan<'_>, chosen: &[Chosen<'_>], statics: &mut Statics<'_
     let mut grid = empty_grid(plan, &lattice, statics.budget()).map_err(|error| error.about("the tile grid"))?;
     let mut row_kinds = Vec::new();
     for (order, (&index, GridLayer { cells, kinds })) in plan.layers.iter().enumerate() {
+        // The chunks of LDtk's tiles overlap where tiles are stacked.
+        let finds_grid_empty = order == 0 && chosen[index].layer.artwork.is_none();
         for chunk in &cells.chunks {
             chunk.try_for_each_row(|row, values| {
                 let start = cell_at(&lattice, cells.lattice.corner(chunk.column, row));
                 let start = [start.x as i32, start.y as i32];
                 row_kinds.clear();
                 row_kinds.extend(values.iter().map(|&value| kinds[value as usize]));
-                if order == 0 {
+                if finds_grid_empty {
                     Ok(grid.set_row(start, &row_kinds)?)
                 } else {
                     overlay(&mut grid, start, &row_kinds, chosen[index].layer, statics)

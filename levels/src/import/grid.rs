@@ -42,7 +42,9 @@ impl<'a> GridPlan<'a> {
         for candidate in &candidates {
             *counts.entry(alignment(&candidate.cells.lattice)).or_insert(0) += candidate.pick.thing.count;
         }
-        let commonest = counts.into_iter().filter(|&(_, count)| count > 0).max_by_key(|&(_, count)| count);
+        // An empty room keeps the grid of its IntGrid, for later edits.
+        let is_empty = !chosen.iter().any(Chosen::has_any);
+        let commonest = counts.into_iter().filter(|&(_, count)| count > 0 || is_empty).max_by_key(|&(_, count)| count);
         candidates.retain(|it| commonest.is_some_and(|(commonest, _)| alignment(&it.cells.lattice) == commonest));
         // There may be more outlines than kinds to be had, and the rarest make the fewest statics.
         candidates.sort_by_key(|it| it.kind.outline.is_some().then_some(Reverse(it.pick.thing.count)));

@@ -2,54 +2,41 @@
 
 mod fill;
 mod grid;
+mod markers;
 mod repair;
-mod shapes;
+pub mod shapes;
 mod statics;
 
 use std::collections::{BTreeMap, BTreeSet};
-
-use carom_core::Aabb;
+use std::mem::take;
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::label::Marker;
 use crate::map::Map;
 use crate::report::{Format, Report, Taken};
-use crate::rules::{self, Chosen, Pick, Rules};
-use crate::scene::{Body, Layer, Scene, Thing, point};
+use crate::rules::{Chosen, Pick, advise};
+use crate::units::Units;
 use grid::GridPlan;
 use statics::Statics;
 
-pub fn import(format: Format, scenes: &[Scene], rules: Option<&Rules>, mut context: Context<'_>) -> Result<Map> {
-    let chosen = rules::choose(rules, scenes, &mut context.warnings)?;
-    let plan = GridPlan::new(&chosen);
-    let mut statics = Statics::new(&mut context);
-    let tiles = fill::fill(&plan, &chosen, &mut statics)?;
+/// Makes one level in pixels. Its report takes the warnings that have been collected so far.
+pub fn import(format: Format, chosen: &[Chosen<'_>], context: &mut Context<'_>) -> Result<Map> {
+    let plan = GridPlan::new(chosen);
+    let mut statics = Statics::new(context);
+    let tiles = fill::fill(&plan, chosen, &mut statics)?;
     for (index, chosen) in chosen.iter().enumerate() {
         let is_static = |pick: &&Pick<'_>| plan.kind_of(index, pick.index).is_none();
         statics.add_layer(chosen, chosen.picks.iter().filter(is_static)).map_err(|error| error.in_file(chosen.file))?;
     }
     let (level, labels) = statics.finish(tiles);
     let mut markers = Vec::new();
-    for (scene, layer) in scenes.iter().flat_map(|scene| scene.layers.iter().map(move |layer| (scene, layer))) {
-        for thing in &layer.things {
-            markers.extend(marker(layer, thing, &mut context).map_err(|error| error.in_file(&scene.file))?);
-        }
+    for chosen in chosen {
+        markers::add_layer(chosen, &mut markers, &mut context.budget).map_err(|error| error.in_file(chosen.file))?;
     }
-    let (taken, passed_over) = (taken(&chosen), passed_over(scenes, &chosen));
-    let report = Report { format, taken, passed_over, warnings: context.warnings.into_lines() };
-    Ok(Map::new(level, labels, markers, report))
-}
-
-fn marker(layer: &Layer, thing: &Thing, context: &mut Context<'_>) -> Result<Option<Marker>> {
-    let Some(at) = thing.marker else { return Ok(None) };
-    let label = statics::label("", layer, thing, &mut context.budget)?;
-    let (min, max) = match &thing.body {
-        Body::Figure(figure) => (figure.place.origin, figure.place.apply(point(1.0, 1.0))),
-        _ => (at, at),
-    };
-    let marker = Marker::new(label, at.to_vec2(), Aabb::new(min.to_vec2(), max.to_vec2()));
-    marker.map(Some).map_err(|error| error.about(layer.describe(thing)))
+    advise(chosen, &level, &mut context.warnings)?;
+    let warnings = take(&mut context.warnings).into_lines();
+    let report = Report { format, taken: taken(chosen), passed_over: passed_over(chosen), warnings };
+    Ok(Map::new(level, labels, markers, Units::PIXELS, report))
 }
 
 /// One row for each layer, rule and kind. The levels of a world have the same layers, and share rows.
@@ -75,8 +62,9 @@ fn taken(chosen: &[Chosen<'_>]) -> Vec<Taken> {
     rows
 }
 
-fn passed_over(scenes: &[Scene], chosen: &[Chosen<'_>]) -> Vec<String> {
-    let mut named: BTreeSet<String> = chosen.iter().filter(|it| it.has_any()).map(|it| it.layer.path()).collect();
-    let paths = scenes.iter().flat_map(|scene| &scene.layers).map(Layer::path);
+fn passed_over(chosen: &[Chosen<'_>]) -> Vec<String> {
+    let is_used = |chosen: &&Chosen<'_>| chosen.has_any() || !chosen.markers.is_empty();
+    let mut named: BTreeSet<String> = chosen.iter().filter(is_used).map(|it| it.layer.path()).collect();
+    let paths = chosen.iter().map(|chosen| chosen.layer.path());
     paths.filter(|path| named.insert(path.clone())).collect()
 }

@@ -11,6 +11,7 @@ use crate::scene::{Affine, Figure, Outline, Point, UNIT_SQUARE, point};
 const CURVE_TOLERANCE: f64 = 0.1;
 const MAX_POINTS_PER_QUARTER: f64 = 64.0;
 
+#[derive(Clone)]
 pub struct Placed {
     pub shape: Shape,
     pub at: Point,

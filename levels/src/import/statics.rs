@@ -11,8 +11,8 @@ use crate::label::{Label, Labels};
 use crate::rules::{Chosen, Extent, Pick};
 use crate::scene::{Affine, Cells, Figure, Lattice, Layer, Outline, Point, Thing};
 
-/// What the core keeps for each point of a static, roughly.
-const BYTES_PER_POINT: usize = 16;
+/// What a static may cost beyond a level that holds it alone: more entries in a crowded index, and its label's number.
+const SPARE_BYTES: usize = 128;
 
 pub struct Statics<'c, 'f> {
     context: &'c mut Context<'f>,
@@ -26,6 +26,8 @@ struct Stamp {
     def: StaticDef,
     at: Point,
     label: u32,
+    /// The memory of each copy.
+    bytes: usize,
 }
 
 impl<'c, 'f> Statics<'c, 'f> {
@@ -80,8 +82,9 @@ impl<'c, 'f> Statics<'c, 'f> {
         }
         let label = self.labels.intern(label(&kind.name, layer, &Thing::default(), &mut self.context.budget)?);
         for placed in shapes::convert(&figure, &mut self.context.budget)?.shapes {
-            self.context.budget.charge(point_count(&placed.shape) * BYTES_PER_POINT)?;
-            self.put(&stamp(placed, kind, label, 0), lattice.corner(cell[0].into(), cell[1].into()))?;
+            let stamp = stamp(placed, kind, label, 0)?;
+            self.context.budget.charge(stamp.bytes)?;
+            self.put(&stamp, lattice.corner(cell[0].into(), cell[1].into()))?;
         }
         Ok(())
     }
@@ -101,7 +104,7 @@ impl<'c, 'f> Statics<'c, 'f> {
             }
             let label = self.labels.intern(label(&piece.kind.name, layer, thing, budget)?);
             for placed in converted.shapes {
-                stamps.push(stamp(placed, &piece.kind, label, thing.id.unwrap_or(0)));
+                stamps.push(stamp(placed, &piece.kind, label, thing.id.unwrap_or(0))?);
             }
         }
         Ok(stamps)
@@ -111,8 +114,7 @@ impl<'c, 'f> Statics<'c, 'f> {
         if total > MAX_STATICS.into() {
             return Err(carom_core::Error::TooMany { what: "statics", limit: MAX_STATICS.into() }.into());
         }
-        let points: usize = stamps.iter().map(|stamp| point_count(&stamp.def.shape)).sum();
-        self.context.budget.charge_each(count, points * BYTES_PER_POINT)
+        self.context.budget.charge_each(count, stamps.iter().map(|stamp| stamp.bytes).sum())
     }
 
     fn put_in_cells(&mut self, layer: &Layer, cells: &Cells, stamps: &[Vec<Stamp>]) -> Result<()> {
@@ -161,16 +163,23 @@ fn is_joinable(stamps: &[Stamp], layer: &Layer) -> bool {
     lattice.is_rectangular() && matches!(stamp.def.shape, Shape::Box { size } if f64::from(size.x) == lattice.size.x)
 }
 
-fn stamp(placed: Placed, kind: &TileKind, label: u32, id: u32) -> Stamp {
+fn stamp(placed: Placed, kind: &TileKind, label: u32, id: u32) -> Result<Stamp> {
     let def = StaticDef::new(placed.shape, [0.0, 0.0]);
     let mut def = def.role(kind.role).layer(kind.layer).surface(kind.surface).user(id.into());
     def.open_side = kind.open_side;
-    Stamp { def, at: placed.at, label }
+    Ok(Stamp { bytes: memory_of(&def)?, def, at: placed.at, label })
+}
+
+/// Asks the core, since only it knows into how many pieces a shape is split and what each piece keeps.
+fn memory_of(def: &StaticDef) -> Result<usize> {
+    let mut alone = LevelBuilder::new();
+    alone.add_static(def.clone())?;
+    Ok(alone.build().memory() + SPARE_BYTES)
 }
 
 pub fn label(kind: &str, layer: &Layer, thing: &Thing, budget: &mut Budget) -> Result<Label> {
     let (tags, layer) = (&thing.tags, layer.path());
-    budget.charge(kind.len() + layer.len() + tags.bytes())?;
+    budget.charge(size_of::<Label>() + kind.len() + layer.len() + tags.bytes())?;
     let [kind, layer, name, class] = [kind, &layer, &tags.name, &tags.class].map(Box::from);
     Ok(Label { kind, id: thing.id, name, class, layer, properties: tags.properties.clone() })
 }
@@ -179,13 +188,5 @@ fn cell_figure(lattice: &Lattice) -> Figure {
     match &lattice.outline {
         Some(points) => Figure { outline: Outline::Polygon(points[..].into()), place: Affine::IDENTITY },
         None => Figure::rectangle(Affine::scaling(lattice.size)),
-    }
-}
-
-fn point_count(shape: &Shape) -> usize {
-    match shape {
-        Shape::Polygon(polygon) => polygon.points().len(),
-        Shape::Chain(chain) => chain.points().len(),
-        _ => 4,
     }
 }

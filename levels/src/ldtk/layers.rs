@@ -1,126 +1,106 @@
-//! The IntGrid and entity layers of one level.
+//! The layers of one level.
 
-use std::collections::BTreeMap;
-use std::rc::Rc;
-
+use super::definitions::{Definitions, LayerDefinition, Tileset};
+use super::entities::{EntityIds, read_entity};
+use super::tiles::TileLayer;
 use crate::budget::Budget;
-use crate::document::{Node, list_items, parse_cells};
+use crate::document::{Node, parse_cells};
 use crate::error::{Error, Result, quoted};
-use crate::properties::{Properties, nested_name, parse_number};
 use crate::report::Content;
-use crate::scene::{Affine, Body, Cells, Figure, Lattice, Layer, Palette, Point, Scene, Tags, Thing, point};
+use crate::scene::{Artwork, Body, Cells, Chunk, Lattice, Layer, Palette, Point, Tags, Thing, point};
 
-/// The names of the IntGrid values, by the uid of their layer's definition.
+/// Reads the levels of one project.
 #[derive(Default)]
-pub struct ValueNames(BTreeMap<u32, BTreeMap<u32, Rc<str>>>);
-
-impl ValueNames {
-    pub fn read(project: &Node<'_>) -> Result<Self> {
-        let mut layers = BTreeMap::new();
-        for layer in project.all(&["defs"]).flat_map(|definitions| definitions.all(&["layers"])) {
-            let mut names = BTreeMap::new();
-            for (position, value) in (1..).zip(layer.all(&["intGridValues"])) {
-                names.insert(value.get("value")?.unwrap_or(position), value.word("identifier").into());
-            }
-            layers.insert(layer.get_or_zero("uid")?, names);
-        }
-        Ok(Self(layers))
-    }
+pub struct LevelReader {
+    pub definitions: Definitions,
+    pub ids: EntityIds,
 }
 
-pub fn read_layers(level: &Node<'_>, offset: Point, names: &ValueNames, budget: &mut Budget) -> Result<Scene> {
-    let mut layers = Vec::new();
-    for node in level.all(&["layerInstances"]) {
-        let name = node.word("__identifier");
-        let origin = offset + point(node.get_or_zero("__pxTotalOffsetX")?, node.get_or_zero("__pxTotalOffsetY")?);
-        let (content, things, cells) = match node.word("__type").to_ascii_lowercase().as_str() {
-            "intgrid" => {
-                let blame = |error: Error| node.blame(error.about(format!("layer {}", quoted(name))));
-                let (things, cells) = read_int_grid(node, origin, names, budget).map_err(blame)?;
-                (Content::IntGrid, things, Some(cells))
+impl LevelReader {
+    pub fn read_layers(&mut self, level: &Node<'_>, offset: Point, budget: &mut Budget) -> Result<Vec<Layer>> {
+        let mut layers = Vec::new();
+        for node in level.all(&["layerInstances"]) {
+            let name = node.word("__identifier");
+            let origin = offset + point(node.get_or_zero("__pxTotalOffsetX")?, node.get_or_zero("__pxTotalOffsetY")?);
+            let blame = |error: Error| node.blame(error.about(format!("layer {}", quoted(name))));
+            let mut add = |content, artwork, things, cells| {
+                let tags = Tags { name: name.into(), ..Tags::default() };
+                layers.push(Layer { tags, groups: Vec::new(), content, artwork, things, cells });
+            };
+            let sort = node.word("__type").to_ascii_lowercase();
+            // An IntGrid layer may have tiles too, which become a second layer of the same name.
+            if ["tiles", "autolayer"].contains(&&*sort) || (sort == "intgrid" && node.text("__tilesetDefUid").is_some())
+            {
+                let artwork = if sort == "tiles" { Artwork::ByHand } else { Artwork::Automatic };
+                let (things, chunks) = self.read_tiles(node, artwork, budget).map_err(blame)?;
+                add(Content::Tiles, Some(artwork), things, Some(cells(node, origin, chunks).map_err(blame)?));
             }
-            "entities" => {
-                let entities = node.all(&["entityInstances"]).map(|entity| read_entity(entity, origin));
-                (Content::Objects, entities.collect::<Result<_>>()?, None)
+            if sort == "intgrid" {
+                let (things, chunk) = self.read_int_grid(node, budget).map_err(blame)?;
+                add(Content::IntGrid, None, things, Some(cells(node, origin, vec![chunk]).map_err(blame)?));
+            } else if sort == "entities" {
+                let read = |entity| read_entity(entity, level.word("identifier"), origin, &mut self.ids);
+                add(Content::Objects, None, node.all(&["entityInstances"]).map(read).collect::<Result<_>>()?, None);
             }
-            _ => continue,
+        }
+        // LDtk lists the top layer first, and a scene lists it last.
+        layers.reverse();
+        Ok(layers)
+    }
+
+    fn definition(&self, layer: &Node<'_>) -> Result<Option<&LayerDefinition>> {
+        Ok(self.definitions.layers.get(&layer.get_or_zero("layerDefUid")?))
+    }
+
+    fn read_int_grid(&self, layer: &Node<'_>, budget: &mut Budget) -> Result<(Vec<Thing>, Chunk)> {
+        let size = size(layer)?;
+        let text = layer.text("intGridCsv");
+        let text =
+            text.ok_or_else(|| Error::malformed("`intGridCsv` is missing; save the project with LDtk 0.8 or later"))?;
+        // Values that this level does not use still become kinds, so that the project's levels agree on them.
+        let declared = self.definition(layer)?.map(|definition| &definition.values);
+        let mut palette = Palette::new(declared.iter().flat_map(|values| values.keys().copied()), budget)?;
+        let chunk = palette.read_chunk([0, 0], size, budget, |sink| parse_cells(text, sink))?;
+        let mut things = Vec::new();
+        for used in palette.into_used() {
+            let tags = declared.and_then(|values| values.get(&used.value)).cloned().unwrap_or_default();
+            budget.charge(tags.bytes())?;
+            let value = Some(used.value);
+            things.push(Thing { tags, value, count: used.count, body: Body::Cell, ..Thing::default() });
+        }
+        Ok((things, chunk))
+    }
+
+    fn read_tiles(&self, layer: &Node<'_>, artwork: Artwork, budget: &mut Budget) -> Result<(Vec<Thing>, Vec<Chunk>)> {
+        let (key, pivot) = match artwork {
+            Artwork::ByHand => ("gridTiles", self.definition(layer)?.map(|definition| definition.tile_pivot)),
+            Artwork::Automatic => ("autoLayerTiles", None),
         };
-        let tags = Tags { name: name.into(), ..Tags::default() };
-        layers.push(Layer { tags, groups: Vec::new(), content, things, cells });
-    }
-    // LDtk lists the top layer first, and a scene lists it last.
-    layers.reverse();
-    Ok(Scene { file: level.file().to_owned(), layers })
-}
-
-fn read_int_grid(
-    layer: &Node<'_>,
-    origin: Point,
-    names: &ValueNames,
-    budget: &mut Budget,
-) -> Result<(Vec<Thing>, Cells)> {
-    let side: u32 = layer.require("__gridSize")?;
-    if side == 0 {
-        return Err(Error::malformed("`__gridSize` must be larger than 0"));
-    }
-    let size = [layer.require("__cWid")?, layer.require("__cHei")?];
-    let text = layer.text("intGridCsv");
-    let text =
-        text.ok_or_else(|| Error::malformed("`intGridCsv` is missing; save the project with LDtk 0.8 or later"))?;
-    // Values that this level does not use still become kinds, so that the project's levels agree on them.
-    let names = names.0.get(&layer.get_or_zero("layerDefUid")?);
-    let mut palette = Palette::new(names.iter().flat_map(|names| names.keys().copied()), budget)?;
-    let chunks = vec![palette.read_chunk([0, 0], size, budget, |sink| parse_cells(text, sink))?];
-    let mut things = Vec::new();
-    for used in palette.into_used() {
-        let name = names.and_then(|names| names.get(&used.value)).cloned().unwrap_or_default();
-        let tags = Tags { class: name, ..Tags::default() };
-        budget.charge(tags.bytes())?;
-        things.push(Thing { tags, value: Some(used.value), count: used.count, body: Body::Cell, ..Thing::default() });
-    }
-    Ok((things, Cells { lattice: Lattice::rectangular(point(side.into(), side.into()), origin), chunks }))
-}
-
-/// An entity is a marker at its pivot, and a rectangle for the rules that take it.
-fn read_entity(entity: &Node<'_>, origin: Point) -> Result<Thing> {
-    let at = origin + read_pair(entity, "px")?;
-    let size = point(entity.get_or_zero("width")?, entity.get_or_zero("height")?);
-    let pivot = if entity.has("__pivot") { read_pair(entity, "__pivot")? } else { Point::ZERO };
-    let mut pairs = Vec::new();
-    for field in entity.all(&["fieldInstances"]) {
-        collect_field(field, &mut pairs);
-    }
-    pairs.extend(entity.text("iid").map(|iid| ("iid".to_owned(), iid.to_owned())));
-    let name: Rc<str> = entity.word("__identifier").into();
-    Ok(Thing {
-        tags: Tags { class: name.clone(), name, properties: Properties::new(pairs) },
-        count: 1,
-        body: Body::Figure(Figure::rectangle(Affine::scaling(size).shifted(at - pivot.times(size)))),
-        marker: Some(at),
-        ..Thing::default()
-    })
-}
-
-fn read_pair(node: &Node<'_>, name: &str) -> Result<Point> {
-    let items = list_items(node.word(name)).unwrap_or_default();
-    match items.iter().map(|item| parse_number(item)).collect::<Vec<_>>()[..] {
-        [Some(x), Some(y)] => Ok(point(x, y)),
-        _ => Err(node.malformed(format!("`{name}` must be two numbers"))),
+        let uid = layer.word("__tilesetDefUid").parse().ok();
+        let unknown = Tileset::default();
+        let tiles = TileLayer {
+            text: layer.text(key).unwrap_or("[]"),
+            tileset: uid.and_then(|uid| self.definitions.tilesets.get(&uid)).unwrap_or(&unknown),
+            size: size(layer)?,
+            cell_side: cell_side(layer)?,
+            pivot: pivot.unwrap_or_default(),
+        };
+        tiles.read(budget)
     }
 }
 
-/// A plain field is one property, an array has one for each item, and a point or a reference one for each member.
-fn collect_field(field: &Node<'_>, pairs: &mut Vec<(String, String)>) {
-    let name = field.word("__identifier");
-    let item_name = |index: usize| nested_name(name, &index.to_string());
-    if let Some(value) = field.text("__value") {
-        match list_items(value).filter(|_| field.word("__type").starts_with("Array")) {
-            Some(items) => pairs.extend(items.into_iter().enumerate().map(|(i, item)| (item_name(i), item.into()))),
-            None => pairs.push((name.to_owned(), value.to_owned())),
-        }
+fn size(layer: &Node<'_>) -> Result<[u32; 2]> {
+    Ok([layer.require("__cWid")?, layer.require("__cHei")?])
+}
+
+fn cell_side(layer: &Node<'_>) -> Result<f64> {
+    match layer.require::<u32>("__gridSize")? {
+        0 => Err(Error::malformed("`__gridSize` must be larger than 0")),
+        side => Ok(side.into()),
     }
-    for (index, value) in field.all(&["__value"]).enumerate() {
-        let prefix = if value.is_listed() { item_name(index) } else { name.to_owned() };
-        pairs.extend(value.fields().map(|(member, text)| (nested_name(&prefix, member), text.to_owned())));
-    }
+}
+
+fn cells(layer: &Node<'_>, origin: Point, chunks: Vec<Chunk>) -> Result<Cells> {
+    let side = cell_side(layer)?;
+    Ok(Cells { lattice: Lattice::rectangular(point(side, side), origin), chunks })
 }

@@ -1,14 +1,19 @@
 //! Reads LDtk projects and level files, from 0.8 on.
 
+mod definitions;
+mod entities;
 mod layers;
+mod tiles;
 mod worlds;
 
 use crate::context::Context;
 use crate::document::{self, Node};
 use crate::error::{Result, quoted};
 use crate::files::resolve;
-use crate::scene::{Point, Scene};
-use layers::{ValueNames, read_layers};
+use crate::scene::{Point, Request, Scene, Site, point};
+use definitions::Definitions;
+use layers::LevelReader;
+use worlds::Placed;
 
 pub fn is_project(root: &Node<'_>) -> bool {
     root.has("jsonVersion") || root.has("defs")
@@ -19,27 +24,30 @@ pub fn is_level(root: &Node<'_>) -> bool {
     root.has("layerInstances")
 }
 
-/// Reads the level or the world that `wanted` names, or else the first world.
-pub fn read_project(project: &Node<'_>, wanted: Option<&str>, context: &mut Context<'_>) -> Result<Vec<Scene>> {
-    let names = ValueNames::read(project)?;
-    let placed = worlds::choose(project, wanted, &mut context.warnings)?;
-    placed.into_iter().map(|(level, offset)| read_inline_or_external(level, offset, &names, context)).collect()
+/// Whether this is the `data.json` of a "super simple" export. LDtk misspells the first key.
+pub fn is_simplified_export(root: &Node<'_>) -> bool {
+    root.has("uniqueIdentifer") || root.has("neighbourLevels") || (root.has("customFields") && root.has("entities"))
 }
 
-/// Reads a level file without its project, which is where the names of IntGrid values are.
+/// Reads the level or the world that the request names, or else the first world.
+pub fn read_project(project: &Node<'_>, request: Request<'_>, context: &mut Context<'_>) -> Result<Vec<Scene>> {
+    let definitions = Definitions::read(project, &mut context.budget)?;
+    let mut reader = LevelReader { definitions, ..LevelReader::default() };
+    let levels = worlds::choose(project, request, &mut context.warnings)?;
+    levels.into_iter().map(|placed| read_inline_or_external(placed, &mut reader, context)).collect()
+}
+
+/// Reads a level file without its project, which is where the names of IntGrid values and the tags of tiles are.
 pub fn read_level(level: &Node<'_>, context: &mut Context<'_>) -> Result<Scene> {
-    read_layers(level, Point::ZERO, &ValueNames::default(), &mut context.budget)
+    let placed = Placed { level, offset: Point::ZERO, is_moved: false };
+    read_scene(placed, level, &mut LevelReader::default(), context)
 }
 
-fn read_inline_or_external(
-    level: &Node<'_>,
-    offset: Point,
-    names: &ValueNames,
-    context: &mut Context<'_>,
-) -> Result<Scene> {
+fn read_inline_or_external(placed: Placed<'_>, reader: &mut LevelReader, context: &mut Context<'_>) -> Result<Scene> {
+    let level = placed.level;
     let reference = level.word("externalRelPath");
     if reference.is_empty() || level.child("layerInstances").is_some() {
-        return read_layers(level, offset, names, &mut context.budget);
+        return read_scene(placed, level, reader, context);
     }
     let about = format!("level {}", quoted(level.word("identifier")));
     let source = context.read(&resolve(level.file(), reference)).map_err(|error| error.about(about))?;
@@ -47,5 +55,23 @@ fn read_inline_or_external(
     if !is_level(&root) {
         return Err(root.malformed("a project uses this file as a level, but it has no `layerInstances`"));
     }
-    read_layers(&root, offset, names, &mut context.budget)
+    read_scene(placed, &root, reader, context)
+}
+
+/// `contents` holds the layers. For an external level it is another node than the project's own.
+fn read_scene(
+    Placed { level, offset, is_moved }: Placed<'_>,
+    contents: &Node<'_>,
+    reader: &mut LevelReader,
+    context: &mut Context<'_>,
+) -> Result<Scene> {
+    let site = Site {
+        name: level.word("identifier").to_owned(),
+        id: level.text("iid").unwrap_or(level.word("uid")).to_owned(),
+        offset,
+        bounds: [Point::ZERO, point(level.get_or_zero("pxWid")?, level.get_or_zero("pxHei")?)],
+        depth: level.get_or_zero("worldDepth")?,
+    };
+    let layers = reader.read_layers(contents, if is_moved { offset } else { Point::ZERO }, &mut context.budget)?;
+    Ok(Scene { file: contents.file().to_owned(), site, layers })
 }

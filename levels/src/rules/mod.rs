@@ -1,27 +1,33 @@
 //! Decides which things of a map are collision, and of what kind.
 
+mod advice;
 mod defaults;
+mod doubt;
 mod int_grid;
 mod parse;
 mod pattern;
 mod pick;
 mod rule;
 mod traits;
+mod words;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use advice::advise;
 pub(crate) use pick::{Chosen, Extent, Pick};
 
 use crate::budget::{Budget, MAX_UNPACKED_BYTES};
 use crate::context::unreadable;
-use crate::document::Source;
-use crate::error::{Error, ErrorKind, Result, quoted, some_of};
+use crate::document::{Source, warn_of_invalid_bytes};
+use crate::error::Result;
 use crate::files::Disk;
 use crate::report::Warnings;
-use crate::scene::{Layer, Scene};
-use rule::Rule;
+use crate::scene::Scene;
+use defaults::Defaults;
+use pick::Verdict;
+use rule::{Outcome, Prepared, Rule};
 
-/// The rules of one game, which replace the defaults. They are written in TOML:
+/// The rules of one game, which replace the defaults or override some of them. They are written in TOML:
 ///
 /// ```
 /// let text = r#"
@@ -36,7 +42,14 @@ use rule::Rule;
 #[derive(Clone, Debug)]
 pub struct Rules {
     file: PathBuf,
+    has_invalid_bytes: bool,
+    /// The overrides, and then the rules.
     rules: Vec<Rule>,
+    /// Whether the defaults decide about all that no rule matches.
+    keeps_defaults: bool,
+    pub(crate) scale: Option<f32>,
+    pub(crate) y_up: Option<bool>,
+    pub(crate) tiled_project: Option<PathBuf>,
 }
 
 impl Rules {
@@ -49,50 +62,64 @@ impl Rules {
 
     /// Reads the contents of a rules file. The name is for messages.
     pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
-        let file = name.as_ref().to_owned();
-        Ok(Self { rules: parse::parse(&Source::decode(&file, bytes))?, file })
+        parse::parse(&Source::decode(name.as_ref(), bytes))
     }
 
-    fn choose<'a>(&self, scenes: &'a [Scene], warnings: &mut Warnings) -> Result<Vec<Chosen<'a>>> {
-        let mut chosen = Vec::new();
-        let mut was_used = vec![false; self.rules.len()];
-        for scene in scenes {
-            chosen.extend(rule::apply(&self.rules, scene, &mut was_used)?);
-        }
-        for (rule, _) in self.rules.iter().zip(was_used).filter(|(_, was_used)| !was_used) {
-            warnings.add(&self.file, format!("{} matched nothing", rule.title));
-        }
-        Ok(chosen)
+    /// Whether it says anything about what collides.
+    pub(crate) fn has_rules(&self) -> bool {
+        !self.rules.is_empty()
     }
 }
 
-/// Applies the rules, or else the defaults. Finding nothing is an error, since it is never what was meant.
+/// Applies the rules and the defaults, and gives what was chosen from each layer of each scene.
+///
+/// Finding nothing is an error, unless the map has a place for collision that happens to be empty. In one room of a
+/// world, `is_room`, it is enough that the layer exists.
 pub(crate) fn choose<'a>(
-    rules: Option<&Rules>,
+    file: Option<&Rules>,
     scenes: &'a [Scene],
+    is_room: bool,
     warnings: &mut Warnings,
 ) -> Result<Vec<Chosen<'a>>> {
-    let chosen = match rules {
-        Some(rules) => rules.choose(scenes, warnings)?,
-        None => defaults::choose(scenes, warnings)?,
-    };
-    if chosen.iter().any(Chosen::has_any) { Ok(chosen) } else { Err(nothing_taken(rules, scenes)) }
-}
-
-fn nothing_taken(rules: Option<&Rules>, scenes: &[Scene]) -> Error {
-    let layers = || scenes.iter().flat_map(|scene| &scene.layers);
-    let finder = rules.map_or("the default rules".to_owned(), |rules| format!("the rules in {}", rules.file.display()));
-    let Some(fullest) = layers().max_by_key(|layer| layer.count()) else {
-        return Error::new(ErrorKind::NothingTaken, format!("{finder} found no collision: the map has no layers"));
-    };
-    let line = |layer: &Layer| format!("  {} ({}: {})", quoted(&layer.path()), layer.content.as_str(), layer.count());
-    let message = format!(
-        "{finder} found no collision. The layers are:\n{}\n\
-         Say what to take in a rules file (--rules), for example:\n\n\
-         [[rule]]\nfrom = \"{}\"\nlayers = [{}]\nkind = \"solid\"",
-        some_of(layers().map(line), "\n"),
-        fullest.content.as_str(),
-        quoted(&fullest.tags.name),
-    );
-    Error::new(ErrorKind::NothingTaken, message)
+    let rules = file.map_or(&[][..], |file| &file.rules);
+    let defaults = file.is_none_or(|file| file.keeps_defaults).then(|| Defaults::survey(scenes));
+    let mut was_used = vec![false; rules.len()];
+    let (mut looked_at_layers, mut looked_at_things) = (false, false);
+    let mut chosen = Vec::new();
+    for scene in scenes {
+        let prepared: Vec<_> = rules.iter().map(|rule| Prepared::new(rule, scene)).collect();
+        for layer in &scene.layers {
+            let candidates: Vec<_> =
+                prepared.iter().enumerate().filter(|(_, rule)| rule.matches_layer(layer)).collect();
+            if candidates.iter().any(|(_, candidate)| !matches!(candidate.rule.outcome, Outcome::Nothing)) {
+                looked_at_layers = true;
+                looked_at_things |= layer.count() > 0;
+            }
+            let judge = defaults.as_ref().map(|defaults| defaults.judge(layer));
+            chosen.push(Chosen::new(scene, layer, judge.is_some(), |thing| {
+                for &(index, candidate) in &candidates {
+                    if let Some(verdict) = candidate.decide(layer, thing)? {
+                        was_used[index] |= thing.count > 0;
+                        return Ok(verdict);
+                    }
+                }
+                judge.as_ref().map_or(Ok(Verdict::default()), |judge| judge.decide(thing))
+            })?);
+        }
+    }
+    if let Some(Rules { file, has_invalid_bytes, .. }) = file {
+        if *has_invalid_bytes {
+            warn_of_invalid_bytes(file, warnings);
+        }
+        for (rule, _) in rules.iter().zip(was_used).filter(|(_, was_used)| !was_used) {
+            warnings.add(file, format!("{} matched nothing", rule.title));
+        }
+    }
+    let has_a_place = defaults.is_some_and(|defaults| defaults.has_collision_layer)
+        || (looked_at_layers && (is_room || !looked_at_things));
+    if has_a_place || chosen.iter().any(|chosen| !chosen.picks.is_empty() || !chosen.markers.is_empty()) {
+        return Ok(chosen);
+    }
+    let finder = file.map_or("the default rules".to_owned(), |rules| format!("the rules in {}", rules.file.display()));
+    Err(advice::nothing_taken(&finder, &chosen))
 }

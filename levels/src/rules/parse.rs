@@ -5,44 +5,65 @@ use carom_core::{Polygon, Role, TileKind, Vec2};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::Rules;
 use super::pattern::{Patterns, letters};
 use super::pick::kind_named;
-use super::rule::{Conditions, Rule, ShapeChoice};
+use super::rule::{Conditions, Outcome, Rule, ShapeChoice};
 use super::traits::parse_side;
 use crate::document::{Field, Source};
 use crate::error::{Error, ErrorKind, Result, printable, quoted};
+use crate::files::resolve;
 use crate::properties::{nested_name, parse_flag, parse_number};
 use crate::report::Content;
 use crate::scene::{Point, point};
+use crate::units::Units;
 
 const VERSION: u32 = 1;
 const KEYS: &str = "from, layers, layer_property, property, class, names, tilesets, values, \
-                    kind, skip, shape, outline, name, layer, open_side, bounce, friction, kick";
+                    kind, skip, collides, marker, shape, outline, name, layer, open_side, bounce, friction, kick";
 
-pub fn parse(source: &Source<'_>) -> Result<Vec<Rule>> {
+pub fn parse(source: &Source<'_>) -> Result<Rules> {
     // TOML forbids the line ends of old editors and the spaces of web pages. Each replacement keeps the offsets.
     let text = source.text().replace("\r\n", " \n").replace('\r', "\n").replace('\u{a0}', "  ");
     let document = DeTable::parse(&text).map_err(|error| {
-        let message = format!("invalid TOML: {}", printable(error.message()));
+        let cause = if text.contains('\0') { "it has zero bytes; save the file as UTF-8" } else { error.message() };
+        let message = format!("invalid TOML: {}", printable(cause));
         source.blame(error.span().map_or(0, |span| span.start), Error::malformed(message))
     })?;
-    let mut rules = Vec::new();
+    let (mut rules, mut overrides) = (Vec::new(), Vec::new());
+    let (mut scale, mut y_up, mut tiled_project) = (None, None, None);
     for (key, value) in document.get_ref() {
         let entry = Entry { source, key: key.get_ref(), value };
         match letters(entry.key).as_str() {
             "rule" | "rules" => {
                 for table in entry.items() {
-                    rules.push(read_rule(table, rules.len() + 1)?);
+                    rules.push(read_rule(table, format!("rule {}", rules.len() + 1))?);
                 }
             }
+            "override" | "overrides" => overrides.extend(entry.members()?),
+            "scale" => scale = Some(entry.scale()?),
+            "yup" => y_up = Some(entry.flag()?),
+            "tiledproject" => tiled_project = Some(resolve(source.path(), &entry.name()?)),
             "version" => check_version(entry)?,
             _ => return Err(entry.invalid("stands outside a rule; start each rule with the line [[rule]]")),
         }
     }
-    if rules.is_empty() {
+    let keeps_defaults = rules.is_empty();
+    if keeps_defaults && overrides.is_empty() && scale.is_none() && y_up.is_none() && tiled_project.is_none() {
         return Err(source.blame(0, Error::malformed("there are no rules; start each with the line [[rule]]")));
     }
-    Ok(rules)
+    // A TOML table has no order, but that of the file is the one that its author sees.
+    overrides.sort_by_key(|table| table.value.span().start);
+    let overrides = overrides.into_iter().map(|table| read_rule(table, format!("override.{}", printable(table.key))));
+    let mut rules: Vec<Rule> = overrides.chain(rules.into_iter().map(Ok)).collect::<Result<_>>()?;
+    // One file may serve Tiled and LDtk maps, with a rule for all the tiles of the one and a rule for the IntGrid of
+    // the other. LDtk's artwork is not meant by that.
+    let names_int_grid = rules.iter().any(|rule| rule.conditions.from == Some(Content::IntGrid));
+    for Rule { conditions, reaches_artwork, .. } in &mut rules {
+        *reaches_artwork = conditions.from == Some(Content::Tiles) && (conditions.are_narrow() || !names_int_grid);
+    }
+    let (file, has_invalid_bytes) = (source.path().to_owned(), source.has_invalid_bytes());
+    Ok(Rules { file, has_invalid_bytes, rules, keeps_defaults, scale, y_up, tiled_project })
 }
 
 fn check_version(entry: Entry<'_>) -> Result<()> {
@@ -55,10 +76,11 @@ fn check_version(entry: Entry<'_>) -> Result<()> {
     }
 }
 
-fn read_rule(table: Entry<'_>, number: usize) -> Result<Rule> {
+fn read_rule(table: Entry<'_>, title: String) -> Result<Rule> {
     let mut conditions = Conditions::default();
     let mut kind = TileKind::new("", Role::Solid);
     let (mut base, mut skip, mut shape, mut outline) = (None, false, ShapeChoice::Auto, None);
+    let (mut collides, mut marker) = (false, None);
     for entry in table.members()? {
         match letters(entry.key).as_str() {
             "from" => conditions.from = Some(entry.content()?),
@@ -70,7 +92,9 @@ fn read_rule(table: Entry<'_>, number: usize) -> Result<Rule> {
             "tilesets" => conditions.tilesets = Some(entry.patterns()?),
             "values" => conditions.values = Some(entry.items().map(Entry::number).collect::<Result<_>>()?),
             "kind" => base = Some(kind_named(&entry.name()?)),
-            "skip" => skip = parse_flag(&entry.text()?).ok_or_else(|| entry.invalid("must be true or false"))?,
+            "skip" => skip = entry.flag()?,
+            "collides" => collides = entry.flag()?,
+            "marker" => marker = entry.marker()?,
             "shape" => shape = entry.shape()?,
             "outline" => outline = Some(ShapeChoice::Outline(entry.outline()?)),
             "name" => kind.name = entry.name()?,
@@ -79,18 +103,31 @@ fn read_rule(table: Entry<'_>, number: usize) -> Result<Rule> {
             "bounce" => kind.surface.bounce = Some(entry.amount(1.0)?),
             "friction" => kind.surface.friction = Some(entry.amount(MAX_COORDINATE)?),
             "kick" => kind.surface.kick = entry.amount(MAX_COORDINATE)?,
+            "override" | "scale" | "yup" | "tiledproject" => {
+                return Err(entry.invalid("belongs at the top of the file, before the first [[rule]]"));
+            }
             _ => return Err(entry.invalid(&format!("is not a key of a rule; the keys are {KEYS}"))),
         }
     }
-    if !skip {
-        let base = base.ok_or_else(|| table.invalid("needs a `kind`: solid, one_way, or the name of a trigger"))?;
-        kind.role = base.role;
-        if kind.name.is_empty() {
-            kind.name = base.name;
+    let is_described =
+        outline.is_some() || !matches!(shape, ShapeChoice::Auto) || kind != TileKind::new("", Role::Solid);
+    let outcome = match base {
+        _ if skip => Outcome::Nothing,
+        _ if collides && (base.is_some() || is_described) => {
+            return Err(table.invalid("has `collides`, which leaves the kind and the shape to the map; use `kind`"));
         }
-    }
-    let shape = outline.unwrap_or(shape);
-    Ok(Rule { title: format!("rule {number}"), conditions, kind: (!skip).then_some(kind), shape })
+        Some(base) => {
+            kind.role = base.role;
+            if kind.name.is_empty() {
+                kind.name = base.name;
+            }
+            Outcome::Kind(kind, outline.unwrap_or(shape))
+        }
+        None if collides => Outcome::AsMarked,
+        None if marker.is_some() && !is_described => Outcome::Nothing,
+        None => return Err(table.invalid("needs a `kind`: solid, one_way, or the name of a trigger")),
+    };
+    Ok(Rule { title, conditions, outcome, marker, reaches_artwork: false })
 }
 
 /// A value, with the key and the place to blame for it.
@@ -142,6 +179,23 @@ impl<'a> Entry<'a> {
     fn amount(self, max: f32) -> Result<f32> {
         let amount = Some(self.number::<f64>()? as f32).filter(|amount| (0.0..=max).contains(amount));
         amount.ok_or_else(|| self.invalid(&format!("must be from 0 to {max}")))
+    }
+
+    fn flag(self) -> Result<bool> {
+        parse_flag(&self.text()?).ok_or_else(|| self.invalid("must be true or false"))
+    }
+
+    /// A name, or `true` for markers that are named after what they are made of.
+    fn marker(self) -> Result<Option<String>> {
+        match self.value.get_ref() {
+            DeValue::Boolean(is_made) => Ok(is_made.then(String::new)),
+            _ => self.name().map(Some),
+        }
+    }
+
+    fn scale(self) -> Result<f32> {
+        let units = Units::new(self.number::<f64>()? as f32, false);
+        units.map(|units| units.scale).map_err(|error| self.source.blame(self.value.span().start, error))
     }
 
     fn layer(self) -> Result<u32> {

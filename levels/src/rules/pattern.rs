@@ -6,7 +6,8 @@ pub struct Patterns(Vec<String>);
 
 impl Patterns {
     pub fn new(patterns: impl IntoIterator<Item = String>) -> Self {
-        Self(patterns.into_iter().map(|pattern| fold(pattern.trim())).collect())
+        // A character that was lost in decoding the rules may have been any.
+        Self(patterns.into_iter().map(|pattern| fold(pattern.trim()).replace('\u{fffd}', "*")).collect())
     }
 
     pub fn matches(&self, name: &str) -> bool {

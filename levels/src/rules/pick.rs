@@ -5,36 +5,69 @@ use std::rc::Rc;
 
 use carom_core::{Role, TileKind};
 
+use super::doubt::Doubt;
 use super::pattern::letters;
 use crate::error::{Error, ErrorKind, Result};
 use crate::scene::{Affine, Body, Figure, Layer, Missing, Outline, Point, Scene, Thing, TileShape};
 
-/// What was taken from one layer.
+/// What the rules make of one thing.
+#[derive(Default)]
+pub struct Verdict {
+    pub rule: Rc<str>,
+    pub pieces: Vec<Piece>,
+    /// Set if it becomes a marker. An empty name leaves the choice to the import.
+    pub marker: Option<Rc<str>>,
+    pub doubt: Option<Doubt>,
+}
+
+impl Verdict {
+    pub fn new(rule: impl Into<Rc<str>>, pieces: Vec<Piece>) -> Self {
+        Self { rule: rule.into(), pieces, marker: None, doubt: None }
+    }
+}
+
+/// What was taken from one layer. Markers and doubts name their thing by its place in the layer.
 pub struct Chosen<'a> {
     pub file: &'a Path,
     pub layer: &'a Layer,
     pub picks: Vec<Pick<'a>>,
+    pub markers: Vec<(usize, Rc<str>)>,
+    pub doubts: Vec<(usize, Doubt)>,
+    /// Whether the defaults had a say.
+    pub has_defaults: bool,
 }
 
 impl<'a> Chosen<'a> {
-    /// Asks `decide` about each thing of the layer, for the rule that takes it and the pieces that it becomes.
+    /// Asks `decide` about each thing of the layer.
     pub fn new(
         scene: &'a Scene,
         layer: &'a Layer,
-        mut decide: impl FnMut(&Thing) -> Result<Option<(Rc<str>, Vec<Piece>)>>,
+        has_defaults: bool,
+        mut decide: impl FnMut(&Thing) -> Result<Verdict>,
     ) -> Result<Self> {
-        let mut picks = Vec::new();
+        let (picks, markers, doubts) = Default::default();
+        let mut chosen = Self { file: &scene.file, layer, picks, markers, doubts, has_defaults };
         for (index, thing) in layer.things.iter().enumerate() {
-            let decision = decide(thing).map_err(|error| error.about(layer.describe(thing)).in_file(&scene.file))?;
-            if let Some((rule, pieces)) = decision.filter(|(_, pieces)| !pieces.is_empty()) {
-                picks.push(Pick { thing, index, rule, pieces });
+            let verdict = decide(thing).map_err(|error| error.about(layer.describe(thing)).in_file(&scene.file))?;
+            let Verdict { rule, pieces, marker, doubt } = verdict;
+            if !pieces.is_empty() {
+                chosen.picks.push(Pick { thing, index, rule, pieces });
+            }
+            if thing.count > 0 {
+                chosen.markers.extend(marker.map(|name| (index, name)));
+                chosen.doubts.extend(doubt.map(|doubt| (index, doubt)));
             }
         }
-        Ok(Self { file: &scene.file, layer, picks })
+        Ok(chosen)
     }
 
     pub fn has_any(&self) -> bool {
         self.picks.iter().any(|pick| pick.thing.count > 0)
+    }
+
+    pub fn has_any_of(&self, role: Role) -> bool {
+        let mut used = self.picks.iter().filter(|pick| pick.thing.count > 0);
+        used.any(|pick| pick.pieces.iter().any(|piece| piece.kind.role == role))
     }
 }
 

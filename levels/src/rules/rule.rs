@@ -1,11 +1,13 @@
-//! One rule of a rules file, and how a list of them is applied.
+//! One rule of a rules file.
 
 use std::rc::Rc;
 
 use carom_core::TileKind;
 
+use super::defaults::as_marked;
 use super::pattern::Patterns;
-use super::pick::{Chosen, Extent, Piece, extent_of_shape, needed, outlined_extent, whole_extent};
+use super::pick::{Extent, Piece, Verdict, extent_of_shape, needed, outlined_extent, whole_extent};
+use super::traits::classes;
 use crate::error::Result;
 use crate::properties::{Properties, parse_flag, parse_number};
 use crate::report::Content;
@@ -13,12 +15,23 @@ use crate::scene::{Body, Layer, Point, Scene, Thing};
 
 #[derive(Clone, Debug)]
 pub struct Rule {
-    /// `rule 2`.
+    /// `rule 2`, or `override.ground`.
     pub title: String,
     pub conditions: Conditions,
-    /// `None` leaves out whatever matches.
-    pub kind: Option<TileKind>,
-    pub shape: ShapeChoice,
+    pub outcome: Outcome,
+    /// The name of the markers that it makes, which may be empty.
+    pub marker: Option<String>,
+    /// Whether it can match the tiles of LDtk.
+    pub reaches_artwork: bool,
+}
+
+/// The collision that a rule makes of what it matches.
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    Nothing,
+    Kind(TileKind, ShapeChoice),
+    /// What the defaults make of a thing that is marked as collision.
+    AsMarked,
 }
 
 /// Every condition that is given must hold.
@@ -47,54 +60,48 @@ pub enum ShapeChoice {
 }
 
 /// A rule with what it needs for one scene.
-struct Prepared<'r> {
-    rule: &'r Rule,
+pub struct Prepared<'r> {
+    pub rule: &'r Rule,
     title: Rc<str>,
     kind: Option<Rc<TileKind>>,
+    marker: Option<Rc<str>>,
     /// Those of `layers` that name no layer, and so may name a group or a path.
     groups: Option<Patterns>,
 }
 
-pub fn apply<'a>(rules: &[Rule], scene: &'a Scene, was_used: &mut [bool]) -> Result<Vec<Chosen<'a>>> {
-    let prepared: Vec<_> = rules.iter().map(|rule| Prepared::new(rule, scene)).collect();
-    let mut chosen = Vec::new();
-    for layer in &scene.layers {
-        let candidates: Vec<_> = prepared.iter().enumerate().filter(|(_, rule)| rule.matches_layer(layer)).collect();
-        chosen.push(Chosen::new(scene, layer, |thing| {
-            for &(index, candidate) in &candidates {
-                if candidate.rule.conditions.hold_for(thing)? {
-                    was_used[index] |= thing.count > 0;
-                    return Ok(Some((candidate.title.clone(), candidate.pieces(layer, thing)?)));
-                }
-            }
-            Ok(None)
-        })?);
-    }
-    Ok(chosen)
-}
-
 impl<'r> Prepared<'r> {
-    fn new(rule: &'r Rule, scene: &Scene) -> Self {
+    pub fn new(rule: &'r Rule, scene: &Scene) -> Self {
         let names = scene.layers.iter().map(|layer| &*layer.tags.name);
         let groups = rule.conditions.layers.as_ref().map(|patterns| patterns.unmatched_by(names));
-        Self { rule, title: rule.title.as_str().into(), kind: rule.kind.clone().map(Rc::new), groups }
+        let kind = if let Outcome::Kind(kind, _) = &rule.outcome { Some(Rc::new(kind.clone())) } else { None };
+        Self { rule, title: rule.title.as_str().into(), kind, marker: rule.marker.as_deref().map(Rc::from), groups }
     }
 
-    fn matches_layer(&self, layer: &Layer) -> bool {
+    pub fn matches_layer(&self, layer: &Layer) -> bool {
         let Conditions { from, layers, layer_properties, .. } = &self.rule.conditions;
         let by_group = |patterns: &Patterns| {
             patterns.matches(&layer.path()) || layer.groups.iter().any(|group| patterns.matches(group))
         };
         let by_name = layers.as_ref().is_none_or(|patterns| patterns.matches(&layer.tags.name));
         from.is_none_or(|from| from == layer.content)
+            && (layer.artwork.is_none() || self.rule.reaches_artwork)
             && (by_name || self.groups.as_ref().is_some_and(by_group))
             && layer_properties.iter().all(|wanted| has_property(&layer.tags.properties, wanted, false) == Some(true))
     }
 
-    fn pieces(&self, layer: &Layer, thing: &Thing) -> Result<Vec<Piece>> {
-        let Some(kind) = &self.kind else { return Ok(Vec::new()) };
-        let extents = extents(&self.rule.shape, layer, thing)?;
-        Ok(extents.into_iter().map(|extent| Piece { kind: kind.clone(), extent }).collect())
+    /// `None` if the rule does not match the thing.
+    pub fn decide(&self, layer: &Layer, thing: &Thing) -> Result<Option<Verdict>> {
+        if !self.rule.conditions.hold_for(layer, thing)? {
+            return Ok(None);
+        }
+        let pieces = match (&self.rule.outcome, &self.kind) {
+            (Outcome::Kind(_, shape), Some(kind)) => {
+                extents(shape, layer, thing)?.into_iter().map(|extent| Piece { kind: kind.clone(), extent }).collect()
+            }
+            (Outcome::AsMarked, _) => as_marked(layer, thing)?,
+            _ => Vec::new(),
+        };
+        Ok(Some(Verdict { marker: self.marker.clone(), ..Verdict::new(self.title.clone(), pieces) }))
     }
 }
 
@@ -115,8 +122,15 @@ fn extents(shape: &ShapeChoice, layer: &Layer, thing: &Thing) -> Result<Vec<Exte
 }
 
 impl Conditions {
+    /// Whether there is any condition but `from`.
+    pub fn are_narrow(&self) -> bool {
+        let Self { from: _, layers, layer_properties, properties, classes, names, tilesets, values } = self;
+        [layers, classes, names, tilesets].iter().any(|patterns| patterns.is_some())
+            || !(layer_properties.is_empty() && properties.is_empty() && values.is_none())
+    }
+
     /// It is an error if the answer lies in a missing file.
-    fn hold_for(&self, thing: &Thing) -> Result<bool> {
+    fn hold_for(&self, layer: &Layer, thing: &Thing) -> Result<bool> {
         // Of a thing with a missing file, what is not known might be anything.
         let is_partial = thing.missing.is_some();
         let by_pattern = |patterns: &Option<Patterns>, text: &str| match patterns {
@@ -128,8 +142,10 @@ impl Conditions {
             (Some(values), Some(value)) => Some(values.contains(&value)),
             (Some(_), None) => (!is_partial).then_some(false),
         };
+        let has_tag = |patterns: &Patterns| classes(&thing.tags).any(|tag| patterns.matches(tag));
+        let by_tag = layer.artwork.is_some() && self.classes.as_ref().is_some_and(has_tag);
         let by_names = [
-            by_pattern(&self.classes, &thing.tags.class),
+            if by_tag { Some(true) } else { by_pattern(&self.classes, &thing.tags.class) },
             by_pattern(&self.names, &thing.tags.name),
             by_pattern(&self.tilesets, &thing.tileset),
         ];
@@ -144,12 +160,17 @@ impl Conditions {
     }
 }
 
-/// Whether a property has a value, however either is spelt. `None` if it is absent and the properties are partial.
+/// Whether a property, or any item of it, has a value, however either is spelt. `None` if it is absent and the
+/// properties are partial.
 fn has_property(properties: &Properties, (name, wanted): &(String, String), is_partial: bool) -> Option<bool> {
-    let Some(found) = properties.get(name) else { return (!is_partial).then_some(false) };
-    Some(
-        Patterns::new([wanted.clone()]).matches(found.trim())
+    let mut items = properties.items(name).peekable();
+    if items.peek().is_none() {
+        return (!is_partial).then_some(false);
+    }
+    let pattern = Patterns::new([wanted.clone()]);
+    Some(items.any(|found| {
+        pattern.matches(found.trim())
             || parse_flag(wanted).is_some_and(|flag| parse_flag(found) == Some(flag))
-            || parse_number(wanted).is_some_and(|number| parse_number(found) == Some(number)),
-    )
+            || parse_number(wanted).is_some_and(|number| parse_number(found) == Some(number))
+    }))
 }

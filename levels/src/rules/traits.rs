@@ -5,18 +5,21 @@ use carom_core::{Role, TileKind, Vec2};
 
 use super::pattern::{letters, shortened};
 use super::pick::kind_named;
+use super::words::{Sense, sense};
 use crate::properties::{parse_flag, parse_number};
 use crate::scene::{Tags, point};
 
 /// `tags` runs from the nearest to the farthest: a tile's shape, the tile or object, the layer.
 pub fn kind_of(tags: &[&Tags]) -> TileKind {
     let class = tags.iter().map(|tags| &*tags.class).find(|class| !class.is_empty());
-    let mut kind = if is_marked(tags, &["oneway", "one_way", "one-way"]) {
+    let mut kind = if one_way_flag(tags) == Some(true) {
         kind_named("one_way")
     } else if is_marked(tags, &["hazard"]) {
         kind_named("hazard")
     } else if is_marked(tags, &["trigger", "isTrigger", "is_trigger", "sensor", "isSensor", "is_sensor"]) {
         TileKind::new(class.map_or("trigger", shortened), Role::Trigger)
+    } else if one_way_flag(tags).is_none() && tags.iter().any(|tags| is_named_one_way(tags)) {
+        kind_named("one_way")
     } else {
         kind_named("solid")
     };
@@ -32,14 +35,41 @@ pub fn kind_of(tags: &[&Tags]) -> TileKind {
     kind
 }
 
+/// The class, and the first items of a list called `tags`, which is where the enum tags of LDtk's tiles are.
+pub fn classes(tags: &Tags) -> impl Iterator<Item = &str> {
+    const MAX_TAGS: usize = 16;
+    [&*tags.class].into_iter().chain(tags.properties.items("tags").take(MAX_TAGS)).filter(|class| !class.is_empty())
+}
+
+/// What the nearest property for one-way says.
+pub fn one_way_flag(tags: &[&Tags]) -> Option<bool> {
+    const NAMES: [&str; 10] = [
+        "oneway",
+        "one_way",
+        "one-way",
+        "isOneWay",
+        "oneWayPlatform",
+        "one_way_platform",
+        "jumpthrough",
+        "jump_through",
+        "jumpthru",
+        "semisolid",
+    ];
+    property(tags, &NAMES).and_then(parse_flag)
+}
+
+fn is_named_one_way(tags: &Tags) -> bool {
+    classes(tags).chain([&*tags.name]).any(|name| sense(name) == Sense::OneWay)
+}
+
 /// Whether a property of one of these names is true, or else a class is one of them.
 fn is_marked(tags: &[&Tags], names: &[&str]) -> bool {
-    let by_class = || tags.iter().any(|tags| names.contains(&letters(&tags.class).as_str()));
+    let by_class = || tags.iter().flat_map(|tags| classes(tags)).any(|class| names.contains(&&*letters(class)));
     property(tags, names).and_then(parse_flag).unwrap_or_else(by_class)
 }
 
 /// The nearest property that has one of these names. No value of use here is long.
-pub fn property<'a>(tags: &[&'a Tags], names: &[&str]) -> Option<&'a str> {
+fn property<'a>(tags: &[&'a Tags], names: &[&str]) -> Option<&'a str> {
     tags.iter().find_map(|tags| names.iter().find_map(|name| tags.properties.get(name))).map(shortened)
 }
 

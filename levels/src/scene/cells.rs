@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Point, point};
+use super::{Point, bounds_of, point};
 use crate::budget::Budget;
 use crate::document::CellSink;
 use crate::error::{Error, Result};
@@ -46,9 +46,22 @@ impl Lattice {
         let shift = self.stagger.filter(is_shifted).map_or(Point::ZERO, |stagger| stagger.shift);
         self.origin + self.across * column as f64 + self.down * row as f64 + shift
     }
+
+    /// The top-left and bottom-right corners of the rectangle around a chunk's cells.
+    pub fn bounds(&self, chunk: &Chunk) -> [Point; 2] {
+        // In a staggered layer, the cells that reach farthest may be next to those at the ends.
+        let ends = |first: i64, count: u32| {
+            let last = i64::from(count.saturating_sub(1));
+            [0, 1, last - 1, last].map(|step| first + step.clamp(0, last))
+        };
+        let rows = ends(chunk.row, chunk.height);
+        let corners = ends(chunk.column, chunk.width).map(|column| rows.map(|row| self.corner(column, row)));
+        let [min, max] = bounds_of(corners.into_iter().flatten()).unwrap_or_default();
+        [min, max + self.size]
+    }
 }
 
-/// A rectangle of cells. A finite layer is one chunk.
+/// A rectangle of cells. A finite Tiled layer is one chunk. Where tiles are stacked, chunks overlap.
 pub struct Chunk {
     pub column: i64,
     pub row: i64,
@@ -60,6 +73,11 @@ pub struct Chunk {
 }
 
 impl Chunk {
+    /// A chunk from cell (0, 0) that has a size and holds nothing.
+    pub fn blank([width, height]: [u32; 2]) -> Self {
+        Self { column: 0, row: 0, width, height, places: Vec::new() }
+    }
+
     /// Visits each row with its number in the layer. A cell is 0, or 1 more than an index into the layer's things.
     pub fn try_for_each_row(&self, mut visit: impl FnMut(i64, &[u32]) -> Result<()>) -> Result<()> {
         let mut bytes = self.places.iter().copied();
@@ -102,6 +120,27 @@ fn read_place(bytes: &mut impl Iterator<Item = u8>) -> Option<u32> {
 pub struct Cells {
     pub lattice: Lattice,
     pub chunks: Vec<Chunk>,
+}
+
+impl Cells {
+    /// How many cells the layer has room for.
+    pub fn area(&self) -> u64 {
+        let area = |chunk: &Chunk| u64::from(chunk.width) * u64::from(chunk.height);
+        match &self.chunks[..] {
+            [blank, ..] if blank.places.is_empty() => area(blank),
+            chunks => chunks.iter().map(area).sum(),
+        }
+    }
+
+    /// Visits each cell that is not empty, with the index of its thing and the top-left corner of its box.
+    pub fn try_for_each(&self, mut visit: impl FnMut(usize, Point) -> Result<()>) -> Result<()> {
+        self.chunks.iter().try_for_each(|chunk| {
+            chunk.try_for_each_row(|row, values| {
+                let mut filled = (chunk.column..).zip(values).filter(|&(_, &value)| value != 0);
+                filled.try_for_each(|(column, &value)| visit(value as usize - 1, self.lattice.corner(column, row)))
+            })
+        })
+    }
 }
 
 /// One of the distinct values of a layer.

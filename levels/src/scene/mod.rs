@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use cells::{Cells, Chunk, Lattice, Palette, Stagger};
-pub use plane::{Affine, Point, UNIT_SQUARE, point};
+pub use plane::{Affine, Point, UNIT_SQUARE, bounds_of, point};
 
 use crate::error::quoted;
 use crate::properties::Properties;
@@ -16,7 +16,28 @@ use crate::report::Content;
 /// One Tiled map or one LDtk level. A world is several.
 pub struct Scene {
     pub file: PathBuf,
+    pub site: Site,
     pub layers: Vec<Layer>,
+}
+
+/// What a scene is called in its world, and where it lies there.
+#[derive(Clone, Default)]
+pub struct Site {
+    pub name: String,
+    pub id: String,
+    pub offset: Point,
+    /// The top-left and bottom-right corners, before the offset.
+    pub bounds: [Point; 2],
+    pub depth: i32,
+}
+
+/// Which scenes of a file are wanted, and how.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    /// What followed the `#`.
+    pub name: Option<&'a str>,
+    /// Whether each scene keeps its own coordinates, where otherwise a world is laid out as one level.
+    pub keeps_rooms_apart: bool,
 }
 
 /// What rules can ask of a layer, a tile, an object or a tile's shape.
@@ -49,9 +70,18 @@ pub struct Layer {
     /// The names of the groups that it is in, outermost first.
     pub groups: Vec<Rc<str>>,
     pub content: Content,
+    /// Set for the tiles of LDtk, which nearly always show a level whose collision is in an IntGrid.
+    pub artwork: Option<Artwork>,
     /// The objects, or the distinct tiles or values that the cells hold.
     pub things: Vec<Thing>,
     pub cells: Option<Cells>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Artwork {
+    ByHand,
+    /// Drawn by the editor's own rules, from an IntGrid.
+    Automatic,
 }
 
 impl Layer {
@@ -68,6 +98,7 @@ impl Layer {
     /// Names one of its things in a message.
     pub fn describe(&self, thing: &Thing) -> String {
         let what = match (self.content, thing.id, thing.value) {
+            _ if thing.is_entity() => format!("entity {}", quoted(&thing.tags.name)),
             (_, Some(id), _) => format!("object id {id}"),
             (Content::Tiles, _, Some(id)) if thing.tileset.is_empty() => format!("tile id {id}"),
             (Content::Tiles, _, Some(id)) => format!("tile id {id} of tileset {}", quoted(&thing.tileset)),
@@ -97,6 +128,20 @@ pub struct Thing {
 }
 
 impl Thing {
+    /// Only an LDtk entity is both a marker and a figure.
+    pub fn is_entity(&self) -> bool {
+        self.marker.is_some() && matches!(self.body, Body::Figure(_))
+    }
+
+    /// The top-left and bottom-right corners of the box that it was drawn in, if it is not just a point or a cell.
+    pub fn bounds(&self) -> Option<[Point; 2]> {
+        match &self.body {
+            Body::Nothing | Body::Cell => None,
+            Body::Figure(figure) => figure.bounds(),
+            Body::Tile(tile) => Figure::rectangle(tile.frame).bounds(),
+        }
+    }
+
     /// The shapes that were drawn on its tile, not yet placed.
     pub fn tile_shapes(&self) -> &[TileShape] {
         match &self.body {
@@ -154,6 +199,16 @@ impl Figure {
 
     pub fn then(&self, next: Affine) -> Self {
         Self { outline: self.outline.clone(), place: self.place.then(next) }
+    }
+
+    fn bounds(&self) -> Option<[Point; 2]> {
+        let corners = match &self.outline {
+            Outline::Polygon(points) | Outline::Polyline(points) => points.to_vec(),
+            Outline::Rectangle(size) | Outline::Ellipse(size) | Outline::Capsule(size) => {
+                UNIT_SQUARE.map(|corner| corner.times(*size)).to_vec()
+            }
+        };
+        bounds_of(corners.into_iter().map(|corner| self.place.apply(corner)))
     }
 
     fn bytes(&self) -> usize {

@@ -68,6 +68,11 @@ impl Point {
     }
 }
 
+/// The least and the greatest corner of the rectangle around some points.
+pub fn bounds_of(points: impl IntoIterator<Item = Point>) -> Option<[Point; 2]> {
+    points.into_iter().map(|point| [point; 2]).reduce(|[min, max], [point, _]| [min.min(point), max.max(point)])
+}
+
 impl From<Vec2> for Point {
     fn from(vector: Vec2) -> Self {
         point(vector.x.into(), vector.y.into())

@@ -16,26 +16,36 @@ use crate::document::Node;
 use crate::error::{Error, Result, quoted};
 use crate::properties::Properties;
 use crate::report::Content;
-use crate::scene::{Cells, Lattice, Layer, Palette, Point, Scene, Thing};
+use crate::scene::{Cells, Chunk, Lattice, Layer, Palette, Point, Scene, Site, Thing, bounds_of};
 
 /// Reads a map whose top-left corner is at `offset`.
 pub fn read_map(map: &Node<'_>, offset: Point, library: &mut Library<'_, '_>) -> Result<Scene> {
-    check_size(map)?;
+    let size = read_size(map)?;
     let projection = Projection::of_map(map)?;
     let tilesets = Tilesets::read(map, library)?;
     let mut reader = MapReader { map, projection, tilesets, library, layers: Vec::new() };
     reader.read_group(map, &Group { names: Vec::new(), offset, properties: Properties::default() })?;
-    Ok(Scene { file: map.file().to_owned(), layers: reader.layers })
+    let lattice = &reader.projection.lattice;
+    let corners = if map.flag("infinite") {
+        let cells = reader.layers.iter().filter_map(|layer| layer.cells.as_ref());
+        cells.flat_map(|cells| &cells.chunks).flat_map(|chunk| lattice.bounds(chunk)).collect()
+    } else {
+        lattice.bounds(&Chunk::blank(size)).to_vec()
+    };
+    let bounds = bounds_of(corners).unwrap_or_default();
+    let name = map.file().file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let site = Site { name, bounds, ..Site::default() };
+    Ok(Scene { file: map.file().to_owned(), site, layers: reader.layers })
 }
 
-fn check_size(map: &Node<'_>) -> Result<()> {
+fn read_size(map: &Node<'_>) -> Result<[u32; 2]> {
     let (width, height): (u32, u32) = (map.get_or_zero("width")?, map.get_or_zero("height")?);
     if u64::from(width) * u64::from(height) > MAX_CELLS {
         return Err(
             map.blame(Error::limit(format!("{width} by {height} cells are more than the limit of {MAX_CELLS}")))
         );
     }
-    Ok(())
+    Ok([width, height])
 }
 
 /// What layers inherit from the groups around them.
@@ -56,7 +66,8 @@ struct MapReader<'r, 'c, 'f> {
 impl MapReader<'_, '_, '_> {
     fn read_group(&mut self, parent: &Node<'_>, group: &Group) -> Result<()> {
         for node in parent.all(&["layer", "objectgroup", "group", "layers"]) {
-            let mut tags = read_layer_tags(node);
+            let mut tags = read_layer_tags(node, self.library)?;
+            self.library.add_class_defaults(&mut tags)?;
             tags.properties = tags.properties.over(&group.properties);
             let inherited = tags.bytes() + group.names.iter().map(|name| size_of_val(name) + name.len()).sum::<usize>();
             self.library.context.budget.charge(inherited).map_err(|error| node.blame(error))?;
@@ -83,7 +94,7 @@ impl MapReader<'_, '_, '_> {
                     continue;
                 }
             };
-            self.layers.push(Layer { tags, groups: group.names.clone(), content, things, cells });
+            self.layers.push(Layer { tags, groups: group.names.clone(), content, artwork: None, things, cells });
         }
         Ok(())
     }
@@ -98,8 +109,7 @@ impl MapReader<'_, '_, '_> {
             let tile = self.tilesets.find(Gid(used.value));
             let thing = tile.map(|tile| tile.to_thing(&self.projection, |picture| picture.in_cell()));
             let thing = thing.map_or_else(Thing::default, |thing| Thing { count: used.count, ..thing });
-            self.library.charge(layer, &thing)?;
-            things.push(thing);
+            things.push(self.library.complete(layer, thing)?);
         }
         let lattice = &self.projection.lattice;
         Ok((things, Cells { lattice: Lattice { origin: lattice.origin + offset, ..lattice.clone() }, chunks }))
@@ -109,8 +119,7 @@ impl MapReader<'_, '_, '_> {
         let mut things = Vec::new();
         for node in layer.all(&["object", "objects"]) {
             let thing = Object::read(node, &self.tilesets, self.library)?.place(&self.projection, offset);
-            self.library.charge(node, &thing)?;
-            things.push(thing);
+            things.push(self.library.complete(node, thing)?);
         }
         Ok(things)
     }

@@ -1,22 +1,25 @@
-//! External tilesets and templates, each read once however many maps and objects use it.
+//! External tilesets, templates and the project, each read once however many maps and objects use it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::object::Object;
+use super::project::Classes;
 use super::tileset::{Tileset, Tilesets};
-use crate::budget::{MAX_DEPTH, too_deep};
+use crate::budget::{Budget, MAX_DEPTH, too_deep};
 use crate::context::Context;
 use crate::document::{self, Node};
 use crate::error::{ErrorKind, Result, printable};
 use crate::files::resolve;
-use crate::scene::{Missing, Thing};
+use crate::scene::{Missing, Tags, Thing};
 
 pub struct Library<'c, 'f> {
     pub context: &'c mut Context<'f>,
     tilesets: BTreeMap<PathBuf, Rc<Tileset>>,
     templates: BTreeMap<PathBuf, Object>,
+    /// Looked for when the first class is met, since most maps have none.
+    classes: Option<Classes>,
     /// The files being read, each for the one before it.
     open: Vec<PathBuf>,
 }
@@ -26,7 +29,7 @@ type Found<T> = std::result::Result<T, String>;
 
 impl<'c, 'f> Library<'c, 'f> {
     pub fn new(context: &'c mut Context<'f>) -> Self {
-        Self { context, tilesets: BTreeMap::new(), templates: BTreeMap::new(), open: Vec::new() }
+        Self { context, tilesets: BTreeMap::new(), templates: BTreeMap::new(), classes: None, open: Vec::new() }
     }
 
     pub fn tileset(&mut self, user: &Node<'_>, reference: &str) -> Result<Rc<Tileset>> {
@@ -60,9 +63,30 @@ impl<'c, 'f> Library<'c, 'f> {
         Ok(template)
     }
 
-    /// Charges for an object, which may be far larger than its text when it has a template or a tile.
-    pub fn charge(&mut self, node: &Node<'_>, thing: &Thing) -> Result<()> {
-        self.context.budget.charge(thing.shared_bytes()).map_err(|error| node.blame(error))
+    /// The project's classes, and the budget to charge for copies of their properties.
+    pub fn classes(&mut self) -> Result<(&Classes, &mut Budget)> {
+        let classes = match self.classes.take() {
+            Some(classes) => classes,
+            None => Classes::of_project(self.context)?,
+        };
+        Ok((self.classes.insert(classes), &mut self.context.budget))
+    }
+
+    /// Adds the properties of the class. Those of a template or a tile outrank them, so this comes last.
+    pub fn add_class_defaults(&mut self, tags: &mut Tags) -> Result<()> {
+        if !tags.class.is_empty()
+            && let Some(defaults) = self.classes()?.0.get(&tags.class)
+        {
+            tags.properties = tags.properties.clone().over(defaults);
+        }
+        Ok(())
+    }
+
+    /// Gives a thing the defaults of its class, and charges for it: it may be far larger than its text.
+    pub fn complete(&mut self, node: &Node<'_>, mut thing: Thing) -> Result<Thing> {
+        self.add_class_defaults(&mut thing.tags)?;
+        self.context.budget.charge(thing.shared_bytes()).map_err(|error| node.blame(error))?;
+        Ok(thing)
     }
 
     fn read<T>(

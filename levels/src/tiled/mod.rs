@@ -5,6 +5,7 @@ mod layers;
 mod library;
 mod object;
 mod placement;
+mod project;
 mod projection;
 mod tags;
 mod tileset;

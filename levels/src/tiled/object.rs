@@ -52,7 +52,7 @@ impl Object {
         };
         Ok(Self {
             id: node.get("id")?,
-            tags: read_tags(node).over(&base.tags),
+            tags: read_tags(node, library)?.over(&base.tags),
             position: read_point(node, "x", "y")?,
             size: point(node.get("width")?.unwrap_or(base.size.x), node.get("height")?.unwrap_or(base.size.y)),
             rotation: node.get("rotation")?.unwrap_or(base.rotation),

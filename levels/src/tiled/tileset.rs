@@ -55,7 +55,7 @@ impl Tileset {
         for (id, tile) in numbered_tiles(node)? {
             let size = read_own_size(tile)?;
             let shapes = read_shapes(tile, size.or(tileset.tile_size), isometric_grid, library)?;
-            tileset.tiles.insert(id, Tile { tags: read_tags(tile), size, shapes });
+            tileset.tiles.insert(id, Tile { tags: read_tags(tile, library)?, size, shapes });
         }
         for properties in node.all(&["tileproperties"]).flat_map(Node::children) {
             tileset.tiles.entry(id_from_key(properties)?).or_default().tags.properties = read_members(properties);
@@ -121,7 +121,7 @@ fn read_shapes(
     let mut shapes = Vec::new();
     for node in group.all(&["object", "objects"]) {
         let thing = Object::read(node, &Tilesets::default(), library)?.place(&projection, offset);
-        library.charge(node, &thing)?;
+        let thing = library.complete(node, thing)?;
         let figure = match thing.body {
             Body::Figure(figure) => figure.then(to_unit_square),
             _ if thing.missing.is_some() => Figure::rectangle(Affine::IDENTITY),

@@ -33,6 +33,37 @@ fn baking_keeps_the_level_its_labels_and_its_markers() {
     }
 }
 
+/// The file with more bytes at the end of its body, under another version.
+fn extended(file: &[u8], version: u32, more: &[u8]) -> Vec<u8> {
+    let body = [&file[HEADER_BYTES..], more].concat();
+    [&file[..8], &version.to_le_bytes(), &(body.len() as u64).to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body]
+        .concat()
+}
+
+#[test]
+fn sections_that_are_unknown_or_have_grown_are_skipped() {
+    let section = |tag: &[u8], contents: &[u8]| [tag, &(contents.len() as u64).to_le_bytes(), contents].concat();
+    let grown = section(b"UNIT", &[&0.5f32.to_le_bytes()[..], &1u32.to_le_bytes(), b"more"].concat());
+    let later = [section(b"NEXT", b"anything"), grown, section(b"LAST", b"")].concat();
+    let plain = sample().to_baked();
+    let map = Map::from_baked(&extended(&plain, 2, &later)).unwrap();
+    assert_eq!((map.level().hash(), map.markers()), (sample().level().hash(), sample().markers()));
+    assert_eq!((map.settings().unit, map.settings().up.y), (0.5, 1.0));
+
+    let refusal = |version, more: &[u8]| Map::from_baked(&extended(&plain, version, more)).unwrap_err();
+    assert_mentions(refusal(1, &later), &["bytes after its markers"]);
+    assert_mentions(refusal(2, &later[..15]), &["cut off"]);
+    assert_mentions(refusal(2, &section(b"UNIT", &[0; 8])), &["damaged", "scale"]);
+    assert_eq!(refusal(3, &[]).kind(), ErrorKind::Version);
+}
+
+#[test]
+fn a_map_is_baked_in_the_oldest_version_that_holds_it() {
+    let version = |map: &Map| map.to_baked()[8];
+    let scaled = Loader::new().scale(0.5).load_bytes("map", include_bytes!("stored.tmx")).unwrap();
+    assert_eq!((version(&sample()), version(&scaled)), (1, 2));
+}
+
 #[test]
 fn any_damage_is_noticed() {
     let bytes = sample().to_baked();

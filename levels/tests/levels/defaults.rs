@@ -84,3 +84,39 @@ fn finding_nothing_lists_the_layers_and_shows_a_rule_that_works() {
     let message = error.to_string();
     assert_eq!(rows(&load(&text, &message[message.find("[[rule]]").unwrap()..]))[0], "ss..");
 }
+
+#[test]
+fn one_way_is_understood_by_its_usual_names() {
+    let walls = layer("Collision", "1,0,0,0,0,0,0,0");
+    for name in ["jumpthrough", "OneWayPlatform", "one-way platforms", "Jump_Thru", "SemiSolid"] {
+        let classed = tileset(&format!(r#"<tile id="1" type="{name}"/>"#));
+        let maps = [
+            classed.clone() + &layer("Collision", "1,2,0,0,0,0,0,0"),
+            classed + &walls + &layer("Art", "0,2,1,0,0,0,0,0"),
+            walls.clone() + &layer(name, "0,1,0,0,0,0,0,0"),
+        ];
+        for map in maps.map(|parts| load(&tmx(&parts), "")) {
+            assert_eq!((&*rows(&map)[0], &*warnings(&map)), ("so..", ""), "{name}");
+        }
+        // In a rules file, only `one_way` is not the name of a trigger.
+        let ruled = load(&tmx(&walls), &format!("[[rule]]\nkind = '{name}'"));
+        assert_eq!(ruled.level().tiles().unwrap().kinds().last().unwrap().role, Role::Trigger);
+    }
+    let guessed = layer("Walls", "1,0,0,0,0,0,0,0") + &layer("OneWay", "0,1,0,0,0,0,0,0");
+    assert_eq!(rows(&load(&tmx(&guessed), ""))[0], "so..");
+}
+
+#[test]
+fn an_empty_collision_layer_loads_as_empty() {
+    let sky = layer("Sky", "1,1,1,1,1,1,1,1");
+    for empty in [layer("Collision", "0,0,0,0,0,0,0,0"), objects("Collision", "")] {
+        for rules in ["", "[[rule]]\nlayers = ['Collision']\nkind = 'solid'"] {
+            let map = load(&tmx(&(sky.clone() + &empty)), rules);
+            assert_eq!(map.level().bounds(), None);
+            assert_mentions(warnings(&map), &["nothing is solid, since layer \"Collision\" is empty"]);
+            assert_eq!(suggested_rules(&map), "");
+        }
+        let misspelt = try_load(&tmx(&empty), "[[rule]]\nlayers = ['Colision']\nkind = 'solid'");
+        assert_eq!(misspelt.unwrap_err().kind(), ErrorKind::NothingTaken);
+    }
+}

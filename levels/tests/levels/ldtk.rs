@@ -5,12 +5,12 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn int_grid(name: &str, cells: [u32; 4]) -> Value {
+pub fn int_grid(name: &str, cells: [u32; 4]) -> Value {
     json!({"__identifier": name, "__type": "IntGrid", "__cWid": 2, "__cHei": 2, "__gridSize": 8, "layerDefUid": 1,
            "intGridCsv": cells, "autoLayerTiles": [{"px": [0, 0]}]})
 }
 
-fn level(name: &str, [x, y]: [i32; 2], layers: &[Value]) -> Value {
+pub fn level(name: &str, [x, y]: [i32; 2], layers: &[Value]) -> Value {
     json!({"identifier": name, "worldX": x, "worldY": y, "pxWid": 16, "pxHei": 16, "externalRelPath": null,
            "layerInstances": layers})
 }
@@ -28,7 +28,7 @@ pub fn two_levels() -> [Value; 2] {
     ]
 }
 
-fn open(name: &str, project: &Value) -> Result<Map, carom_levels::Error> {
+pub fn open(name: &str, project: &Value) -> Result<Map, carom_levels::Error> {
     try_load_files(&[(name, &project.to_string())], "")
 }
 
@@ -120,4 +120,35 @@ fn entities_are_markers_and_layers_have_offsets() {
     );
     let as_trigger = load(&project.to_string(), "[[rule]]\nfrom = 'objects'\nclass = 'hero'\nkind = 'start'");
     assert_eq!(boxes(&as_trigger), [[108.0, 17.0, 112.0, 25.0]]);
+}
+
+#[test]
+fn statics_from_entities_have_ids_of_their_own_that_last() {
+    let door =
+        |iid: Option<&str>, x| json!({"__identifier": "Door", "iid": iid, "px": [x, 0], "width": 4, "height": 8});
+    let room = |name, x, doors: &[Value]| {
+        level(name, [x, 0], &[json!({"__identifier": "Things", "__type": "Entities", "entityInstances": doors})])
+    };
+    let ids = |name: &str, levels: &[Value]| {
+        let text = project("Free", levels).to_string();
+        let map = try_load_files(&[(name, &text)], "[[rule]]\nclass = 'door'\nkind = 'solid'").unwrap();
+        let users: Vec<u64> = map.level().statics().iter().map(|def| def.user).collect();
+        assert!(map.labels().map(|(_, label)| u64::from(label.id().unwrap())).eq(users.clone()));
+        assert!(map.markers().iter().map(|marker| u64::from(marker.id().unwrap())).eq(users.clone()));
+        (users, map.labels().next().unwrap().1.properties().get("iid").map(String::from))
+    };
+    // A careless tool has copied an `iid`, and a project from before LDtk 1.0 has none.
+    let west = room("West", 0, &[door(Some("a"), 0), door(Some("a"), 4), door(None, 8), door(None, 8)]);
+    let east = room("East", 16, &[door(Some("b"), 0)]);
+    let (all, _) = ids("game", &[west.clone(), east.clone()]);
+    assert_eq!(all.iter().filter(|&&id| id != 0).collect::<std::collections::BTreeSet<_>>().len(), 5);
+    assert_eq!(ids("game#East", &[west, east]), (vec![all[4]], Some("b".into())));
+}
+
+#[test]
+fn the_simplified_export_is_told_to_load_the_project() {
+    let data = json!({"identifier": "Cave", "uniqueIdentifer": "a", "layers": ["Walls.png"], "entities": {}});
+    for text in [&data.to_string(), "1,1,0,\n0,0,1\n"] {
+        assert_mentions(try_load(text, "").unwrap_err(), &["simplified export", ".ldtk file"]);
+    }
 }

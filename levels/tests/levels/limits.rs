@@ -44,3 +44,35 @@ fn unpacked_size() {
     assert!(rest >= 8 * 4);
     assert_edge(MAX_UNPACKED_BYTES as usize - rest, "512 MiB", |bytes| load_text_of(&Loader::new(), bytes));
 }
+
+/// A few kilobytes that fill a square of isometric cells, each of which becomes statics.
+fn isometric(side: usize, shapes: &str) -> String {
+    let cells = base64(&compress("zlib", &1u32.to_le_bytes().repeat(side * side)));
+    let data = format!("<layer name='Collision'><data encoding='base64' compression='zlib'>{cells}</data></layer>");
+    let set = tileset(&shaped_tile(0, shapes));
+    format!(
+        "<map orientation='isometric' width='{side}' height='{side}' tilewidth='16' tileheight='8'>{set}{data}</map>"
+    )
+}
+
+#[test]
+fn statics_count_for_all_the_memory_that_they_take() {
+    const LIMIT: usize = 2 << 20;
+    let comb: String = (0..20).map(|tooth| format!("{tooth},{} ", tooth % 2 * 9)).collect();
+    let shapes = [
+        String::new(),
+        "<object width='8' height='8'><ellipse/></object>".to_owned(),
+        format!("<object><polygon points='{comb} 19,16 0,16'/></object>"),
+        format!("<object><polyline points='{comb}'/></object>"),
+    ];
+    let loader = Loader::new().max_bytes(LIMIT as u64);
+    for shape in shapes {
+        let memory =
+            |side| loader.load_bytes("map", isometric(side, &shape).as_bytes()).map(|map| map.level().memory());
+        let refused = (1..).map(|step| step * 5).find(|&side| memory(side).is_err()).unwrap();
+        assert_eq!(memory(refused).unwrap_err().kind(), ErrorKind::Limit);
+        let largest = memory(refused - 5).unwrap();
+        assert!((LIMIT / 3..LIMIT).contains(&largest), "{largest} bytes for {shape}");
+    }
+    assert_mentions(try_load(&isometric(2000, ""), "").unwrap_err(), &["512 MiB"]);
+}

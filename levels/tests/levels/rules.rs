@@ -101,3 +101,35 @@ fn a_mistake_is_named_with_its_line() {
     assert_mentions(error(""), &["no rules"]);
     assert_eq!(error("version = 2").kind(), ErrorKind::Version);
 }
+
+#[test]
+fn overrides_come_first_in_their_own_order_and_keep_the_defaults() {
+    let text = tmx(&(layer("Collision", "1,2,3,0,0,0,0,0") + &layer("Pond", "0,0,0,4,0,0,0,0")));
+    let overrides =
+        "override.z = { values = [1], kind = 'one_way' }\noverride.a = { values = [1, 3], kind = 'water' }\n";
+    let map = load(&text, overrides);
+    assert_eq!(rows(&map)[0], "sosw");
+    assert_eq!(map.report().taken().last().unwrap().rule, "override.a");
+    assert_eq!(rows(&load(&text, &format!("{overrides}[[rule]]\nvalues = [0, 1]\nkind = 'solid'")))[0], "so.w");
+    let misplaced = try_load(&text, &format!("[[rule]]\nkind = 'solid'\n{overrides}")).unwrap_err();
+    assert_mentions(misplaced, &["rules.toml:3:", "top of the file"]);
+    assert_mentions(try_load(&text, "[[rule]]\ncollides = true\nbounce = 1").unwrap_err(), &["use `kind`"]);
+}
+
+#[test]
+fn a_rule_makes_markers_of_tiles_and_objects() {
+    let set = tileset(&format!(r#"<tile id="1" type="Start">{}</tile>"#, property("team", "red")));
+    let things = objects("Things", r#"<object id="7" name="gate" x="8" y="4" width="4" height="2"/>"#);
+    let text = tmx(&(set + &layer("Collision", "1,2,3,0,0,0,0,2") + &things));
+    let rules = "override.a = { class = 'start', marker = true }\n\
+                 override.b = { values = [2], marker = 'spawn', kind = 'pad' }\n\
+                 override.c = { from = 'objects', marker = true }";
+    let map = load(&text, rules);
+    assert_eq!(rows(&map), ["s.p.", "...."]);
+    let found: Vec<(&str, [f32; 2])> = map.markers().iter().map(|it| (it.name(), it.at().into())).collect();
+    assert_eq!(found, [("Start", [24.0, 8.0]), ("spawn", [40.0, 8.0]), ("Start", [56.0, 24.0]), ("gate", [10.0, 5.0])]);
+    let start = map.marker("start").unwrap();
+    assert_eq!((start.properties().get("team"), start.bounds().max), (Some("red"), [32.0, 16.0].into()));
+    // As a kind, the word is the name of a trigger like any other.
+    assert_eq!(rows(&load(&text, "[[rule]]\nvalues = [0]\nkind = 'marker'"))[0], "m...");
+}

@@ -17,8 +17,6 @@ fn variants(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("CR", text.replace('\n', "\r").into()),
         ("UTF-16 LE", utf16(&marked, u16::to_le_bytes)),
         ("UTF-16 BE", utf16(&marked, u16::to_be_bytes)),
-        ("UTF-16 with no mark", utf16(text, u16::to_le_bytes)),
-        ("Windows-1252", text.chars().map(|character| character as u8).collect()),
         ("blank lines and a terminator", format!("\n{text}\n\n\0").into()),
     ]
 }
@@ -53,6 +51,31 @@ fn rules_load_the_same_in_any_encoding_and_spelling() {
         let rules = Rules::from_bytes("rules", &bytes).unwrap_or_else(|error| panic!("{name}: {error}"));
         let map = Loader::new().rules(rules).load_bytes("map", xml_sample().as_bytes()).unwrap();
         assert_eq!(rows(&map), ["o..o", "oo.."], "{name}");
+    }
+}
+
+#[test]
+fn bytes_that_are_not_utf_8_load_with_a_warning_that_names_the_file() {
+    let latin_1 = |text: &str| text.chars().map(|character| character as u8).collect::<Vec<u8>>();
+    let map = Loader::new().load_bytes("old.tmx", &latin_1(&xml_sample())).unwrap();
+    assert_eq!((rows(&map), map.markers()[0].name()), (rows(&load(&xml_sample(), "")), "Zo\u{fffd}"));
+    assert_mentions(warnings(&map), &["old.tmx: some bytes are not UTF-8"]);
+
+    let rules = Rules::from_bytes("old.toml", &latin_1("[[rule]]\nlayers = ['Wände']\nkind = 'solid'")).unwrap();
+    let text = tmx(&layer("Wände", "1,0,0,0,0,0,0,0"));
+    for bytes in [latin_1(&text), text.into()] {
+        let map = Loader::new().rules(rules.clone()).load_bytes("map", &bytes).unwrap();
+        assert_eq!(rows(&map)[0], "s...");
+        assert_mentions(warnings(&map), &["old.toml: some bytes are not UTF-8"]);
+    }
+}
+
+#[test]
+fn utf_16_with_no_mark_is_refused_with_the_cause() {
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let utf16 = |text: &str| text.encode_utf16().flat_map(unit).collect::<Vec<u8>>();
+        assert_mentions(Loader::new().load_bytes("map", &utf16(&xml_sample())).unwrap_err(), &["zero bytes", "UTF-8"]);
+        assert_mentions(Rules::from_bytes("rules", &utf16("[[rule]]")).unwrap_err(), &["zero bytes", "UTF-8"]);
     }
 }
 

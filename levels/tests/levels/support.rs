@@ -131,3 +131,20 @@ pub fn assert_mentions(message: impl ToString, parts: &[&str]) {
 pub fn warnings(map: &Map) -> String {
     map.report().warnings().join("\n")
 }
+
+/// The rules that a map's warnings show, as one file.
+pub fn suggested_rules(map: &Map) -> String {
+    let lines = map.report().warnings().iter().filter_map(|line| Some(&line[line.find("override.")?..]));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// Checks a map's first row without rules, and again with the rules that it suggests, which must leave nothing to say.
+#[track_caller]
+pub fn assert_advice(text: &str, before: &str, says: &[&str], after: &str) {
+    let first_row = |map: &Map| if map.level().tiles().is_some() { rows(map).remove(0) } else { String::new() };
+    let map = load(text, "");
+    assert_eq!(first_row(&map), before);
+    assert_mentions(warnings(&map), says);
+    let ruled = load(text, &suggested_rules(&map));
+    assert_eq!((&*first_row(&ruled), &*warnings(&ruled)), (after, ""), "{}", warnings(&map));
+}

@@ -36,3 +36,29 @@ fn a_pattern_places_maps_by_their_names() {
     }
     assert_probes(&Loader::new().load_path(&path).unwrap(), &[[-60.0, 20.0], [4.0, 84.0]], &[[4.0, 20.0]]);
 }
+
+#[test]
+fn a_pattern_passes_over_hidden_files_and_those_that_are_no_maps() {
+    let map = |csv| tmx(&layer("Collision", csv));
+    let stray = map("1,1,1,1,1,1,1,1");
+    let files = [
+        ("m_0_0.tmx", &*map("1,0,0,0,0,0,0,0")),
+        ("m_1_0.level", &map("0,1,0,0,0,0,0,0")),
+        ("m_0_0.tmx.meta", "fileFormatVersion: 2"),
+        ("._m_0_0.tmx", "\0\u{5}\u{16}\u{7}"),
+        (".m_0_0.tmx", &stray),
+        ("m_0_0.tmx.bak", &stray),
+        ("m_0_0.png", "PNG"),
+        ("m_0_0.json", r#"{"music": "cave"}"#),
+        ("land.world", r#"{"patterns": [{"regexp": "m_(\\d)_(\\d)\\.[a-z]+", "multiplierX": 64}]}"#),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    std::fs::create_dir(folder.path().join("m_2_0.art")).unwrap();
+    let open = || Loader::new().load_path(folder.path().join("land.world"));
+    assert_eq!(rows(&open().unwrap()), ["s....s..", "........"]);
+    std::fs::write(folder.path().join("m_3_0.tmx"), "<map").unwrap();
+    assert_mentions(open().unwrap_err(), &["m_3_0.tmx"]);
+}

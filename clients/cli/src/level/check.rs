@@ -16,6 +16,8 @@ pub struct Summary<'a> {
     taken: Vec<TakenRow<'a>>,
     passed_over: &'a [String],
     kinds: Vec<KindCount<'a>>,
+    scale: f32,
+    y_up: bool,
     tiles: Option<Tiles>,
     statics: usize,
     markers: Vec<MarkerRow<'a>>,
@@ -77,6 +79,8 @@ impl<'a> Summary<'a> {
             taken: report.taken().iter().map(taken).collect(),
             passed_over: report.passed_over(),
             kinds: count_kinds(map),
+            scale: map.settings().unit,
+            y_up: map.settings().up.y > 0.0,
             tiles: level.tiles().map(tiles),
             statics: level.statics().len(),
             markers: map.markers().iter().map(marker).collect(),
@@ -123,6 +127,10 @@ impl fmt::Display for Summary<'_> {
         section("Taken", self.describe_taken().collect())?;
         section("Passed over", vec![passed_over.join(", ")])?;
         section("Kinds", self.kinds.iter().map(kind).collect())?;
+        section(
+            "Units",
+            vec![format!("a pixel is {}, and y points {}", self.scale, if self.y_up { "up" } else { "down" })],
+        )?;
         section("Tile grid", self.tiles.iter().map(tiles).collect())?;
         section("Statics", vec![self.statics.to_string()])?;
         section("Markers", vec![self.describe_markers()])?;

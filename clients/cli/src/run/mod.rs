@@ -19,9 +19,10 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use carom_client::Join;
-use carom_levels::{Loader, Rules};
+use carom_levels::{Loader, Map, Rules};
 
 use crate::connect::Credentials;
+use crate::level::show_warnings;
 use door::Door;
 use failure::Failure;
 use script::Script;
@@ -82,11 +83,13 @@ fn open(arguments: &Arguments) -> anyhow::Result<Script> {
     let loader = Loader::new().rules(arguments.rules.as_deref().map(Rules::from_path).transpose()?);
     let map = arguments.level.as_deref().map(|level| loader.load_path(level)).transpose()?;
     let stage = map.as_ref().map(carom_room::stage_of).unwrap_or_default();
-    let Some(address) = &arguments.connect else { return Ok(Script::new(Door::local()?, stage)) };
+    let settings = map.as_ref().map(Map::settings).unwrap_or_default().into();
+    map.iter().for_each(|map| show_warnings(map.report().warnings()));
+    let Some(address) = &arguments.connect else { return Ok(Script::new(Door::local()?, stage, settings)) };
     let join = arguments.room.as_ref().map_or_else(Join::private, Join::backend).watch(None).name("carom run");
     let door = Door::connect(arguments.credentials.options(address, join)?)?;
     Ok(match door.live_room() {
         Some((stage, settings)) => Script::in_live_room(door, stage, settings),
-        None => Script::new(door, stage),
+        None => Script::new(door, stage, settings),
     })
 }

@@ -23,8 +23,8 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn new(door: Door, stage: Stage) -> Self {
-        Self { door, names: Names::default(), setup: Some(Setup::new(stage)), history: 0, saved: None }
+    pub fn new(door: Door, stage: Stage, settings: WorldSettings) -> Self {
+        Self { door, names: Names::default(), setup: Some(Setup::new(stage, settings)), history: 0, saved: None }
     }
 
     pub fn in_live_room(door: Door, stage: Stage, settings: WorldSettings) -> Self {

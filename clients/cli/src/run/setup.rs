@@ -22,8 +22,8 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub fn new(base: Stage) -> Self {
-        Self { settings: WorldSettings::default(), base, builder: None, has_changed: true }
+    pub fn new(base: Stage, settings: WorldSettings) -> Self {
+        Self { settings, base, builder: None, has_changed: true }
     }
 
     pub fn stage(&self) -> Stage {
