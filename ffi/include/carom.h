@@ -409,6 +409,9 @@ typedef struct carom_level carom_level;
 /// A shape that has been checked, cleaned and split once, for polygons that many calls use.
 typedef struct carom_prepared carom_prepared;
 
+/// The rooms of an LDtk or Tiled world. They never change, so any threads may share them.
+typedef struct carom_rooms carom_rooms;
+
 /// All that has changed in a world, without its level. It shares the history with the world, so taking one and going
 /// back to it cost the same however long that is. It never changes, and may outlive its world.
 typedef struct carom_snapshot carom_snapshot;
@@ -557,6 +560,10 @@ typedef struct carom_load_def {
     void *user;
     /// Lowers the limit on a level's unpacked size, for maps from strangers. Zero leaves it at 512 MiB.
     uint64_t max_bytes;
+    /// The length of a pixel in the level's units, which is the `unit` for its worlds. Zero leaves it to the rules.
+    float scale;
+    /// 1 negates y, for worlds whose `up` is (0, 1). Zero leaves it to the rules.
+    uint32_t y_up;
 } carom_load_def;
 
 /// A custom property, as text. The members of a nested value are named "outer.inner".
@@ -576,7 +583,7 @@ typedef struct carom_label {
     const char *layer;
     const struct carom_property *properties;
     uint32_t property_count;
-    /// The id of its Tiled object, or zero.
+    /// The id of its Tiled object, a number made from the `iid` of its LDtk entity, or zero.
     uint32_t id;
 } carom_label;
 
@@ -610,6 +617,35 @@ typedef struct carom_level_info {
     /// A hash of the tiles and statics.
     uint64_t hash;
 } carom_level_info;
+
+/// One LDtk level, or one map of a Tiled world.
+typedef struct carom_room {
+    /// The level's identifier, or the map's file name without its extension.
+    const char *name;
+    /// The level's `iid`, or the map's path from the folder of its world.
+    const char *id;
+    /// Its collision and markers, in its own coordinates. Do not free it.
+    const struct carom_level *level;
+    /// The rooms at its depth that it touches, even at a corner, or overlaps: places in the array of rooms.
+    const size_t *neighbours;
+    size_t neighbour_count;
+    /// Where the origin of `level` lies in the world.
+    struct carom_vec2 offset;
+    /// The rectangle that it has in the world.
+    struct carom_rect bounds;
+    /// LDtk's depth. Rooms at different depths may lie on top of each other.
+    int32_t depth;
+} carom_room;
+
+/// What is in a world of rooms. The library owns it, and later releases may add fields at the end.
+typedef struct carom_rooms_info {
+    /// In the order of their file.
+    const struct carom_room *rooms;
+    size_t room_count;
+    /// What loading repaired, skipped or guessed, in the world's files and in each room.
+    const char *const *warnings;
+    size_t warning_count;
+} carom_rooms_info;
 
 /// What is fixed when a world is made. Start from `carom_default_world_def()`.
 typedef struct carom_world_def {
@@ -1133,6 +1169,17 @@ CAROM_API
 carom_status carom_level_get_static(const struct carom_level *level,
                                     uint32_t id,
                                     struct carom_static_def *def);
+
+/// Loads each room of a world as a level of its own, from one reading of its files. Any other map is one room.
+///
+/// `path` and `def` are as for `carom_level_load`. `FILE#World` picks a world of an LDtk project.
+CAROM_API carom_status carom_rooms_load(const char *path, const struct carom_load_def *def, struct carom_rooms **rooms);
+
+/// Lists the rooms. The list and its levels last as long as `rooms`.
+CAROM_API carom_status carom_rooms_get_info(const struct carom_rooms *rooms, const struct carom_rooms_info **info);
+
+/// Frees the rooms and their levels. Worlds that were made on those keep what they need.
+CAROM_API void carom_rooms_free(struct carom_rooms *rooms);
 
 /// Makes a world in this process, with no bodies.
 CAROM_API carom_status carom_world_new(const struct carom_world_def *def, struct carom_world **world);

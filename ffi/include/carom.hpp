@@ -242,6 +242,17 @@ struct Level : detail::Owner<carom_level, carom_level_free> {
     LevelView view() const { return LevelView(c()); }
 };
 
+/// The rooms of an LDtk or Tiled world. `LevelView(room.level)` reads the level of one.
+struct Rooms : detail::Owner<carom_rooms, carom_rooms_free> {
+    using Owner::Owner;
+    static Result<Rooms> load(const char *path, const carom_load_def &def = LoadDef()) {
+        return detail::call<carom_rooms *, Rooms>(carom_rooms_load, path, &def);
+    }
+    Result<const carom_rooms_info *> info() const {
+        return detail::call<const carom_rooms_info *>(carom_rooms_get_info, c());
+    }
+};
+
 /// The results of a step, valid until the next.
 struct Events {
     explicit Events(const carom_events *events = nullptr) {

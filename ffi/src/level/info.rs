@@ -32,7 +32,7 @@ pub struct carom_label {
     pub layer: *const c_char,
     pub properties: *const carom_property,
     pub property_count: u32,
-    /// The id of its Tiled object, or zero.
+    /// The id of its Tiled object, a number made from the `iid` of its LDtk entity, or zero.
     pub id: u32,
 }
 

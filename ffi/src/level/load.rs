@@ -1,11 +1,12 @@
 //! Levels loaded from maps.
 
+use std::borrow::Cow;
 use std::ffi::{c_char, c_void};
 use std::io;
-use std::mem::MaybeUninit;
+use std::mem::{MaybeUninit, offset_of};
 use std::path::Path;
 
-use carom_levels::{Files, Loader, Map, Rules};
+use carom_levels::{Files, Loader, Map, Rooms, Rules};
 
 use super::carom_level;
 use crate::boundary::{
@@ -31,11 +32,16 @@ pub struct carom_load_def {
     pub user: *mut c_void,
     /// Lowers the limit on a level's unpacked size, for maps from strangers. Zero leaves it at 512 MiB.
     pub max_bytes: u64,
+    /// The length of a pixel in the level's units, which is the `unit` for its worlds. Zero leaves it to the rules.
+    pub scale: f32,
+    /// 1 negates y, for worlds whose `up` is (0, 1). Zero leaves it to the rules.
+    pub y_up: u32,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and pointers that may be null.
 unsafe impl Definition for carom_load_def {
     const NAME: &str = "carom_load_def";
+    const FIRST_SIZE: usize = offset_of!(Self, scale);
 }
 
 /// The host's `read` callback. One is made only from a definition that the host passed in.
@@ -56,18 +62,43 @@ impl Files for HostFiles<'_> {
 }
 
 impl carom_load_def {
-    unsafe fn load(&self, path: &str) -> Outcome<Map> {
+    pub(super) unsafe fn read_or_default(def: *const Self) -> Outcome<Self> {
+        // SAFETY: the header asks for valid definitions.
+        if def.is_null() { Ok(Self::default()) } else { unsafe { Definition::read(def) } }
+    }
+
+    /// The loader, and the map's bytes unless it is on the disk.
+    unsafe fn prepare(&self, path: &str) -> Outcome<(Loader, Option<Cow<'_, [u8]>>)> {
         // SAFETY: the header asks for valid strings and arrays.
         let (rules, bytes) =
             unsafe { (optional_text("rules", self.rules)?, array("bytes", self.bytes.data, self.bytes.size)?) };
         let rules = rules.map(|rules| Rules::from_bytes("rules", rules.as_bytes())).transpose()?;
         let loader = Loader::new().rules(rules).max_bytes(if self.max_bytes == 0 { u64::MAX } else { self.max_bytes });
-        Ok(match (self.bytes.data.is_null(), self.read.is_none()) {
-            (true, true) => loader.load_path(path)?,
-            (false, true) => loader.load_bytes(path, bytes)?,
-            (true, false) => loader.load_with(path, &self.read_map(path)?, &mut HostFiles(self))?,
-            (false, false) => loader.load_with(path, bytes, &mut HostFiles(self))?,
-        })
+        let loader = loader.scale((self.scale != 0.0).then_some(self.scale)).y_up((self.y_up != 0).then_some(true));
+        let bytes = match (self.bytes.data.is_null(), self.read.is_none()) {
+            (true, true) => None,
+            (true, false) => Some(self.read_map(path)?.into()),
+            (false, _) => Some(bytes.into()),
+        };
+        Ok((loader, bytes))
+    }
+
+    unsafe fn load(&self, path: &str) -> Outcome<Map> {
+        // SAFETY: the caller vouches for the definition.
+        Ok(match unsafe { self.prepare(path) }? {
+            (loader, None) => loader.load_path(path),
+            (loader, Some(bytes)) if self.read.is_none() => loader.load_bytes(path, &bytes),
+            (loader, Some(bytes)) => loader.load_with(path, &bytes, &mut HostFiles(self)),
+        }?)
+    }
+
+    pub(super) unsafe fn load_rooms(&self, path: &str) -> Outcome<Rooms> {
+        // SAFETY: the caller vouches for the definition.
+        Ok(match unsafe { self.prepare(path) }? {
+            (loader, None) => loader.load_rooms(path),
+            (loader, Some(bytes)) if self.read.is_none() => loader.load_rooms_with(path, &bytes, None),
+            (loader, Some(bytes)) => loader.load_rooms_with(path, &bytes, Some(&mut HostFiles(self))),
+        }?)
     }
 
     /// Asks the host for the map itself, whose path may end in the name of one of its levels.
@@ -89,10 +120,8 @@ pub unsafe extern "C" fn carom_level_load(
     level: Option<&mut MaybeUninit<*mut carom_level>>,
 ) -> carom_status {
     // SAFETY: the header asks for valid strings and definitions.
-    let load = || unsafe {
-        let def = if def.is_null() { carom_load_def::default() } else { Definition::read(def)? };
-        Ok(carom_level::new(def.load(text("path", path)?)?, None))
-    };
+    let load =
+        || unsafe { Ok(carom_level::new(carom_load_def::read_or_default(def)?.load(text("path", path)?)?, None)) };
     guard(|| give_box("level", level, load))
 }
 

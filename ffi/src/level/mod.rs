@@ -6,6 +6,7 @@ mod load;
 
 mod info;
 mod names;
+mod rooms;
 
 use std::mem::MaybeUninit;
 use std::sync::{Arc, OnceLock};

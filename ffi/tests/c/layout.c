@@ -39,7 +39,7 @@ int main(void) {
     // NOLINTBEGIN(bugprone-sizeof-expression)
     const bool are_whole = WHOLE(world_def, max_contacts) && WHOLE(body_def, gravity_scale) && WHOLE(filter, time) &&
                            WHOLE(level_def, base) && WHOLE(kind_def, outline_count) && WHOLE(static_def, reserved) &&
-                           WHOLE(load_def, max_bytes);
+                           WHOLE(load_def, y_up);
     // NOLINTEND(bugprone-sizeof-expression)
     return are_whole ? 0 : 1;
 }

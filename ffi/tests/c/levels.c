@@ -115,10 +115,46 @@ static void loaded_from_an_archive_with_rules(void) {
     FAILS(CAROM_OUT_OF_RANGE, "limit", carom_level_load("maps/c.tmx", &def, &level));
 }
 
+static bool read_world(const char *path, carom_bytes *contents, void *reads) {
+    static const char WORLD[] = "{\"maps\": [{\"fileName\": \"a.tmx\"}, {\"fileName\": \"a.tmx\", \"x\": 16, \"y\": 8}]}";
+    if (strcmp(path, "maps/land.world") != 0) {
+        return read_archive(path, contents, reads);
+    }
+    *contents = (carom_bytes){(const uint8_t *)WORLD, strlen(WORLD)};
+    return true;
+}
+
+static void loaded_as_rooms_in_metres_with_y_up(void) {
+    int reads = 0;
+    carom_rooms *rooms;
+    const carom_rooms_info *info;
+    carom_load_def def = carom_default_load_def();
+    def.read = read_world, def.user = &reads, def.rules = "[[rule]]\nkind = 'solid'\n[[rule]]\nskip = true";
+    def.scale = -1, def.y_up = 1;
+    FAILS(CAROM_OUT_OF_RANGE, "scale", carom_rooms_load("maps/land.world", &def, &rooms));
+    def.scale = 0.125f;
+    OK(carom_rooms_load("maps/land.world", &def, &rooms));
+    OK(carom_rooms_get_info(rooms, &info));
+    CHECK(info->room_count == 2 && info->warning_count == 1 && strstr(info->warnings[0], "rule 2") != NULL);
+
+    const carom_room *room = &info->rooms[1];
+    CHECK(strcmp(room->name, "a") == 0 && strcmp(room->id, "a.tmx") == 0 && room->depth == 0);
+    CHECK(room->offset.x == 2 && room->offset.y == -1 && room->neighbour_count == 1 && room->neighbours[0] == 0);
+    CHECK(info_of(room->level)->cell_size.x == 1 && info_of(room->level)->origin.y == -1);
+
+    carom_world *world = world_on(room->level);
+    carom_rooms_free(rooms);
+    bool yes;
+    OK(carom_world_is_solid(world, NULL, carom_v(1.5f, -0.5f), &yes));
+    CHECK(yes);
+    carom_world_free(world);
+}
+
 int main(void) {
     built_from_kinds_and_statics();
     loaded_extended_and_baked();
     loaded_from_an_archive_with_rules();
+    loaded_as_rooms_in_metres_with_y_up();
     CHECK(carom_allocated_bytes() < 4096);
     return 0;
 }

@@ -36,6 +36,12 @@ static void steps(carom::World &world) {
     CHECK(gone.code() == CAROM_STALE_HANDLE && strstr(gone.message(), "stale") != nullptr);
 }
 
+static void rooms() {
+    const carom::Rooms rooms = carom::Rooms::load("builtin:caverns").value();
+    const carom_rooms_info *info = rooms.info().value();
+    CHECK(info->room_count == 1 && carom::LevelView(info->rooms[0].level).info().value()->columns == 80);
+}
+
 static void queries(const carom::World &world) {
     carom::Buffer buffer = carom::Buffer::create().value();
     const carom_ray rays[] = {{{0, 4}, {9, 4}}, {{0, 44}, {160, 44}}};
@@ -71,6 +77,7 @@ static void float_mode() {
 }
 
 int main() {
+    rooms();
     {
         carom::World world(new_world());
         steps(world);
