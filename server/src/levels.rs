@@ -1,16 +1,17 @@
 //! The levels that a server makes rooms from.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use carom_levels::{Loader, Rules};
+use carom_core::Settings;
+use carom_levels::{Loader, Map, Rules};
 use carom_proto::{Code, Fault, Stage};
 use carom_room::stage_of;
 
 use crate::Error;
 use crate::options::family;
 
-/// The files in a folder that are taken for levels. Tilesets, templates and pictures lie among them.
+/// A file in a folder that has one of these extensions must be a level. Any other may be one.
 const EXTENSIONS: [&str; 5] = ["tmx", "tmj", "world", "ldtk", "carom"];
 const BUILT_IN: &str = "builtin:caverns";
 const DEFAULT_NAME: &str = "default";
@@ -37,28 +38,20 @@ impl Levels {
 
     /// Loads `level`, or the built-in one, as the default, and each level in `folder` under the stem of its file name.
     ///
+    /// What else is in the folder is logged and passed over. So is a map that cannot be loaded or whose name is taken,
+    /// unless its extension is one that only maps have.
+    ///
     /// # Errors
     /// If any of them or the rules cannot be loaded, or the folder has no level or two of one name.
     pub fn open(level: Option<&str>, folder: Option<&Path>, rules: Option<&Path>) -> Result<Self, Error> {
+        let is_ruled = level.is_some() || folder.is_some();
+        let rules = rules.filter(|_| is_ruled).map(Rules::from_path).transpose().map_err(refusal)?;
+        let loader = Loader::new().rules(rules);
         let default = match level {
-            Some(path) => (stem(path.as_ref()), load_stage(path.as_ref(), rules)?),
-            None => (stem(BUILT_IN.as_ref()), load_stage(BUILT_IN.as_ref(), None)?),
+            Some(path) => (stem(path.as_ref()), load_stage(path.as_ref(), &loader)?),
+            None => (stem(BUILT_IN.as_ref()), load_stage(BUILT_IN.as_ref(), &Loader::new())?),
         };
-        let mut named = BTreeMap::new();
-        let Some(folder) = folder else { return Ok(Self { default, named }) };
-        let problem = |what: String| Error::Level(format!("the folder {} has {what}", folder.display()));
-        let unreadable = |error| Error::Folder(folder.into(), error);
-        for entry in folder.read_dir().map_err(unreadable)? {
-            let path = entry.map_err(unreadable)?.path();
-            let is_level =
-                path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)));
-            if is_level && named.insert(stem(&path), load_stage(&path, rules)?).is_some() {
-                return Err(problem(format!("two levels called {}", stem(&path))));
-            }
-        }
-        if named.is_empty() {
-            return Err(problem(format!("no level: no file in it ends in .{}", EXTENSIONS.join(", ."))));
-        }
+        let named = folder.map(|folder| load_folder(folder, &loader)).transpose()?.unwrap_or_default();
         Ok(Self { default, named })
     }
 
@@ -74,19 +67,71 @@ impl Levels {
     }
 }
 
-fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().trim_start_matches("builtin:").into()
+fn load_folder(folder: &Path, loader: &Loader) -> Result<BTreeMap<String, Stage>, Error> {
+    let problem = |what: String| Error::Level(format!("the folder {} has {what}", folder.display()));
+    let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = entries.map_err(|error| Error::Folder(folder.into(), error))?;
+    // A map comes before its export to JSON, which has the same name.
+    paths.sort_by_key(|path| (!must_be_level(path), path.clone()));
+    let mut named = BTreeMap::new();
+    for path in paths {
+        let name = stem(&path);
+        if name.starts_with('.') || !(path.is_file() || must_be_level(&path)) {
+            tracing::info!(file = ?path, "passed over: it is hidden, or is no ordinary file");
+        } else if must_be_level(&path) {
+            if named.insert(name.clone(), load_stage(&path, loader)?).is_some() {
+                return Err(problem(format!("two levels called {name}")));
+            }
+        } else {
+            match loader.load_path(&path) {
+                Ok(_) if named.contains_key(&name) => {
+                    tracing::warn!(file = ?path, "passed over: another level has its name")
+                }
+                Ok(map) => drop(named.insert(name, logged_stage(&path, &map))),
+                Err(error) if error.is_not_a_map() && error.file() == Some(&path) => {
+                    tracing::info!(file = ?path, "passed over: it is no map");
+                }
+                Err(error) => {
+                    tracing::warn!(file = ?path, error = error.to_string(), "passed over: it cannot be loaded")
+                }
+            }
+        }
+    }
+    if named.is_empty() {
+        return Err(problem("no level: no file in it is a Tiled, LDtk or baked map that can be loaded".into()));
+    }
+    Ok(named)
 }
 
-/// Loads a level file of any format, under a rules file or the default rules.
-fn load_stage(path: &Path, rules: Option<&Path>) -> Result<Stage, Error> {
-    let load = || Loader::new().rules(rules.map(Rules::from_path).transpose()?).load_path(path);
-    let map = load().map_err(|error| Error::Level(error.to_string()))?;
+fn must_be_level(path: &Path) -> bool {
+    path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
+
+/// The file's name without its extension. That of `arena.tmx.gz` is `arena`.
+fn stem(path: &Path) -> String {
+    let is_packed = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+    let unpacked = if is_packed { path.with_extension("") } else { path.to_owned() };
+    unpacked.file_stem().unwrap_or_default().to_string_lossy().trim_start_matches("builtin:").into()
+}
+
+fn refusal(error: carom_levels::Error) -> Error {
+    Error::Level(error.to_string())
+}
+
+fn load_stage(path: &Path, loader: &Loader) -> Result<Stage, Error> {
+    Ok(logged_stage(path, &loader.load_path(path).map_err(refusal)?))
+}
+
+fn logged_stage(path: &Path, map: &Map) -> Stage {
     for taken in map.report().taken() {
         tracing::info!(map = ?path, layer = taken.layer, kind = taken.kind, count = taken.count, "taken as collision");
     }
     for warning in map.report().warnings() {
         tracing::warn!(map = ?path, "{warning}");
     }
-    Ok(stage_of(&map))
+    let Settings { unit, up, .. } = map.settings();
+    if map.settings() != Settings::default() {
+        tracing::info!(map = ?path, "its rooms need the settings unit = {unit} and up = [{}, {}]", up.x, up.y);
+    }
+    stage_of(map)
 }

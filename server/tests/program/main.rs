@@ -4,6 +4,7 @@
 
 mod agones;
 mod http;
+mod levels;
 mod lifecycle;
 mod recording;
 mod settings;
