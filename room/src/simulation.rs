@@ -2,7 +2,7 @@
 //!
 //! Rooms, replays and `carom run` all go through this, which is why they give the same bytes.
 
-use carom_core::{Batch, BodyDef, Drawing, Events, Handle, Level, Shape, Snapshot, StaticId, World};
+use carom_core::{Batch, Drawing, Events, Handle, Level, Snapshot, World};
 use carom_proto::wire::{self, Command, Found, Probe, Query, Reply, WorldSettings};
 use carom_proto::{Code, Fault};
 
@@ -65,52 +65,7 @@ impl Simulation {
     /// # Errors
     /// If the core refuses it, in which case nothing has changed.
     pub fn apply(&mut self, command: &Command) -> Result<Reply, Fault> {
-        let world = &mut self.world;
-        match command {
-            Command::Add(defs) => {
-                let defs: Vec<_> = defs.iter().map(BodyDef::try_from).collect::<Result<_, _>>()?;
-                return Ok(Reply::Added(converted(&world.add_many(&defs)?)));
-            }
-            Command::Remove(bodies) => world.remove_many(&converted(bodies)),
-            Command::Place(items) => world.place_many(&bodies(items), &values(items)),
-            Command::PlacePose(items) => world.place_pose_many(&bodies(items), &values(items)),
-            Command::Move(items) => world.move_many(&bodies(items), &values::<_, carom_core::Move>(items)),
-            Command::SetFilter(items) => world.set_filter_many(&bodies(items), &values(items)),
-            Command::SetGroup(items) => world.set_group_many(&bodies(items), &values(items)),
-            Command::SetUser(items) => world.set_user_many(&bodies(items), &values(items)),
-            Command::SetShape(items) => {
-                let shapes: Vec<_> = items.iter().map(|(_, shape)| Shape::try_from(shape)).collect::<Result<_, _>>()?;
-                world.set_shape_many(&bodies(items), &shapes)
-            }
-            Command::Attach(items) => {
-                let parents: Vec<_> = items.iter().map(|(_, to)| (to.parent.into(), to.offset.into())).collect();
-                world.attach_many(&bodies(items), &parents)
-            }
-            Command::Detach(bodies) => world.detach_many(&converted(bodies)),
-            Command::SetVelocity(items) => {
-                let flights: Vec<_> = items.iter().map(|(_, flight)| (flight.velocity.into(), flight.spin)).collect();
-                world.set_velocity_many(&bodies(items), &flights)
-            }
-            Command::Impulse(items) => world.apply_impulse_many(&bodies(items), &values(items)),
-            Command::SetTile(edits) => {
-                let (cells, kinds): (Vec<_>, Vec<_>) = edits.iter().map(|edit| (edit.cell, edit.kind)).unzip();
-                world.set_tile_many(&cells, &kinds)
-            }
-            Command::Switch(switches) => {
-                let (ids, on): (Vec<_>, Vec<_>) =
-                    switches.iter().map(|switch| (StaticId(switch.id), switch.on)).unzip();
-                world.switch_static_many(&ids, &on)
-            }
-            Command::Save => {
-                self.saved = Some(world.save());
-                Ok(())
-            }
-            Command::Restore => world
-                .restore(self.saved.as_ref().ok_or_else(|| Fault::new(Code::BadCommand, "nothing has been saved"))?),
-            Command::Load(bytes) => world.restore(&Snapshot::from_bytes(bytes)?),
-            _ => return Err(unknown()),
-        }?;
-        Ok(Reply::Done)
+        command.run(&mut self.world, &mut self.saved)
     }
 
     /// Answers a query.
@@ -177,14 +132,6 @@ fn each<T, U>(items: &[T], answer: impl Fn(&T) -> Result<U, Fault>) -> Result<Ve
 
 fn converted<T: Copy + Into<U>, U>(items: &[T]) -> Vec<U> {
     items.iter().map(|&item| item.into()).collect()
-}
-
-fn bodies<T>(items: &[(wire::Handle, T)]) -> Vec<Handle> {
-    items.iter().map(|&(body, _)| body.into()).collect()
-}
-
-fn values<T: Copy + Into<U>, U>(items: &[(wire::Handle, T)]) -> Vec<U> {
-    items.iter().map(|&(_, value)| value.into()).collect()
 }
 
 pub(crate) fn unknown() -> Fault {

@@ -1,16 +1,18 @@
-//! Changes to a world.
+//! Changes to a world: the one definition of each command, and the one interpreter that every door runs them with.
 
 use bytes::Bytes;
+use carom_core::{self as core, Snapshot, StaticId, World};
 use serde::{Deserialize, Serialize};
 
-use super::{Attachment, BodyDef, BodyOption, Flight, Handle, Move, Pose, Shape, Vec2};
+use super::{Attachment, BodyDef, BodyOption, Flight, Handle, Move, Pose, Reply, Shape, Vec2};
+use crate::{Code, Fault};
 
 /// A change to a world. One that fails for any of its items changes nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Command {
-    /// Adds bodies. Gives [`Reply::Added`](super::Reply::Added).
+    /// Adds bodies. Gives [`Reply::Added`].
     Add(Vec<BodyDef>),
     /// Removes bodies.
     Remove(Vec<Handle>),
@@ -66,4 +68,116 @@ pub struct Switch {
     pub id: u32,
     /// Whether it now takes part.
     pub on: bool,
+}
+
+/// What a command did that a room must pass on or keep track of, and cannot see from a body's state.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// The body jumped, which cancels the moves that its owner has in flight.
+    Teleported(core::Handle),
+    /// The body's definition or attachment changed.
+    Redefined(core::Handle),
+    Removed(core::Handle),
+    Edited(TileEdit),
+    Switched(Switch),
+    Saved,
+    Restored,
+    Loaded,
+}
+
+impl Command {
+    /// Runs the command on a world. `saved` is the slot that the world is saved in.
+    ///
+    /// # Errors
+    /// If the core refuses it, in which case nothing has changed.
+    #[doc(hidden)]
+    pub fn run(&self, world: &mut World, saved: &mut Option<Snapshot>) -> Result<Reply, Fault> {
+        match self {
+            Self::Add(defs) => return add(world, defs.iter().map(|def| def.with(&[]))),
+            Self::AddWith(items) => return add(world, items.iter().map(|(def, options)| def.with(options))),
+            Self::Remove(bodies) => world.remove_many(&handles(bodies)),
+            Self::Place(items) => world.place_many(&bodies(items), &values(items)),
+            Self::PlacePose(items) => world.place_pose_many(&bodies(items), &values(items)),
+            Self::Move(items) => world.move_many(&bodies(items), &values::<_, core::Move>(items)),
+            Self::SetFilter(items) => world.set_filter_many(&bodies(items), &values(items)),
+            Self::SetGroup(items) => world.set_group_many(&bodies(items), &values(items)),
+            Self::SetUser(items) => world.set_user_many(&bodies(items), &values(items)),
+            Self::SetShape(items) => {
+                let shapes: Vec<_> = items.iter().map(|(_, shape)| shape.try_into()).collect::<Result<_, _>>()?;
+                world.set_shape_many(&bodies(items), &shapes)
+            }
+            Self::Attach(items) => {
+                let parents: Vec<_> = items.iter().map(|(_, to)| (to.parent.into(), to.offset.into())).collect();
+                world.attach_many(&bodies(items), &parents)
+            }
+            Self::Detach(bodies) => world.detach_many(&handles(bodies)),
+            Self::SetVelocity(items) => {
+                let flights: Vec<_> = items.iter().map(|(_, flight)| (flight.velocity.into(), flight.spin)).collect();
+                world.set_velocity_many(&bodies(items), &flights)
+            }
+            Self::Impulse(items) => world.apply_impulse_many(&bodies(items), &values(items)),
+            Self::SetTile(edits) => {
+                let (cells, kinds): (Vec<_>, Vec<_>) = edits.iter().map(|edit| (edit.cell, edit.kind)).unzip();
+                world.set_tile_many(&cells, &kinds)
+            }
+            Self::Switch(switches) => {
+                let (ids, on): (Vec<_>, Vec<_>) =
+                    switches.iter().map(|switch| (StaticId(switch.id), switch.on)).unzip();
+                world.switch_static_many(&ids, &on)
+            }
+            Self::Save => {
+                *saved = Some(world.save());
+                Ok(())
+            }
+            Self::Restore => {
+                world.restore(saved.as_ref().ok_or_else(|| Fault::new(Code::BadCommand, "nothing has been saved"))?)
+            }
+            Self::Load(bytes) => world.restore(&Snapshot::from_bytes(bytes)?),
+        }?;
+        Ok(Reply::Done)
+    }
+
+    /// Lists what the command did, once it has run.
+    #[doc(hidden)]
+    pub fn effects(&self, mut note: impl FnMut(Effect)) {
+        use Effect::{Redefined, Removed, Teleported};
+        let mut each = |bodies: Vec<core::Handle>, effects: &[fn(core::Handle) -> Effect]| {
+            bodies.into_iter().for_each(|body| effects.iter().for_each(|effect| note(effect(body))));
+        };
+        match self {
+            Self::Add(_) | Self::AddWith(_) | Self::Move(_) | Self::SetVelocity(_) | Self::Impulse(_) => {}
+            Self::Remove(bodies) => each(handles(bodies), &[Removed]),
+            Self::Place(items) => each(bodies(items), &[Teleported]),
+            Self::PlacePose(items) => each(bodies(items), &[Teleported]),
+            Self::SetFilter(items) => each(bodies(items), &[Redefined]),
+            Self::SetGroup(items) => each(bodies(items), &[Redefined]),
+            Self::SetShape(items) => each(bodies(items), &[Redefined]),
+            Self::SetUser(items) => each(bodies(items), &[Redefined]),
+            Self::Attach(items) => each(bodies(items), &[Redefined, Teleported]),
+            Self::Detach(bodies) => each(handles(bodies), &[Redefined, Teleported]),
+            Self::SetTile(edits) => edits.iter().for_each(|&edit| note(Effect::Edited(edit))),
+            Self::Switch(switches) => switches.iter().for_each(|&switch| note(Effect::Switched(switch))),
+            Self::Save => note(Effect::Saved),
+            Self::Restore => note(Effect::Restored),
+            Self::Load(_) => note(Effect::Loaded),
+        }
+    }
+}
+
+fn add(world: &mut World, defs: impl Iterator<Item = Result<core::BodyDef, Fault>>) -> Result<Reply, Fault> {
+    let added = world.add_many(&defs.collect::<Result<Vec<_>, _>>()?)?;
+    Ok(Reply::Added(added.into_iter().map(Into::into).collect()))
+}
+
+fn handles(bodies: &[Handle]) -> Vec<core::Handle> {
+    bodies.iter().map(|&body| body.into()).collect()
+}
+
+fn bodies<T>(items: &[(Handle, T)]) -> Vec<core::Handle> {
+    items.iter().map(|&(body, _)| body.into()).collect()
+}
+
+fn values<T: Copy + Into<U>, U>(items: &[(Handle, T)]) -> Vec<U> {
+    items.iter().map(|&(_, value)| value.into()).collect()
 }

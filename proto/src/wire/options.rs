@@ -24,13 +24,9 @@ macro_rules! body_options {
                 }
             }
 
-            /// The options of `def` that are not at their defaults, and that a [`BodyDef`] has no field for.
-            pub fn beyond(def: &carom_core::BodyDef) -> Vec<Self> {
-                let plain = carom_core::BodyDef::new(carom_core::Shape::Point, carom_core::Vec2::ZERO);
-                let changed = [
-                    $((def.$($field).+ != plain.$($field).+).then(|| Self::$name(def.$($field).+.clone().into())),)*
-                ];
-                changed.into_iter().flatten().filter(|option| !option.is_in_body_def()).collect()
+            /// Every option of a definition.
+            pub fn all(def: &carom_core::BodyDef) -> impl Iterator<Item = Self> + use<> {
+                [$(Self::$name(def.$($field).+.clone().into()),)*].into_iter()
             }
         }
     };
@@ -51,6 +47,22 @@ body_options! {
 }
 
 impl BodyOption {
+    /// Its name in snake case, as scripts and JSON have it.
+    pub fn name(&self) -> &'static str {
+        serde_variant::to_variant_name(self).expect("it is an enum")
+    }
+
+    /// Every option, at its default.
+    pub fn defaults() -> impl Iterator<Item = Self> {
+        Self::all(&carom_core::BodyDef::new(carom_core::Shape::Point, carom_core::Vec2::ZERO))
+    }
+
+    /// The options of `def` that are not at their defaults, and that a [`BodyDef`] has no field for.
+    pub fn beyond(def: &carom_core::BodyDef) -> Vec<Self> {
+        let changed = Self::all(def).zip(Self::defaults()).filter(|(option, default)| option != default);
+        changed.map(|(option, _)| option).filter(|option| !option.is_in_body_def()).collect()
+    }
+
     fn is_in_body_def(&self) -> bool {
         matches!(self, Self::MaxSlope(_) | Self::Snap(_) | Self::StepUp(_) | Self::StopAt(_))
     }

@@ -2,7 +2,7 @@
 
 use carom_core::Handle;
 use carom_proto::Role;
-use carom_proto::wire::{self, Allowance, MemberId, Move};
+use carom_proto::wire::{Allowance, MemberId, Move};
 
 use crate::{MemberLimits, RoomSettings};
 
@@ -57,16 +57,6 @@ impl Ledger {
     pub fn warp(&mut self, body: Handle) {
         let marks = &mut self.entry(body).marks;
         marks.warps = marks.warps.wrapping_add(1);
-    }
-
-    pub fn edit_and_warp(&mut self, body: Handle) {
-        self.edit(body);
-        self.warp(body);
-    }
-
-    /// Marks each body in a command.
-    pub fn mark<T>(&mut self, items: &[(wire::Handle, T)], mark: impl Fn(&mut Self, Handle)) {
-        items.iter().for_each(|&(body, _)| mark(self, body.into()));
     }
 
     /// After a restore: forgets the bodies that are no more, whose handles will be issued again, and warps the rest.

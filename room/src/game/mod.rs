@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 
 use carom_core::{Aabb, Contact, Events, Handle, StaticId, Vec2, World};
 use carom_proto::wire::{
-    Attachment, BodyInfo, Command, MemberId, PlayerMove, Query, Reply, State, Step, Switch, TileEdit, WorldSettings,
+    Attachment, BodyInfo, Command, Effect, MemberId, PlayerMove, Query, Reply, State, Step, Switch, TileEdit,
+    WorldSettings,
 };
 use carom_proto::{Code, Fault, Stage};
 
@@ -120,29 +121,24 @@ impl Game {
     pub fn apply(&mut self, command: &Command) -> Result<Reply, Fault> {
         let reply = self.simulation.apply(command)?;
         self.recording.command(command);
-        let ledger = &mut self.ledger;
-        match command {
-            Command::Place(items) => ledger.mark(items, Ledger::warp),
-            Command::PlacePose(items) => ledger.mark(items, Ledger::warp),
-            Command::SetFilter(items) => ledger.mark(items, Ledger::edit),
-            Command::SetGroup(items) => ledger.mark(items, Ledger::edit),
-            Command::SetShape(items) => ledger.mark(items, Ledger::edit),
-            Command::SetUser(items) => ledger.mark(items, Ledger::edit),
-            Command::Attach(items) => ledger.mark(items, Ledger::edit_and_warp),
-            Command::Detach(bodies) => bodies.iter().for_each(|&body| ledger.edit_and_warp(body.into())),
-            Command::SetTile(edits) => self.changes.tiles.extend(edits.iter().map(|edit| (edit.cell, edit.kind))),
-            Command::Switch(switches) => {
-                self.changes.statics.extend(switches.iter().map(|switch| (switch.id, switch.on)))
-            }
-            Command::Restore | Command::Load(_) => {
-                ledger.rewind(|body| self.simulation.world().contains(body));
+        command.effects(|effect| self.note(effect));
+        Ok(reply)
+    }
+
+    fn note(&mut self, effect: Effect) {
+        match effect {
+            Effect::Teleported(body) => self.ledger.warp(body),
+            Effect::Redefined(body) => self.ledger.edit(body),
+            Effect::Edited(edit) => _ = self.changes.tiles.insert(edit.cell, edit.kind),
+            Effect::Switched(switch) => _ = self.changes.statics.insert(switch.id, switch.on),
+            Effect::Removed(_) | Effect::Saved => {}
+            Effect::Restored | Effect::Loaded => {
+                self.ledger.rewind(|body| self.simulation.world().contains(body));
                 (self.last_events, self.changes) = Default::default();
                 self.overlaps.forget();
                 self.timeline = self.timeline.wrapping_add(1);
             }
-            _ => {}
         }
-        Ok(reply)
     }
 
     /// Steps the world, working out only those of the larger arrays that are `wanted`.
@@ -172,7 +168,8 @@ impl Game {
         self.world().pose(body)?;
         let entry = self.ledger.entry(body);
         (entry.owner, entry.is_spawned, entry.budget) = (to, is_spawned, Budget::empty(self.ticks_run));
-        self.ledger.edit_and_warp(body);
+        self.ledger.edit(body);
+        self.ledger.warp(body);
         Ok(())
     }
 

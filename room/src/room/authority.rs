@@ -35,7 +35,12 @@ impl Player<'_> {
             Request::Query(query) => self.permit_query(query),
             Request::Send { to: Recipient::Backends, .. } => Ok(()),
             Request::Send { .. } => Err(forbidden("a player may send messages only to the backends")),
-            Request::Spawn(_) | Request::Watch(_) | Request::Level | Request::Describe | Request::Ping => Ok(()),
+            Request::Spawn(_)
+            | Request::SpawnWith(..)
+            | Request::Watch(_)
+            | Request::Level
+            | Request::Describe
+            | Request::Ping => Ok(()),
             _ => Err(forbidden("a player may not ask for this")),
         }
     }

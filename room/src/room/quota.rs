@@ -28,7 +28,7 @@ pub(super) fn of_request(request: &Request, world: &World, quota: u32) -> u32 {
             probes.iter().map(|probe| of_probe(probe, world).min(quota as usize + 1)).sum()
         }
         Request::Send { data, .. } => data.len().min(carom_proto::MAX_GAME_MESSAGE) / MESSAGE_BYTES,
-        Request::Spawn(_) | Request::Watch(_) => SEARCH_COST,
+        Request::Spawn(_) | Request::SpawnWith(..) | Request::Watch(_) => SEARCH_COST,
         Request::Query(Query::Bodies(_) | Query::Hash) | Request::Stats { .. } | Request::Contacts(_) => quota as usize,
         _ => 1,
     };

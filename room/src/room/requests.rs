@@ -105,7 +105,7 @@ impl Room {
     fn permit(&mut self, id: MemberId, request: &Request) -> Result<(), Fault> {
         let role = self.member(id)?.role;
         if role == Role::Backend {
-            let spawns = matches!(request, Request::Spawn(_));
+            let spawns = matches!(request, Request::Spawn(_) | Request::SpawnWith(..));
             return if spawns {
                 Err(Fault::new(Code::BadCommand, "a backend adds bodies and gives them"))
             } else {
@@ -139,7 +139,8 @@ impl Room {
                 return Ok(Reply::Snapshot(snapshot.to_first_format().unwrap_or_else(|| snapshot.to_bytes()).into()));
             }
             Request::Query(query) => return self.game.answer(&query),
-            Request::Spawn(spawn) => return self.spawn(id, spawn, now),
+            Request::Spawn(spawn) => return self.spawn(id, spawn, &[], now),
+            Request::SpawnWith(spawn, options) => return self.spawn(id, spawn, &options, now),
             Request::Stats { since } => return Ok(Reply::Stats(self.stats(since))),
             Request::Contacts(area) => return self.contacts_in(area),
             Request::Watch(watch) => self.watch(id, watch, now)?,

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use carom_core::{Aabb, BodyDef, Handle, Overlap, Pose, QueryFilter, Response, Shape, Vec2, Want, World, pair};
-use carom_proto::wire::{Command, Marker, MemberId, Place, Reply, Spawn};
+use carom_proto::wire::{BodyOption, Command, Marker, MemberId, Place, Reply, Spawn};
 use carom_proto::{Code, Fault};
 
 use super::authority::Player;
@@ -16,8 +16,14 @@ const TRIES: usize = 512;
 const PLAYER_GROUPS: u32 = 1 << 31;
 
 impl Room {
-    pub(super) fn spawn(&mut self, id: MemberId, Spawn { def, place }: Spawn, now: Instant) -> Result<Reply, Fault> {
-        let mut def = BodyDef::try_from(&def)?;
+    pub(super) fn spawn(
+        &mut self,
+        id: MemberId,
+        Spawn { def, place }: Spawn,
+        options: &[BodyOption],
+        now: Instant,
+    ) -> Result<Reply, Fault> {
+        let mut def = def.with(options)?;
         def.pose.at = Vec2::ZERO;
         def.group = if def.group == 0 { 0 } else { PLAYER_GROUPS | id };
         def.check()?;
@@ -27,9 +33,7 @@ impl Room {
         check_body(&def, matches!(place, Place::Attached(_)), player.rules)?;
         def.pose = player.find_pose(&def, &place, &mut self.random)?;
 
-        let Reply::Added(added) = self.game.apply(&Command::Add(vec![(&def).into()]))? else {
-            unreachable!("adding gives handles")
-        };
+        let Reply::Added(added) = self.game.apply(&Command::add([&def]))? else { unreachable!("adding gives handles") };
         let body = Handle::from(added[0]);
         if let Place::Attached(attachment) = place
             && let Err(fault) = self.game.apply(&Command::Attach(vec![(added[0], attachment)]))
@@ -149,7 +153,10 @@ fn is_blocked(def: &BodyDef) -> bool {
 
 fn check_body(def: &BodyDef, is_attached: bool, rules: &PlayerRules) -> Result<(), Fault> {
     check_shape(&def.shape, rules)?;
-    let problem = if def.layer & !rules.layers != 0 {
+    // An option that this function has no rule for could be a way to cheat.
+    let problem = if let Some(option) = BodyOption::beyond(def).first() {
+        format!("a player's body may not have `{}`", option.name())
+    } else if def.layer & !rules.layers != 0 {
         format!("a player's body may be only on the layers {:#x}", rules.layers)
     } else if is_attached {
         return if def.response == Response::Pass || is_blocked(def) {
