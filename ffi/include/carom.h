@@ -1296,7 +1296,7 @@ CAROM_API carom_status carom_world_switch_static(struct carom_world *world, uint
 ///
 /// In a live room it never waits: it gives all that the server has told since the last call as one step, which may
 /// span no tick or several. Call it every frame, or the server takes this client to be lagging. Once the session
-/// is over it gives `CAROM_DISCONNECTED`. A backend in a room that is set to be stepped steps it, and waits.
+/// is over it gives `CAROM_DISCONNECTED`. A backend that joined a paused room steps it, and waits, while it is paused.
 CAROM_API carom_status carom_world_step(struct carom_world *world, const struct carom_events **events);
 
 /// Where a body is, and what it is up against.

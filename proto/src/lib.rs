@@ -7,6 +7,7 @@
 
 #![forbid(unsafe_code)]
 
+mod balancer;
 pub mod client;
 mod convert;
 #[doc(hidden)]
@@ -15,10 +16,14 @@ pub mod frame;
 pub mod quic;
 #[doc(hidden)]
 pub mod server;
+#[doc(hidden)]
+pub mod spawn;
 mod stage;
 mod version;
 pub mod wire;
 
+#[doc(hidden)]
+pub use balancer::{Balancer, Changes};
 pub use stage::Stage;
 #[doc(hidden)]
 pub use version::{Read, Version};

@@ -62,6 +62,8 @@ pub enum Measure {
     RoomPanicked,
     /// A recording was given up, because the disk failed or fell behind.
     RecordingFailed,
+    /// A hook of a room's game logic gave an error that no client was waiting for.
+    LogicFailed,
 }
 
 impl Measure {

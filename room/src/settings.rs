@@ -92,6 +92,8 @@ pub struct PlayerRules {
     pub blocked_by: u32,
     /// Where a player may ask for its first body.
     pub spawn_at: Vec<SpawnPlace>,
+    /// The names or classes of the markers that a player may ask for besides the spawn markers, in any case.
+    pub markers: Vec<String>,
     /// The least time between two such spawns, so that respawning is no way to travel.
     pub respawn_ms: u32,
 }
@@ -109,6 +111,7 @@ impl Default for PlayerRules {
             layers: 1,
             blocked_by: u32::MAX,
             spawn_at: vec![SpawnPlace::Markers, SpawnPlace::Random],
+            markers: vec!["player".into()],
             respawn_ms: 1000,
         }
     }
@@ -119,7 +122,7 @@ impl Default for PlayerRules {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum SpawnPlace {
-    /// The level's markers whose name or class has "spawn" in it.
+    /// The level's markers whose name or class has "spawn" in it, and those in [`PlayerRules::markers`].
     Markers,
     /// A free spot that the server picks.
     Random,

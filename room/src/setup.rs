@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use carom_proto::{Fault, Stage};
 
-use crate::{MemberLimits, Observer, RecordingSink, RoomSettings, Stopwatch};
+use crate::{GameLogic, MemberLimits, Observer, RecordingSink, RoomSettings, Stopwatch};
 
 /// Gives the level of a name.
 pub type LevelFinder = Box<dyn Fn(&str) -> Result<Stage, Fault> + Send>;
@@ -20,6 +20,8 @@ pub struct Setup {
     pub settings: RoomSettings,
     /// Bounds on what each member can make it hold and do.
     pub limits: MemberLimits,
+    /// The rules of its game.
+    pub logic: Option<Box<dyn GameLogic>>,
     /// Makes the room private: it belongs to one backend, which steps it and may replace its world, and it ends with
     /// that connection. This finds the levels that the backend names.
     pub private: Option<LevelFinder>,
@@ -41,6 +43,7 @@ impl Setup {
             stage: stage.into(),
             settings: RoomSettings::default(),
             limits: MemberLimits::default(),
+            logic: None,
             private: None,
             recording: None,
             observer: Arc::new(()),

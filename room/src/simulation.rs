@@ -56,7 +56,7 @@ impl Simulation {
     }
 
     /// A [`Command::Move`] of one body.
-    pub(crate) fn move_by(&mut self, body: Handle, motion: wire::Move) -> Result<(), Fault> {
+    pub(crate) fn move_by(&mut self, body: Handle, motion: carom_core::Move) -> Result<(), Fault> {
         Ok(self.world.move_by(body, motion)?)
     }
 

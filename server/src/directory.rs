@@ -67,6 +67,8 @@ impl Directory {
         if is_private {
             let directory = self.clone();
             setup.private = Some(Box::new(move |level| directory.options.levels.named(level)));
+        } else {
+            setup.logic = options.logic.as_ref().and_then(|make| make(name));
         }
         (setup, level)
     }

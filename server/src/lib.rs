@@ -45,10 +45,11 @@ mod task;
 mod transport;
 
 pub use access::{Grant, Verifier};
+pub use carom_room;
 pub use carom_room::{Measure, Observer, PlayerRules, ReplayError, RoomSettings, RoomSummary, SpawnPlace, stage_of};
 pub use error::Error;
 pub use levels::Levels;
 pub use limits::Limits;
-pub use options::Options;
+pub use options::{LogicFactory, Options};
 pub use replay::Replay;
 pub use server::Server;

@@ -4,8 +4,13 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use carom_room::GameLogic;
+
 use crate::ops::Certificates;
 use crate::{Error, Levels, Limits, Observer, RoomSettings, Verifier};
+
+/// Makes the game logic of the room with this name, if it is to have any.
+pub type LogicFactory = Arc<dyn Fn(&str) -> Option<Box<dyn GameLogic>> + Send + Sync>;
 
 /// What a [`Server`](crate::Server) serves, to whom, and within what limits.
 #[derive(Clone)]
@@ -21,6 +26,8 @@ pub struct Options {
     pub open: bool,
     /// Receives measurements.
     pub observer: Arc<dyn Observer>,
+    /// Is asked as each room opens, except for private rooms.
+    pub logic: Option<LogicFactory>,
     /// How rooms run.
     pub room: RoomSettings,
     /// Replaces [`room`](Self::room) for the room of this name, or for all those named `NAME/…`.
@@ -42,6 +49,7 @@ impl Options {
             verifier: None,
             open: false,
             observer: Arc::new(()),
+            logic: None,
             room: RoomSettings::default(),
             rooms: BTreeMap::new(),
             limits: Limits::default(),

@@ -42,10 +42,14 @@ pub(crate) async fn run(
     listing: Listing,
     mut inbox: UnboundedReceiver<Notice>,
 ) {
-    let (setup, level) = directory.setup_of(&name, is_private);
-    listing.summary().level = level.into();
+    let (home, entry, room_name) = (directory.clone(), listing.clone(), name.clone());
+    let open = move || {
+        let (setup, level) = home.setup_of(&room_name, is_private);
+        entry.summary().level = level.into();
+        Room::open(setup, now())
+    };
     // The first room on a level also encodes it, which for a large level is not light.
-    let mut room = match off_thread(move || Room::open(setup, now())).await {
+    let mut room = match off_thread(open).await {
         Ok(room) => Box::new(room),
         Err(fault) => {
             tracing::error!(room = name, reason = fault.message, "room could not start");

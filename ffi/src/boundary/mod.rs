@@ -12,7 +12,7 @@ pub use pointers::{array, array_mut, c_string, give_box, need, optional_text, te
 #[cfg(test)]
 pub use status::carom_last_error;
 pub(crate) use status::refuse;
-pub use status::{Failure, Outcome, carom_status};
+pub use status::{Failure, Outcome, carom_status, status_of};
 
 /// Runs the body of an exported function, if this thread's arithmetic is fit for it.
 #[inline]

@@ -4,8 +4,8 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::ffi::c_char;
 
-use carom_core::ErrorCode;
 use carom_levels::ErrorKind;
+use carom_proto::{Code, Fault};
 
 /// What came of a call. After anything but `CAROM_OK`, `carom_last_error` names the cause, and the call has written
 /// no result and changed nothing.
@@ -95,15 +95,23 @@ impl Failure {
 impl From<carom_core::Error> for Failure {
     #[cold]
     fn from(error: carom_core::Error) -> Self {
-        let status = match error.code() {
-            ErrorCode::OutOfRange => carom_status::CAROM_OUT_OF_RANGE,
-            ErrorCode::BadShape => carom_status::CAROM_BAD_SHAPE,
-            ErrorCode::StaleHandle => carom_status::CAROM_STALE_HANDLE,
-            ErrorCode::TooOld => carom_status::CAROM_TOO_OLD,
-            ErrorCode::BadData => carom_status::CAROM_BAD_DATA,
-            _ => carom_status::CAROM_BAD_COMMAND,
-        };
-        Self::new(status, error)
+        let fault = Fault::from(error);
+        Self::new(status_of(fault.code), fault.message)
+    }
+}
+
+pub fn status_of(code: Code) -> carom_status {
+    match code {
+        Code::OutOfRange | Code::TooLarge => carom_status::CAROM_OUT_OF_RANGE,
+        Code::BadShape => carom_status::CAROM_BAD_SHAPE,
+        Code::StaleHandle => carom_status::CAROM_STALE_HANDLE,
+        Code::TooOld => carom_status::CAROM_TOO_OLD,
+        Code::BadCommand | Code::Cancelled => carom_status::CAROM_BAD_COMMAND,
+        Code::BadData => carom_status::CAROM_BAD_DATA,
+        Code::Version => carom_status::CAROM_WRONG_VERSION,
+        Code::Unauthorized | Code::Forbidden => carom_status::CAROM_FORBIDDEN,
+        Code::Full | Code::Busy => carom_status::CAROM_BUSY,
+        _ => carom_status::CAROM_DISCONNECTED,
     }
 }
 

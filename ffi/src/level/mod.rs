@@ -46,10 +46,9 @@ impl carom_level {
 
     /// Where the marker with this name is, or without one the first spawn marker.
     pub fn marker(&self, name: Option<&str>) -> Outcome<Vec2> {
-        let says_spawn = |text: &str| text.to_ascii_lowercase().contains("spawn");
         let is_wanted = |marker: &Named| match name {
             Some(name) => marker.name.eq_ignore_ascii_case(name),
-            None => says_spawn(&marker.name) || says_spawn(&marker.class),
+            None => carom_proto::spawn::is_spawn_marker(&marker.name, &marker.class),
         };
         match self.listing().markers().find(|(marker, _)| is_wanted(marker)) {
             Some((_, at)) => Ok(at),

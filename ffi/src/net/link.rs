@@ -52,7 +52,7 @@ impl Link {
 
     /// Backends: adds bodies whose positions have been worked out, and attaches those that start so.
     pub fn add_located(&self, bodies: &[NewBody<'_>]) -> Outcome<Vec<Handle>> {
-        let add = wire::Command::Add(bodies.iter().map(|new| (&new.def).into()).collect());
+        let add = wire::Command::add(bodies.iter().map(|new| &new.def));
         let Reply::Added(added) = self.wait_for(Request::Command(add))? else { return unexpected() };
         let links: Vec<_> =
             added.iter().zip(bodies).filter_map(|(&body, new)| Some((body, attachment(new)?))).collect();

@@ -3,33 +3,38 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::OnceLock;
 
-use carom_client::wire::{self, Presence, Reply, Request, Spawn, Step};
+use carom_client::wire::{self, Presence, Reply, Request, Step};
 use carom_client::{Code, Event, Fault, Pending, Place, Role, Stage, Tick};
 use carom_core::{BodyDef, BodyState, Contact, Error, Handle, Hit, Move, Settings, World};
+use carom_proto::Balancer;
 
 use super::link::{Link, attachment};
-use super::merge::MergedContacts;
+use super::private::converted;
 use super::seen::Seen;
-use super::wire::{status_of, unexpected};
-use crate::boundary::Outcome;
+use super::wire::unexpected;
+use crate::boundary::{Outcome, status_of};
 use crate::level::carom_level;
 use crate::world::carom_notice_kind::*;
 use crate::world::{Command, Engine, NewBody, Notices, Results, Start, View, carom_events, locate};
 
 /// A request that nothing waits for. Its answer may become a notice.
 struct Asked {
+    name: &'static str,
     answer: Pending<Reply>,
-    /// For `carom_world_add_later`: the body's definition, and what a backend has yet to attach it to.
-    adding: Option<(BodyDef, Option<wire::Attachment>)>,
+    adding: Option<Adding>,
 }
+
+/// For `carom_world_add_later`: the body's definition, and what a backend has yet to attach it to.
+type Adding = (BodyDef, Option<wire::Attachment>);
 
 pub struct Live {
     link: Link,
     stage: Stage,
     settings: Settings,
-    is_backend: bool,
-    /// Whether the room ticks only when a backend steps it.
-    is_stepped: bool,
+    role: Role,
+    /// Whether it is a backend that found the room paused. One that did not must not run a room which an operator pauses.
+    is_stepper: bool,
+    is_paused: bool,
     tick: u64,
     has_joined: bool,
     ended: Option<Fault>,
@@ -37,7 +42,8 @@ pub struct Live {
     fresh: BTreeMap<Handle, BodyDef>,
     /// The server's world with its history, fetched at a step's first query of the past.
     past: OnceLock<World>,
-    merged: MergedContacts,
+    /// A frame may see no tick or several, which must read as one step.
+    merged: Balancer,
     has_moved: BTreeSet<Handle>,
     contacts: [Vec<Contact>; 3],
     hits: Vec<Hit>,
@@ -53,15 +59,16 @@ impl Live {
             link,
             stage,
             settings: welcome.settings.into(),
-            is_backend: role == Role::Backend,
-            is_stepped: welcome.paused,
+            role,
+            is_stepper: role == Role::Backend && welcome.paused,
+            is_paused: welcome.paused,
             tick: welcome.tick,
             has_joined: false,
             ended: None,
             asked: VecDeque::new(),
             fresh: BTreeMap::new(),
             past: OnceLock::new(),
-            merged: MergedContacts::default(),
+            merged: Balancer::default(),
             has_moved: BTreeSet::new(),
             contacts: Default::default(),
             hits: Vec::new(),
@@ -80,8 +87,13 @@ impl Live {
     /// Sends a request without waiting.
     pub fn ask(&mut self, request: Request) -> Outcome {
         self.check_open()?;
-        self.asked.push_back(Asked { answer: self.link.request(request), adding: None });
+        request.check_role(self.role)?;
+        self.send(request, None);
         Ok(())
+    }
+
+    fn send(&mut self, request: Request, adding: Option<Adding>) {
+        self.asked.push_back(Asked { name: request.name(), answer: self.link.request(request), adding });
     }
 
     fn check_open(&self) -> Outcome {
@@ -109,7 +121,7 @@ impl Live {
             match self.link.spawn(&new.def, place_of(new)).wait() {
                 Ok(body) => spawned.push(body),
                 Err(fault) => {
-                    self.link.command(Command::Remove(&spawned).into());
+                    self.link.command(Command::Remove(spawned.into_iter().map(Into::into).collect()));
                     return Err(fault.into());
                 }
             }
@@ -117,22 +129,30 @@ impl Live {
         Ok(spawned)
     }
 
+    fn take_news(&mut self, notices: &mut Notices) {
+        self.take_answers(notices);
+        while let Some(event) = self.link.poll() {
+            self.take_event(event, notices);
+        }
+    }
+
     fn take_answers(&mut self, notices: &mut Notices) {
         while let Some(answer) = self.asked.front_mut().and_then(|asked| asked.answer.try_take()) {
-            let adding = self.asked.pop_front().and_then(|asked| asked.adding);
+            let Some(Asked { name, adding, .. }) = self.asked.pop_front() else { return };
             let user = adding.as_ref().map_or(0, |(def, _)| def.user);
             match (answer, adding) {
                 (Ok(Reply::Spawned(info)), _) => notices.of_body(CAROM_NOTICE_ADDED, info.state.body.into(), user),
                 (Ok(Reply::Added(added)), Some((def, attachment))) if !added.is_empty() => {
                     if let Some(attachment) = attachment {
-                        let attach = Request::Command(wire::Command::Attach(vec![(added[0], attachment)]));
-                        self.asked.push_back(Asked { answer: self.link.request(attach), adding: None });
+                        self.send(Request::Command(Command::Attach(vec![(added[0], attachment)])), None);
                     }
                     self.note_added(added[0].into(), def);
                     notices.of_body(CAROM_NOTICE_ADDED, added[0].into(), user);
                 }
                 (Ok(_), _) => {}
-                (Err(fault), _) => note_refusal(notices, &fault, user),
+                (Err(Fault { code, message }), _) => {
+                    note_refusal(notices, &Fault::new(code, format!("`{name}` was refused: {message}")), user);
+                }
             }
         }
     }
@@ -172,7 +192,8 @@ impl Live {
 
     fn take_tick(&mut self, tick: &Tick, notices: &mut Notices) {
         self.tick = tick.tick;
-        self.merged.push(&tick.entered, &tick.exited);
+        self.is_paused = tick.paused;
+        self.merged.add(&tick.entered, &tick.exited);
         self.hits.extend(&tick.hits);
         self.has_moved.extend(tick.moved.iter().map(|state| state.body));
         for &body in &tick.appeared {
@@ -205,7 +226,7 @@ fn place_of(new: &NewBody<'_>) -> Place {
 
 impl Engine for Live {
     fn add(&mut self, mut bodies: Vec<NewBody<'_>>, level: &carom_level) -> Outcome<Vec<Handle>> {
-        if !self.is_backend {
+        if self.role != Role::Backend {
             return self.spawn_all(&bodies);
         }
         bodies.iter_mut().try_for_each(|new| self.locate(new, level))?;
@@ -216,45 +237,46 @@ impl Engine for Live {
 
     fn add_later(&mut self, mut new: NewBody<'_>, level: &carom_level, _: &mut Notices) -> Outcome {
         self.check_open()?;
-        let request = if self.is_backend {
+        let request = if self.role == Role::Backend {
             self.locate(&mut new, level)?;
-            Request::Command(wire::Command::Add(vec![(&new.def).into()]))
+            Request::Command(Command::add([&new.def]))
         } else {
-            Request::Spawn(Spawn { def: (&new.def).into(), place: place_of(&new) })
+            Request::spawn(&new.def, place_of(&new))
         };
         let attachment = attachment(&new);
-        self.asked.push_back(Asked { answer: self.link.request(request), adding: Some((new.def, attachment)) });
+        request.check_role(self.role)?;
+        self.send(request, Some((new.def, attachment)));
         Ok(())
     }
 
-    fn apply(&mut self, command: Command<'_>) -> Outcome {
-        match command {
-            Command::Move(bodies, moves) if !self.is_backend => {
-                moves.iter().try_for_each(|&motion| Move::from(motion).check())?;
-                for (&body, &motion) in bodies.iter().zip(moves) {
-                    self.link.move_by(body, motion.into())?;
-                    self.has_moved.insert(body);
+    fn apply(&mut self, command: Command) -> Outcome {
+        match &command {
+            Command::Move(moves) if self.role != Role::Backend => {
+                moves.iter().try_for_each(|&(_, motion)| Move::from(motion).check())?;
+                for &(body, motion) in moves {
+                    self.link.move_by(body.into(), motion.into())?;
+                    self.has_moved.insert(body.into());
                 }
                 return Ok(());
             }
-            Command::Remove(bodies) => bodies.iter().for_each(|body| _ = self.fresh.remove(body)),
+            Command::Remove(bodies) => bodies.iter().for_each(|&body| _ = self.fresh.remove(&body.into())),
             _ => {}
         }
-        self.ask(Request::Command(command.into()))
+        self.ask(Request::Command(command))
     }
 
     fn step(&mut self, results: &mut Results) -> Outcome {
         self.check_open()?;
-        if self.is_stepped && self.is_backend {
-            self.link.step_room(Step::default())?;
-        }
         self.past.take();
         self.hits.clear();
-        self.take_answers(&mut results.notices);
-        while let Some(event) = self.link.poll() {
-            self.take_event(event, &mut results.notices);
+        self.take_news(&mut results.notices);
+        if self.is_stepper && self.is_paused && self.ended.is_none() {
+            self.link.step_room(Step::default())?;
+            self.take_news(&mut results.notices);
         }
-        self.contacts = self.merged.finish();
+        let stayed = self.merged.stayed();
+        let changes = self.merged.take();
+        self.contacts = [changes.entered, stayed, changes.exited].map(converted);
         let has_moved = std::mem::take(&mut self.has_moved).into_iter();
         let moved =
             self.link.view(|mirror, _| has_moved.filter_map(|body| Some(mirror.body(body)?.predicted())).collect());

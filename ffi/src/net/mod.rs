@@ -6,7 +6,6 @@ mod session;
 
 mod link;
 mod live;
-mod merge;
 mod private;
 mod seen;
 mod wire;

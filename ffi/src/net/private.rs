@@ -35,7 +35,7 @@ impl Private {
     }
 }
 
-fn converted<T: Into<U>, U>(items: Vec<T>) -> Vec<U> {
+pub fn converted<T: Into<U>, U>(items: Vec<T>) -> Vec<U> {
     items.into_iter().map(Into::into).collect()
 }
 
@@ -48,9 +48,9 @@ impl Engine for Private {
         self.link.add_located(&bodies)
     }
 
-    fn apply(&mut self, command: Command<'_>) -> Outcome {
+    fn apply(&mut self, command: Command) -> Outcome {
         self.copy.take();
-        Ok(self.link.command(command.into()).wait()?)
+        Ok(self.link.command(command).wait()?)
     }
 
     fn step(&mut self, results: &mut Results) -> Outcome {

@@ -4,7 +4,8 @@ use std::iter;
 use std::mem::MaybeUninit;
 
 use carom_core::limits::MAX_ATTACH_DEPTH;
-use carom_core::{BodyDef, Handle, Overlap, QueryFilter, Response, Want, World};
+use carom_core::{BodyDef, Handle, Response, World};
+use carom_proto::spawn::put_on_marker;
 
 use super::{NewBody, Start, carom_body_def, carom_world, change};
 use crate::boundary::{Outcome, array_mut, carom_status, refuse};
@@ -73,14 +74,7 @@ pub fn locate(world: &World, NewBody { def, start }: &mut NewBody<'_>, level: &c
         Start::AtPose => {}
         Start::AtAnchor(anchor) => def.pose.at = world.pose(anchor)?.at,
         Start::Attached(parent) => check_can_follow(world, def, parent)?,
-        Start::AtMarker(name) => {
-            def.pose.at = level.marker(name)?;
-            let query = world.query(QueryFilter::default().mask(def.mask))?;
-            if query.overlap(&def.shape, def.pose, Want::All)?.iter().any(Overlap::is_solid) {
-                let height = def.shape.bounds(def.pose).max.y - def.pose.at.y;
-                def.pose.at += world.settings().up * height;
-            }
-        }
+        Start::AtMarker(name) => _ = put_on_marker(world, def, level.marker(name)?)?,
     }
     Ok(())
 }

@@ -2,7 +2,8 @@
 
 use std::iter::zip;
 
-use carom_core::StaticId;
+use carom_core::Move;
+use carom_proto::wire::{self, Attachment, Flight, Switch, TileEdit};
 
 use super::commands::carom_move;
 use super::{Command, carom_world, change};
@@ -18,6 +19,15 @@ macro_rules! arrays {
     };
 }
 
+fn handles(bodies: &[carom_body]) -> Vec<wire::Handle> {
+    bodies.iter().map(|body| body.core().into()).collect()
+}
+
+/// Pairs each body with its value, as a command has them.
+fn each<T: Into<U>, U>(bodies: &[carom_body], values: impl IntoIterator<Item = T>) -> Vec<(wire::Handle, U)> {
+    zip(bodies, values).map(|(body, value)| (body.core().into(), value.into())).collect()
+}
+
 /// `carom_world_move` for each index.
 ///
 /// Each `_many` function does all of its work or none, except that a player's moves stop at the first that is refused.
@@ -31,7 +41,8 @@ pub unsafe extern "C" fn carom_world_move_many(
     change(world, |world| {
         arrays!(count; bodies, moves);
         carom_move::check_flags(moves)?;
-        world.engine.apply(Command::Move(Plain::cores(bodies), moves))
+        let command = || Command::Move(each(bodies, moves.iter().map(|&motion| Move::from(motion))));
+        world.engine.apply_directly(|world| world.move_many(Plain::cores(bodies), moves), command)
     })
 }
 
@@ -45,7 +56,8 @@ pub unsafe extern "C" fn carom_world_place_many(
 ) -> carom_status {
     change(world, |world| {
         arrays!(count; bodies, positions);
-        world.engine.apply(Command::Place(Plain::cores(bodies), Plain::cores(positions)))
+        let command = || Command::Place(each(bodies, positions.iter().map(|at| at.core())));
+        world.engine.apply_directly(|world| world.place_many(Plain::cores(bodies), Plain::cores(positions)), command)
     })
 }
 
@@ -59,7 +71,8 @@ pub unsafe extern "C" fn carom_world_place_pose_many(
 ) -> carom_status {
     change(world, |world| {
         arrays!(count; bodies, poses);
-        world.engine.apply(Command::PlacePose(Plain::cores(bodies), Plain::cores(poses)))
+        let command = || Command::PlacePose(each(bodies, poses.iter().map(|pose| pose.core())));
+        world.engine.apply_directly(|world| world.place_pose_many(Plain::cores(bodies), Plain::cores(poses)), command)
     })
 }
 
@@ -72,7 +85,7 @@ pub unsafe extern "C" fn carom_world_remove_many(
 ) -> carom_status {
     change(world, |world| {
         arrays!(count; bodies);
-        world.engine.apply(Command::Remove(Plain::cores(bodies)))
+        world.engine.apply(Command::Remove(handles(bodies)))
     })
 }
 
@@ -87,8 +100,8 @@ pub unsafe extern "C" fn carom_world_set_filter_many(
 ) -> carom_status {
     change(world, |world| {
         arrays!(count; bodies, layers, masks);
-        let filters: Vec<_> = zip(layers, masks).map(|(&layer, &mask)| [layer, mask]).collect();
-        world.engine.apply(Command::SetFilter(Plain::cores(bodies), &filters))
+        let filters = zip(layers, masks).map(|(&layer, &mask)| [layer, mask]);
+        world.engine.apply(Command::SetFilter(each(bodies, filters)))
     })
 }
 
@@ -102,7 +115,7 @@ pub unsafe extern "C" fn carom_world_set_group_many(
 ) -> carom_status {
     change(world, |world| {
         arrays!(count; bodies, groups);
-        world.engine.apply(Command::SetGroup(Plain::cores(bodies), groups))
+        world.engine.apply(Command::SetGroup(each(bodies, groups.iter().copied())))
     })
 }
 
@@ -116,7 +129,7 @@ pub unsafe extern "C" fn carom_world_set_user_many(
 ) -> carom_status {
     change(world, |world| {
         arrays!(count; bodies, users);
-        world.engine.apply(Command::SetUser(Plain::cores(bodies), users))
+        world.engine.apply(Command::SetUser(each(bodies, users.iter().copied())))
     })
 }
 
@@ -132,7 +145,7 @@ pub unsafe extern "C" fn carom_world_set_shape_many(
         arrays!(count; bodies, shapes);
         // SAFETY: it asks for valid shapes too.
         let shapes: Vec<_> = shapes.iter().map(|shape| unsafe { shape.to_core() }).collect::<Outcome<_>>()?;
-        world.engine.apply(Command::SetShape(Plain::cores(bodies), &shapes))
+        world.engine.apply(Command::SetShape(each(bodies, &shapes)))
     })
 }
 
@@ -147,8 +160,9 @@ pub unsafe extern "C" fn carom_world_attach_many(
 ) -> carom_status {
     change(world, |world| {
         arrays!(count; children, parents, offsets);
-        let parents: Vec<_> = zip(parents, offsets).map(|(parent, offset)| (parent.core(), offset.core())).collect();
-        world.engine.apply(Command::Attach(Plain::cores(children), &parents))
+        let attachments = zip(parents, offsets)
+            .map(|(parent, offset)| Attachment { parent: parent.core().into(), offset: offset.core().into() });
+        world.engine.apply(Command::Attach(each(children, attachments)))
     })
 }
 
@@ -161,7 +175,7 @@ pub unsafe extern "C" fn carom_world_detach_many(
 ) -> carom_status {
     change(world, |world| {
         arrays!(count; children);
-        world.engine.apply(Command::Detach(Plain::cores(children)))
+        world.engine.apply(Command::Detach(handles(children)))
     })
 }
 
@@ -176,8 +190,8 @@ pub unsafe extern "C" fn carom_world_set_velocity_many(
 ) -> carom_status {
     change(world, |world| {
         arrays!(count; balls, velocities, spins);
-        let flights: Vec<_> = zip(velocities, spins).map(|(velocity, &spin)| (velocity.core(), spin)).collect();
-        world.engine.apply(Command::SetVelocity(Plain::cores(balls), &flights))
+        let flights = zip(velocities, spins).map(|(velocity, &spin)| Flight { velocity: velocity.core().into(), spin });
+        world.engine.apply(Command::SetVelocity(each(balls, flights)))
     })
 }
 
@@ -191,7 +205,7 @@ pub unsafe extern "C" fn carom_world_apply_impulse_many(
 ) -> carom_status {
     change(world, |world| {
         arrays!(count; balls, impulses);
-        world.engine.apply(Command::Impulse(Plain::cores(balls), Plain::cores(impulses)))
+        world.engine.apply(Command::Impulse(each(balls, impulses.iter().map(|impulse| impulse.core()))))
     })
 }
 
@@ -205,7 +219,8 @@ pub unsafe extern "C" fn carom_world_set_tile_many(
 ) -> carom_status {
     change(world, |world| {
         arrays!(count; cells, kinds);
-        world.engine.apply(Command::SetTile(Plain::cores(cells), kinds))
+        let edits = zip(cells, kinds).map(|(cell, &kind)| TileEdit { cell: cell.core(), kind });
+        world.engine.apply(Command::SetTile(edits.collect()))
     })
 }
 
@@ -219,7 +234,6 @@ pub unsafe extern "C" fn carom_world_switch_static_many(
 ) -> carom_status {
     change(world, |world| {
         arrays!(count; ids, on);
-        let ids: Vec<_> = ids.iter().copied().map(StaticId).collect();
-        world.engine.apply(Command::Switch(&ids, on))
+        world.engine.apply(Command::Switch(zip(ids, on).map(|(&id, &on)| Switch { id, on }).collect()))
     })
 }

@@ -1,6 +1,7 @@
 //! Commands on one body, cell or static.
 
-use carom_core::{Move, StaticId};
+use carom_core::Move;
+use carom_proto::wire::{self, Attachment, Flight, Switch, TileEdit};
 
 use super::{Command, carom_world, change};
 use crate::boundary::{Outcome, carom_status, check_flags, need};
@@ -35,9 +36,12 @@ impl From<carom_move> for Move {
     }
 }
 
-#[inline]
-fn apply(world: Option<&mut carom_world>, command: Command<'_>) -> carom_status {
-    change(world, |world| world.engine.apply(command))
+fn one<T>(body: carom_body, value: T) -> Vec<(wire::Handle, T)> {
+    vec![(body.core().into(), value)]
+}
+
+fn apply(world: Option<&mut carom_world>, command: impl FnOnce() -> Command) -> carom_status {
+    change(world, |world| world.engine.apply(command()))
 }
 
 /// Asks for a swept move, which the next step makes. Several moves of one body are made in turn.
@@ -51,14 +55,16 @@ pub extern "C" fn carom_world_move(
 ) -> carom_status {
     change(world, |world| {
         carom_move::check_flags(&[motion])?;
-        world.engine.apply(Command::Move(&[body.core()], &[motion]))
+        let command = || Command::Move(one(body, Move::from(motion).into()));
+        world.engine.apply_directly(|world| world.move_by(body.core(), motion), command)
     })
 }
 
 /// Teleports a body, meeting nothing on the way. It cancels the body's waiting moves.
 #[unsafe(no_mangle)]
 pub extern "C" fn carom_world_place(world: Option<&mut carom_world>, body: carom_body, at: carom_vec2) -> carom_status {
-    apply(world, Command::Place(&[body.core()], &[at.core()]))
+    let command = || Command::Place(one(body, at.core().into()));
+    change(world, |world| world.engine.apply_directly(|world| world.place(body.core(), at.core()), command))
 }
 
 /// Like `carom_world_place`, with an angle.
@@ -68,13 +74,15 @@ pub extern "C" fn carom_world_place_pose(
     body: carom_body,
     pose: carom_pose,
 ) -> carom_status {
-    apply(world, Command::PlacePose(&[body.core()], &[pose.core()]))
+    let command = || Command::PlacePose(one(body, pose.core().into()));
+    change(world, |world| world.engine.apply_directly(|world| world.place_pose(body.core(), pose.core()), command))
 }
 
 /// Removes a body. The next step reports an exit for each of its contacts. Bodies attached to it stay where they are.
 #[unsafe(no_mangle)]
 pub extern "C" fn carom_world_remove(world: Option<&mut carom_world>, body: carom_body) -> carom_status {
-    apply(world, Command::Remove(&[body.core()]))
+    let command = || Command::Remove(vec![body.core().into()]);
+    change(world, |world| world.engine.apply_directly(|world| world.remove(body.core()), command))
 }
 
 /// Changes the layers that a body is on, and those that it meets.
@@ -85,19 +93,19 @@ pub extern "C" fn carom_world_set_filter(
     layer: u32,
     mask: u32,
 ) -> carom_status {
-    apply(world, Command::SetFilter(&[body.core()], &[[layer, mask]]))
+    apply(world, || Command::SetFilter(one(body, [layer, mask])))
 }
 
 /// Changes a body's group.
 #[unsafe(no_mangle)]
 pub extern "C" fn carom_world_set_group(world: Option<&mut carom_world>, body: carom_body, group: u32) -> carom_status {
-    apply(world, Command::SetGroup(&[body.core()], &[group]))
+    apply(world, || Command::SetGroup(one(body, group)))
 }
 
 /// Changes a body's user data.
 #[unsafe(no_mangle)]
 pub extern "C" fn carom_world_set_user(world: Option<&mut carom_world>, body: carom_body, user: u64) -> carom_status {
-    apply(world, Command::SetUser(&[body.core()], &[user]))
+    apply(world, || Command::SetUser(one(body, user)))
 }
 
 /// Changes a body's shape, about the same origin. To see first whether it fits, use `carom_world_overlap`.
@@ -110,7 +118,7 @@ pub unsafe extern "C" fn carom_world_set_shape(
     change(world, |world| {
         // SAFETY: the header asks for valid shapes.
         let shape = unsafe { need("shape", shape)?.to_core() }?;
-        world.engine.apply(Command::SetShape(&[body.core()], &[shape]))
+        world.engine.apply(Command::SetShape(one(body, (&shape).into())))
     })
 }
 
@@ -124,13 +132,15 @@ pub extern "C" fn carom_world_attach(
     parent: carom_body,
     offset: carom_pose,
 ) -> carom_status {
-    apply(world, Command::Attach(&[child.core()], &[(parent.core(), offset.core())]))
+    let (parent, offset) = (parent.core(), offset.core());
+    let command = || Command::Attach(one(child, Attachment { parent: parent.into(), offset: offset.into() }));
+    change(world, |world| world.engine.apply_directly(|world| world.attach(child.core(), parent, offset), command))
 }
 
 /// Lets an attached body go, where it is.
 #[unsafe(no_mangle)]
 pub extern "C" fn carom_world_detach(world: Option<&mut carom_world>, child: carom_body) -> carom_status {
-    apply(world, Command::Detach(&[child.core()]))
+    apply(world, || Command::Detach(vec![child.core().into()]))
 }
 
 /// Sets a ball's velocity in units a second, and its spin in degrees a second.
@@ -141,7 +151,7 @@ pub extern "C" fn carom_world_set_velocity(
     velocity: carom_vec2,
     spin: f32,
 ) -> carom_status {
-    apply(world, Command::SetVelocity(&[ball.core()], &[(velocity.core(), spin)]))
+    apply(world, || Command::SetVelocity(one(ball, Flight { velocity: velocity.core().into(), spin })))
 }
 
 /// Adds `impulse` over its mass to a ball's velocity, as a plunger does.
@@ -151,17 +161,17 @@ pub extern "C" fn carom_world_apply_impulse(
     ball: carom_body,
     impulse: carom_vec2,
 ) -> carom_status {
-    apply(world, Command::Impulse(&[ball.core()], &[impulse.core()]))
+    apply(world, || Command::Impulse(one(ball, impulse.core().into())))
 }
 
 /// Puts a kind in a cell, in this world alone.
 #[unsafe(no_mangle)]
 pub extern "C" fn carom_world_set_tile(world: Option<&mut carom_world>, cell: carom_cell, kind: u8) -> carom_status {
-    apply(world, Command::SetTile(&[cell.core()], &[kind]))
+    apply(world, || Command::SetTile(vec![TileEdit { cell: cell.core(), kind }]))
 }
 
 /// Switches a static off or on again, in this world alone. Nothing meets one that is off.
 #[unsafe(no_mangle)]
 pub extern "C" fn carom_world_switch_static(world: Option<&mut carom_world>, id: u32, on: bool) -> carom_status {
-    apply(world, Command::Switch(&[StaticId(id)], &[on]))
+    apply(world, || Command::Switch(vec![Switch { id, on }]))
 }

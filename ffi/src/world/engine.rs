@@ -4,32 +4,12 @@
 
 use std::any::Any;
 
-use carom_core::{BodyDef, BodyState, Handle, Pose, Settings, Shape, Snapshot, StaticId, Target, Vec2, World};
+use carom_core::{BodyDef, BodyState, Handle, Pose, Settings, Target, World};
+use carom_proto::wire::Command;
 
-use super::commands::carom_move;
 use super::{NewBody, Notices, Results, carom_notice_kind};
-use crate::boundary::{Outcome, refuse};
+use crate::boundary::{Failure, Outcome, refuse, status_of};
 use crate::level::carom_level;
-
-/// A change to a world. The slices of one command have one length.
-#[derive(Clone, Copy)]
-pub enum Command<'a> {
-    Remove(&'a [Handle]),
-    Place(&'a [Handle], &'a [Vec2]),
-    PlacePose(&'a [Handle], &'a [Pose]),
-    Move(&'a [Handle], &'a [carom_move]),
-    SetFilter(&'a [Handle], &'a [[u32; 2]]),
-    SetGroup(&'a [Handle], &'a [u32]),
-    SetUser(&'a [Handle], &'a [u64]),
-    SetShape(&'a [Handle], &'a [Shape]),
-    Attach(&'a [Handle], &'a [(Handle, Pose)]),
-    Detach(&'a [Handle]),
-    SetVelocity(&'a [Handle], &'a [(Vec2, f32)]),
-    Impulse(&'a [Handle], &'a [Vec2]),
-    SetTile(&'a [[i32; 2]], &'a [u8]),
-    Switch(&'a [StaticId], &'a [bool]),
-    Restore(&'a [u8]),
-}
 
 pub trait Engine: Any + Send + Sync {
     fn add(&mut self, bodies: Vec<NewBody<'_>>, level: &carom_level) -> Outcome<Vec<Handle>>;
@@ -41,7 +21,7 @@ pub trait Engine: Any + Send + Sync {
         }
         Ok(())
     }
-    fn apply(&mut self, command: Command<'_>) -> Outcome;
+    fn apply(&mut self, command: Command) -> Outcome;
     fn step(&mut self, results: &mut Results) -> Outcome;
     fn settings(&self) -> Settings;
     fn hash(&self) -> Outcome<u64>;
@@ -61,6 +41,19 @@ impl dyn Engine {
     pub fn look(&self, into_the_past: bool, look: impl FnOnce(View<'_>) -> Outcome) -> Outcome {
         let mut look = Some(look);
         self.lend(into_the_past, &mut |view| look.take().map_or(Ok(()), |look| look(view)))
+    }
+
+    /// Gives a command that games give every frame. In this process `direct` does the same, with no copy.
+    #[inline]
+    pub fn apply_directly(
+        &mut self,
+        direct: impl FnOnce(&mut World) -> carom_core::Result<()>,
+        command: impl FnOnce() -> Command,
+    ) -> Outcome {
+        match (self as &mut dyn Any).downcast_mut() {
+            Some(world) => Ok(direct(world)?),
+            None => self.apply(command()),
+        }
     }
 
     /// The core's world, for what only one in this process can do.
@@ -115,30 +108,9 @@ impl Engine for World {
         super::add::add_here(self, bodies, level)
     }
 
-    fn apply(&mut self, command: Command<'_>) -> Outcome {
-        Ok(match command {
-            // One at a time is common, and quicker than a batch of one.
-            Command::Remove(&[body]) => self.remove(body),
-            Command::Place(&[body], &[at]) => self.place(body, at),
-            Command::Move(&[body], &[motion]) => self.move_by(body, motion),
-            Command::Attach(&[child], &[(parent, offset)]) => self.attach(child, parent, offset),
-
-            Command::Remove(bodies) => self.remove_many(bodies),
-            Command::Place(bodies, positions) => self.place_many(bodies, positions),
-            Command::PlacePose(bodies, poses) => self.place_pose_many(bodies, poses),
-            Command::Move(bodies, moves) => self.move_many(bodies, moves),
-            Command::SetFilter(bodies, filters) => self.set_filter_many(bodies, filters),
-            Command::SetGroup(bodies, groups) => self.set_group_many(bodies, groups),
-            Command::SetUser(bodies, users) => self.set_user_many(bodies, users),
-            Command::SetShape(bodies, shapes) => self.set_shape_many(bodies, shapes),
-            Command::Attach(children, parents) => self.attach_many(children, parents),
-            Command::Detach(children) => self.detach_many(children),
-            Command::SetVelocity(balls, velocities) => self.set_velocity_many(balls, velocities),
-            Command::Impulse(balls, impulses) => self.apply_impulse_many(balls, impulses),
-            Command::SetTile(cells, kinds) => self.set_tile_many(cells, kinds),
-            Command::Switch(statics, on) => self.switch_static_many(statics, on),
-            Command::Restore(bytes) => self.restore(&Snapshot::from_bytes(bytes)?),
-        }?)
+    fn apply(&mut self, command: Command) -> Outcome {
+        let outcome = command.run(self, &mut None);
+        outcome.map(drop).map_err(|fault| Failure::new(status_of(fault.code), fault.message))
     }
 
     fn step(&mut self, results: &mut Results) -> Outcome {

@@ -29,7 +29,8 @@ mod engine;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use body_def::{NewBody, Start, carom_body_def};
-pub use engine::{Command, Engine, View};
+pub use carom_proto::wire::Command;
+pub use engine::{Engine, View};
 pub use notice::{Notices, carom_notice_kind};
 pub use step::Results;
 #[cfg(feature = "net")]

@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use carom_core::{Memory, StaticId};
+use carom_core::{Memory, Snapshot, StaticId, World};
 
 use super::{Command, carom_world, change, look, read};
 use crate::boundary::{array, array_mut, carom_status, need};
@@ -141,6 +141,10 @@ pub extern "C" fn carom_world_save(
 /// results again. Discard the handles that were issued since: they will be issued anew.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn carom_world_restore(world: Option<&mut carom_world>, saved: carom_bytes) -> carom_status {
-    // SAFETY: the header asks for valid arrays.
-    change(world, |world| world.engine.apply(Command::Restore(unsafe { array("saved", saved.data, saved.size) }?)))
+    change(world, |world| {
+        // SAFETY: the header asks for valid arrays.
+        let saved = unsafe { array("saved", saved.data, saved.size) }?;
+        let restore = |world: &mut World| world.restore(&Snapshot::from_bytes(saved)?);
+        world.engine.apply_directly(restore, || Command::Load(saved.to_vec().into()))
+    })
 }

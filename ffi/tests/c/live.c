@@ -115,8 +115,15 @@ static void the_backend_rules(void) {
     FAILS(CAROM_FORBIDDEN, "not this client's", carom_world_move(player.world, coin, carom_by(1, 0)));
     FAILS(CAROM_FORBIDDEN, "player", carom_world_hash(player.world, &hash));
     FAILS(CAROM_BAD_COMMAND, "server", carom_world_set_report(player.world, 0));
-    OK(carom_world_place(player.world, hero, carom_v(300, 300)));
+    FAILS(CAROM_FORBIDDEN, "`place`", carom_world_place(player.world, hero, carom_v(300, 300)));
+    FAILS(CAROM_FORBIDDEN, "`set_tile`", carom_world_set_tile(player.world, (carom_cell){1, 1}, 0));
+    FAILS(CAROM_FORBIDDEN, "`give`", carom_world_give(player.world, hero, 0));
+    FAILS(CAROM_FORBIDDEN, "`send`", carom_world_send(player.world, CAROM_TO_EVERYONE, (carom_bytes){NULL, 0}));
+    OK(carom_world_remove(player.world, coin));
+    OK(carom_world_switch_static(backend.world, 999999, false));
     SOON(player.last[CAROM_NOTICE_REFUSED].status == CAROM_FORBIDDEN);
+    SOON(backend.last[CAROM_NOTICE_REFUSED].status == CAROM_OUT_OF_RANGE);
+    CHECK(strstr(player.text, "`remove`") && strstr(backend.text, "`switch`"));
 
     OK(carom_world_send(player.world, CAROM_TO_BACKENDS, (carom_bytes){(const uint8_t *)"mine", 4}));
     SOON(backend.last[CAROM_NOTICE_MESSAGE].member == session_of(&player).member);

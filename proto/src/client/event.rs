@@ -39,6 +39,8 @@ pub struct Tick {
     pub tick: u64,
     /// Whether ticks were missed before this one. Enters and exits are still balanced.
     pub resync: bool,
+    /// Whether the room now ticks only when a backend steps it.
+    pub paused: bool,
     /// The number of the client's last move that is done with.
     pub applied: u64,
     /// The client's moves that the server dropped.

@@ -28,7 +28,6 @@ use crate::frame::{self, Splitter};
 use crate::wire::{ClientMessage, PlayerMove, Request, Welcome};
 use crate::{Code, Fault, MAX_PENDING_MOVES, MAX_SERVER_MESSAGE};
 use clock::Clock;
-use contacts::OpenContacts;
 use moves::MoveSender;
 use requests::Requests;
 
@@ -64,7 +63,7 @@ pub struct Session {
     requests: Requests,
     moves: MoveSender,
     mirror: Option<Mirror>,
-    contacts: OpenContacts,
+    contacts: crate::Balancer,
     /// Each with the batch that taking it acknowledges, if it came from one on this connection.
     events: VecDeque<(Event, Option<u64>)>,
     stats: Stats,
@@ -87,7 +86,7 @@ impl Session {
             requests: Requests::default(),
             moves: MoveSender::default(),
             mirror: None,
-            contacts: OpenContacts::default(),
+            contacts: crate::Balancer::default(),
             events: VecDeque::new(),
             stats: Stats::default(),
             has_synced: false,

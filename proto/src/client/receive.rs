@@ -163,12 +163,13 @@ impl Session {
         let mut tick = Tick {
             tick: batch.tick,
             resync: batch.resync,
+            paused: batch.paused,
             applied: batch.applied,
             refused: self.count_moves(batch),
             hits: batch.hits.iter().map(|&hit| hit.into()).collect(),
             ..Tick::default()
         };
-        self.contacts.apply(batch, &mut tick);
+        super::contacts::apply(&mut self.contacts, batch, &mut tick);
         // A watch that the game sent behind a setup is answered before the level comes. Another resync follows that.
         if let Some(mirror) = self.mirror.as_mut().filter(|_| self.phase != Phase::Fetching) {
             mirror.apply_batch(batch, sections, &mut tick)?;

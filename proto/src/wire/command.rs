@@ -73,7 +73,7 @@ pub struct Switch {
 /// What a command did that a room must pass on or keep track of, and cannot see from a body's state.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
+pub enum Effect<'a> {
     /// The body jumped, which cancels the moves that its owner has in flight.
     Teleported(core::Handle),
     /// The body's definition or attachment changed.
@@ -83,7 +83,8 @@ pub enum Effect {
     Switched(Switch),
     Saved,
     Restored,
-    Loaded,
+    /// The world became that of this snapshot.
+    Loaded(&'a [u8]),
 }
 
 impl Command {
@@ -142,7 +143,7 @@ impl Command {
     #[doc(hidden)]
     pub fn effects(&self, mut note: impl FnMut(Effect)) {
         use Effect::{Redefined, Removed, Teleported};
-        let mut each = |bodies: Vec<core::Handle>, effects: &[fn(core::Handle) -> Effect]| {
+        let mut each = |bodies: Vec<core::Handle>, effects: &[fn(core::Handle) -> Effect<'static>]| {
             bodies.into_iter().for_each(|body| effects.iter().for_each(|effect| note(effect(body))));
         };
         match self {
@@ -160,7 +161,7 @@ impl Command {
             Self::Switch(switches) => switches.iter().for_each(|&switch| note(Effect::Switched(switch))),
             Self::Save => note(Effect::Saved),
             Self::Restore => note(Effect::Restored),
-            Self::Load(_) => note(Effect::Loaded),
+            Self::Load(snapshot) => note(Effect::Loaded(snapshot)),
         }
     }
 }

@@ -13,6 +13,7 @@ mod options;
 mod query;
 mod record;
 mod request;
+mod roles;
 mod section;
 mod stream;
 

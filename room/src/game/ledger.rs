@@ -1,8 +1,8 @@
-//! What a room knows of a body beyond what its world does: who owns it, how far it may move, and what has changed.
+//! What a room knows of a body beyond what its world does: how far it may move, and what has changed.
 
 use carom_core::Handle;
 use carom_proto::Role;
-use carom_proto::wire::{Allowance, MemberId, Move};
+use carom_proto::wire::{Allowance, Move};
 
 use crate::{MemberLimits, RoomSettings};
 
@@ -20,9 +20,6 @@ pub(crate) struct Marks {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Entry {
     body: Handle,
-    pub owner: MemberId,
-    /// Whether its owner made it, rather than being given it.
-    pub is_spawned: bool,
     pub marks: Marks,
     pub budget: Budget,
 }

@@ -1,26 +1,26 @@
-//! A room's world, with everything that must hear of each change to it: the ledger, the recording and the viewers.
+//! A room's world, with everything that must hear of each change to it: owners, the recording and the viewers.
 
 mod ledger;
-mod overlaps;
+mod owners;
 
 use std::collections::BTreeMap;
 
-use carom_core::{Aabb, Contact, Events, Handle, StaticId, Vec2, World};
+use carom_core::{Aabb, BodyDef, Contact, Events, Handle, Move, StaticId, Vec2, World};
 use carom_proto::wire::{
     Attachment, BodyInfo, Command, Effect, MemberId, PlayerMove, Query, Reply, State, Step, Switch, TileEdit,
     WorldSettings,
 };
-use carom_proto::{Code, Fault, Stage};
+use carom_proto::{Balancer, Code, Fault, Stage};
 
 use crate::recording::Recording;
 use crate::{Simulation, Stopwatch, open_contacts};
 use ledger::{Budget, Ledger};
 pub(crate) use ledger::{Marks, Pay};
-use overlaps::Overlaps;
+use owners::{Owners, Ownership, PastOwners};
 
-/// What came of a player's move.
-pub(crate) enum Outcome {
-    Applied,
+/// What the rules make of a member's move.
+pub(crate) enum Verdict {
+    Allowed,
     Refused(Code),
     /// Its body must first earn more.
     Unaffordable,
@@ -31,16 +31,20 @@ pub(crate) struct Game {
     settings: WorldSettings,
     simulation: Simulation,
     ledger: Ledger,
+    owners: Owners,
+    /// The owners at the last [`Command::Save`].
+    saved_owners: Owners,
+    past_owners: PastOwners,
     recording: Recording,
     /// The last tick's events, if it reported its stays.
     last_events: Option<Events>,
-    overlaps: Overlaps,
+    /// Kept from enters and exits, so that a tick need not report its stays. After a restore it is unknown.
+    overlaps: Option<Balancer>,
     /// Changes when the world jumps to another state, which every viewer needs a resync for.
     timeline: u32,
     /// Unlike the world's tick, this never goes back.
     ticks_run: u64,
-    /// The level's changes up to the last step, and those since.
-    stepped_changes: LevelChanges,
+    /// The level's changes that viewers have yet to be told of.
     changes: LevelChanges,
 }
 
@@ -61,18 +65,20 @@ impl Game {
         // Every welcome needs the hash, and the first must not hold up a tick to work it out.
         stage.hash();
         recording.world(settings, &stage);
-        let (ledger, stepped_changes, changes) = Default::default();
+        let (ledger, owners, saved_owners, past_owners, changes) = Default::default();
         Ok(Self {
             stage,
             settings,
             simulation,
             ledger,
+            owners,
+            saved_owners,
+            past_owners,
             recording,
             last_events: None,
-            overlaps: Overlaps::new(),
+            overlaps: Some(Balancer::default()),
             timeline: 0,
             ticks_run: 0,
-            stepped_changes,
             changes,
         })
     }
@@ -98,31 +104,72 @@ impl Game {
 
     /// The pairs that overlapped at the end of the last tick. Unless it reported stays, they are as they entered.
     pub fn open_contacts(&self) -> Vec<Contact> {
-        self.last_events.as_ref().map_or_else(|| self.overlaps.sorted(), |last| open_contacts(last).copied().collect())
+        match &self.last_events {
+            Some(last) => open_contacts(last).copied().collect(),
+            None => self.overlaps.iter().flat_map(Balancer::open).map(Into::into).collect(),
+        }
     }
 
     /// After a restore, the open contacts are unknown until the next tick, which reports its stays.
     pub fn knows_contacts(&self) -> bool {
-        !self.overlaps.needs_stays()
+        self.overlaps.is_some()
     }
 
     pub fn contact_count(&self) -> usize {
-        self.overlaps.len()
+        self.overlaps.as_ref().map_or(0, Balancer::held)
     }
 
     pub fn timeline(&self) -> u32 {
         self.timeline
     }
 
-    pub fn answer(&self, query: &Query) -> Result<Reply, Fault> {
-        self.simulation.answer(query)
+    pub fn answer(&mut self, query: &Query) -> Result<Reply, Fault> {
+        let reply = self.simulation.answer(query)?;
+        if let Reply::Snapshot(bytes) = &reply {
+            self.past_owners.remember(bytes, &self.owners);
+        }
+        Ok(reply)
     }
 
+    /// Answers [`Query::Snapshot`] as release 1 would, if the world holds nothing newer.
+    pub fn snapshot_in_first_format(&mut self) -> Reply {
+        let snapshot = self.world().save();
+        let bytes = snapshot.to_first_format().unwrap_or_else(|| snapshot.to_bytes());
+        self.past_owners.remember(&bytes, &self.owners);
+        Reply::Snapshot(bytes.into())
+    }
+
+    /// Runs a command. What players had attached to a removed body goes too, since set free it could pass a wall.
     pub fn apply(&mut self, command: &Command) -> Result<Reply, Fault> {
+        let mut followers = Vec::new();
+        if let Command::Remove(_) = command {
+            let spawned = self.owners.iter().filter(|(_, ownership)| ownership.is_spawned).map(|(body, _)| body);
+            followers.extend(spawned.filter(|&body| self.parent(body).is_some()));
+        }
         let reply = self.simulation.apply(command)?;
         self.recording.command(command);
         command.effects(|effect| self.note(effect));
+        followers.retain(|&body| self.world().contains(body) && self.parent(body).is_none());
+        self.remove(&followers);
         Ok(reply)
+    }
+
+    /// Removes bodies that are alive, and are each named once.
+    fn remove(&mut self, bodies: &[Handle]) {
+        if !bodies.is_empty() {
+            let removed = self.apply(&Command::Remove(bodies.iter().map(|&body| body.into()).collect()));
+            debug_assert!(removed.is_ok(), "{removed:?}");
+        }
+    }
+
+    pub fn remove_bodies_of(&mut self, member: MemberId) {
+        let bodies = self.bodies_of(member).to_vec();
+        self.remove(&bodies);
+    }
+
+    pub fn add(&mut self, def: &BodyDef) -> Result<Handle, Fault> {
+        let Reply::Added(added) = self.apply(&Command::add([def]))? else { unreachable!("adding gives handles") };
+        Ok(added[0].into())
     }
 
     fn note(&mut self, effect: Effect) {
@@ -131,53 +178,77 @@ impl Game {
             Effect::Redefined(body) => self.ledger.edit(body),
             Effect::Edited(edit) => _ = self.changes.tiles.insert(edit.cell, edit.kind),
             Effect::Switched(switch) => _ = self.changes.statics.insert(switch.id, switch.on),
-            Effect::Removed(_) | Effect::Saved => {}
-            Effect::Restored | Effect::Loaded => {
-                self.ledger.rewind(|body| self.simulation.world().contains(body));
-                (self.last_events, self.changes) = Default::default();
-                self.overlaps.forget();
-                self.timeline = self.timeline.wrapping_add(1);
+            Effect::Removed(body) => self.owners.remove(body),
+            Effect::Saved => self.saved_owners = self.owners.clone(),
+            Effect::Restored => self.rewind(self.saved_owners.clone()),
+            Effect::Loaded(snapshot) => {
+                self.rewind(self.past_owners.recall(snapshot).unwrap_or_else(|| self.owners.clone()));
             }
         }
+    }
+
+    /// Follows the world to another state.
+    fn rewind(&mut self, owners: Owners) {
+        let is_alive = |body| self.simulation.world().contains(body);
+        self.owners = owners;
+        self.owners.retain(is_alive);
+        self.ledger.rewind(is_alive);
+        (self.last_events, self.overlaps, self.changes) = Default::default();
+        self.timeline = self.timeline.wrapping_add(1);
     }
 
     /// Steps the world, working out only those of the larger arrays that are `wanted`.
     pub fn step(&mut self, wanted: Step) -> Events {
         // The world reuses the arrays only once they are let go.
         self.last_events = None;
-        let stayed = wanted.stayed || self.overlaps.needs_stays();
+        let stayed = wanted.stayed || !self.knows_contacts();
         let events = self.simulation.step_for(Step { stayed, ..wanted });
-        self.overlaps.update(&events);
+        let overlaps = self.overlaps.get_or_insert_with(|| {
+            let mut overlaps = Balancer::default();
+            overlaps.add(events.stayed(), &[]);
+            overlaps
+        });
+        overlaps.add(events.entered(), events.exited());
+        overlaps.take();
         self.ticks_run += 1;
-        self.stepped_changes = std::mem::take(&mut self.changes);
         self.recording.tick(self.simulation.world());
         self.last_events = stayed.then(|| events.clone());
         events
     }
 
-    /// Who owns a body. Nobody owns one that was removed.
+    /// Who owns a body, or zero.
     pub fn owner(&self, body: Handle) -> MemberId {
-        if self.world().contains(body) { self.ledger.get(body).owner } else { 0 }
+        self.owners.get(body).owner
     }
 
     pub fn is_spawned(&self, body: Handle) -> bool {
-        self.ledger.get(body).is_spawned
+        self.owners.get(body).is_spawned
+    }
+
+    /// A member's bodies, in order.
+    pub fn bodies_of(&self, member: MemberId) -> &[Handle] {
+        self.owners.bodies_of(member)
+    }
+
+    /// The members that own any body.
+    pub fn owners(&self) -> impl Iterator<Item = MemberId> {
+        self.owners.members()
     }
 
     pub fn give(&mut self, body: Handle, to: MemberId, is_spawned: bool) -> Result<(), Fault> {
         self.world().pose(body)?;
-        let entry = self.ledger.entry(body);
-        (entry.owner, entry.is_spawned, entry.budget) = (to, is_spawned, Budget::empty(self.ticks_run));
+        self.owners.set(body, Ownership { owner: to, is_spawned });
+        self.ledger.entry(body).budget = Budget::empty(self.ticks_run);
         self.ledger.edit(body);
         self.ledger.warp(body);
         Ok(())
     }
 
-    /// Hands the world a member's move, if the body is theirs and can pay for it.
-    pub fn move_own(&mut self, member: MemberId, sent: &PlayerMove, pay: Option<&Pay>) -> Outcome {
+    /// Allows a member's move if the body is theirs and can pay for it, which it then does.
+    pub fn judge_move(&mut self, member: MemberId, sent: &PlayerMove, pay: Option<&Pay>) -> Verdict {
         let body = sent.body.into();
         if self.owner(body) != member {
-            return Outcome::Refused(if self.world().contains(body) { Code::Forbidden } else { Code::StaleHandle });
+            return Verdict::Refused(if self.world().contains(body) { Code::Forbidden } else { Code::StaleHandle });
         }
         let is_cancelled = self.warps(body) != sent.warps;
         let entry = self.ledger.entry(body);
@@ -186,19 +257,22 @@ impl Game {
             && allowed.is_ok()
             && pay.is_some_and(|pay| !entry.budget.spend(&sent.motion, pay, self.ticks_run))
         {
-            return Outcome::Unaffordable;
+            return Verdict::Unaffordable;
         }
         entry.marks.moves = entry.marks.moves.wrapping_add(1);
         if is_cancelled {
-            return Outcome::Refused(Code::Cancelled);
+            return Verdict::Refused(Code::Cancelled);
         }
-        if let Err(fault) = allowed.and_then(|()| self.simulation.move_by(body, sent.motion)) {
-            return Outcome::Refused(fault.code);
-        }
+        allowed.map_or_else(|fault| Verdict::Refused(fault.code), |()| Verdict::Allowed)
+    }
+
+    /// A [`Command::Move`] of one body.
+    pub fn move_by(&mut self, body: Handle, motion: Move) -> Result<(), Fault> {
+        self.simulation.move_by(body, motion)?;
         if self.recording.is_on() {
-            self.recording.command(&Command::Move(vec![(sent.body, sent.motion)]));
+            self.recording.command(&Command::Move(vec![(body.into(), motion.into())]));
         }
-        Outcome::Applied
+        Ok(())
     }
 
     pub fn parent(&self, body: Handle) -> Option<Handle> {
@@ -235,14 +309,18 @@ impl Game {
         })
     }
 
-    /// The level's changes in the last tick, or every way in which it now differs from how it began.
+    pub fn forget_level_changes(&mut self) {
+        self.changes = LevelChanges::default();
+    }
+
+    /// The level's changes since they were last forgotten, or every way in which it now differs from how it began.
     pub fn level_changes(&self, all: bool) -> (Vec<TileEdit>, Vec<Switch>) {
         let edit = |(cell, kind)| TileEdit { cell, kind };
         if all {
             let off = self.world().statics_off().map(|StaticId(id)| Switch { id, on: false });
             return (self.world().tile_edits().map(edit).collect(), off.collect());
         }
-        let LevelChanges { tiles, statics } = &self.stepped_changes;
+        let LevelChanges { tiles, statics } = &self.changes;
         (
             tiles.iter().map(|(&cell, &kind)| edit((cell, kind))).collect(),
             statics.iter().map(|(&id, &on)| Switch { id, on }).collect(),

@@ -1,10 +1,10 @@
-//! A tick's contacts by body, and the ones that one viewer has been told of.
+//! A tick's contacts and hits by body.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use carom_core::{Contact, Events, Handle, Hit};
-use carom_proto::wire::{self, Batch, Pair};
+use carom_proto::wire::{self, Pair};
 
 /// The one or two bodies in a contact.
 pub(crate) fn bodies_of(contact: &Contact) -> impl Iterator<Item = Handle> {
@@ -92,32 +92,5 @@ impl Places {
         places.sort_unstable();
         places.dedup();
         places
-    }
-}
-
-/// The contacts that a viewer has had an enter for and no exit, each with whether it was seen in this tick.
-#[derive(Default)]
-pub(super) struct Told(BTreeMap<Pair, (wire::Contact, bool)>);
-
-impl Told {
-    /// Puts in `batch` what brings the viewer up to date with the contacts that it can now see.
-    ///
-    /// Whatever is new to the viewer is an enter, and whatever it no longer sees an exit, so they always balance.
-    pub fn advance<'a>(&mut self, seen: impl Iterator<Item = (&'a Contact, bool)>, batch: &mut Batch) {
-        for (&contact, is_exit) in seen {
-            let contact = wire::Contact::from(contact);
-            if is_exit {
-                batch.exited.extend(self.0.remove(&contact.pair()).map(|_| contact));
-            } else if self.0.insert(contact.pair(), (contact, true)).is_none() {
-                batch.entered.push(contact);
-            }
-        }
-        let unseen = self.0.extract_if(.., |_, (_, is_seen)| !std::mem::take(is_seen));
-        batch.exited.extend(unseen.map(|(_, (contact, _))| contact));
-        if batch.resync {
-            // A contact that began and ended in the last tick may have been told already, on an earlier connection.
-            batch.entered.retain(|contact| self.0.contains_key(&contact.pair()));
-            batch.exited.clear();
-        }
     }
 }

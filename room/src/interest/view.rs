@@ -1,10 +1,10 @@
 //! Interest management: what one client has been told, and what it must be told next.
 
-use carom_core::Handle;
+use carom_core::{Contact, Handle};
+use carom_proto::Balancer;
 use carom_proto::server::{Session, append_update};
 use carom_proto::wire::{self, Batch, Section, ServerMessage, Update, Watch};
 
-use super::index::Told;
 use super::scene::{Scene, Viewer};
 use super::sightings::Version;
 use crate::game::Game;
@@ -54,7 +54,7 @@ pub(crate) struct View {
     timeline: Option<u32>,
     /// In order.
     known: Vec<Known>,
-    contacts: Told,
+    contacts: Balancer,
     /// The first body that the last tick's datagrams had no room for.
     next_turn: Handle,
     received_told: u64,
@@ -62,7 +62,7 @@ pub(crate) struct View {
 
 impl View {
     pub fn new(watch: Watch) -> Self {
-        let (known, contacts) = (Vec::new(), Told::default());
+        let (known, contacts) = (Vec::new(), Balancer::default());
         Self { watch, timeline: None, known, contacts, next_turn: Handle::NONE, received_told: 0 }
     }
 
@@ -155,7 +155,7 @@ impl View {
 
     fn tell_events(&mut self, scene: &mut Scene, viewer: &Viewer, batch: &mut Batch) {
         if !self.wants_events() {
-            return self.contacts.advance(std::iter::empty(), batch);
+            return self.tell_contacts(std::iter::empty(), batch);
         }
         let (index, visible) = scene.index();
         let subjects = if self.watch.events == wire::Events::Own { viewer.own } else { visible };
@@ -164,11 +164,24 @@ impl View {
         let is_allowed =
             |a, b| viewer.range.is_none() || viewer.owns(a) || viewer.owns(b) || !(is_hidden(a) || is_hidden(b));
         let contacts = index.contacts(subjects).filter(|(contact, _)| is_allowed(contact.a, contact.b.body));
-        self.contacts.advance(contacts, batch);
+        self.tell_contacts(contacts, batch);
         if self.watch.hits && !batch.resync {
             batch.hits =
                 index.hits(subjects).filter(|hit| is_allowed(hit.a, hit.b.body)).map(|&hit| hit.into()).collect();
         }
+    }
+
+    /// Whatever is new to the viewer is an enter, and whatever it no longer sees an exit.
+    fn tell_contacts<'a>(&mut self, seen: impl Iterator<Item = (&'a Contact, bool)>, batch: &mut Batch) {
+        self.contacts.replace(|told| {
+            seen.for_each(|(&contact, is_exit)| if is_exit { told.exit(contact) } else { told.enter(contact) });
+        });
+        if batch.resync {
+            // A contact that began and ended in the last tick may have been told already, on an earlier connection.
+            self.contacts.forget_crossings();
+        }
+        let changes = self.contacts.take();
+        (batch.entered, batch.exited) = (changes.entered, changes.exited);
     }
 
     fn tell_states(&mut self, scene: &Scene, viewer: &Viewer, header: &Update, most: usize, parcel: &mut Parcel) {

@@ -1,29 +1,22 @@
-//! What players and spectators may ask for. Whatever is not allowed here is refused.
+//! What a player may ask of particular bodies and places, once its role allows the request.
 
 use carom_core::{Aabb, Handle, Pose, Shape, Vec2};
 use carom_proto::Fault;
-use carom_proto::wire::{self, Command, MemberId, Probe, Query, Recipient, Request};
+use carom_proto::wire::{self, Command, MemberId, Probe, Query, Request};
 
-use super::forbidden;
-use super::member::Member;
-use super::spawn;
+use super::{Room, forbidden, spawn};
 use crate::PlayerRules;
 use crate::game::Game;
 
-pub(super) fn permit_spectator(request: &Request) -> Result<(), Fault> {
-    match request {
-        Request::Query(Query::Snapshot | Query::Draw(_)) => Err(forbidden("only a backend may ask for so much")),
-        Request::Query(_) => Ok(()),
-        Request::Watch(_) | Request::Level | Request::Describe | Request::Ping => Ok(()),
-        Request::Stats { .. } | Request::Contacts(_) => Ok(()),
-        _ => Err(forbidden("a spectator may only look")),
+impl Room {
+    pub(super) fn player(&self, id: MemberId) -> Player<'_> {
+        Player { id, game: &self.game, rules: &self.settings.players }
     }
 }
 
 /// A player, with what is needed to judge its requests.
 pub(super) struct Player<'a> {
     pub id: MemberId,
-    pub member: &'a Member,
     pub game: &'a Game,
     pub rules: &'a PlayerRules,
 }
@@ -33,15 +26,7 @@ impl Player<'_> {
         match request {
             Request::Command(command) => self.permit_command(command),
             Request::Query(query) => self.permit_query(query),
-            Request::Send { to: Recipient::Backends, .. } => Ok(()),
-            Request::Send { .. } => Err(forbidden("a player may send messages only to the backends")),
-            Request::Spawn(_)
-            | Request::SpawnWith(..)
-            | Request::Watch(_)
-            | Request::Level
-            | Request::Describe
-            | Request::Ping => Ok(()),
-            _ => Err(forbidden("a player may not ask for this")),
+            _ => Ok(()),
         }
     }
 
@@ -69,7 +54,7 @@ impl Player<'_> {
         let mut def = self.game.world().definition(body)?;
         def.shape = shape.try_into()?;
         spawn::check_shape(&def.shape, self.rules)?;
-        if self.game.parent(body).is_none() && !spawn::is_free(self.game.world(), &def) {
+        if self.game.parent(body).is_none() && !carom_proto::spawn::is_free(self.game.world(), &def)? {
             return Err(forbidden("there is no room here for that shape"));
         }
         Ok(())
@@ -101,8 +86,8 @@ impl Player<'_> {
             };
             inside(area.min) && inside(area.max)
         };
-        let own: Vec<_> = self.member.bodies.iter().copied().filter(|&body| self.game.owner(body) == self.id).collect();
-        if self.game.sights(&own, self.rules.range).any(holds) { Ok(()) } else { Err(out_of_sight()) }
+        let own = self.game.bodies_of(self.id);
+        if self.game.sights(own, self.rules.range).any(holds) { Ok(()) } else { Err(out_of_sight()) }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use carom_core::{Events, Handle};
+use carom_proto::Balancer;
 use carom_proto::wire::{Contact, Hit, Moved, Pair, Report, Step};
 
 use crate::game::Game;
@@ -13,36 +14,36 @@ const KEPT: usize = 1 << 17;
 
 #[derive(Default)]
 pub(super) struct Digest {
-    episodes: BTreeMap<Pair, Episode>,
-    /// How many episodes have both an enter and an exit.
-    complete: usize,
+    contacts: Balancer,
+    /// The game's timeline that `contacts` is in step with, if it is.
+    timeline: Option<u32>,
+    /// How many contacts it held when it last forgot any, or was taken.
+    held_before: usize,
     hits: Vec<Hit>,
     moved: BTreeMap<Handle, Moved>,
     saturated: bool,
-    /// The pairs that overlapped at the start were unknown, and must be read from the first tick.
-    is_unseeded: bool,
-}
-
-#[derive(Default)]
-struct Episode {
-    entered: Option<Contact>,
-    exited: Option<Contact>,
 }
 
 impl Digest {
     /// Starts with the pairs that overlap now as enters, so that the first report leaves no exit unmatched.
     pub fn new(game: &Game) -> Self {
-        let mut digest = Self { is_unseeded: !game.knows_contacts(), ..Self::default() };
-        game.open_contacts().into_iter().for_each(|contact| digest.enter(contact.into()));
+        let mut digest = Self { timeline: game.knows_contacts().then(|| game.timeline()), ..Self::default() };
+        digest.contacts.add(&game.open_contacts(), &[]);
         digest
     }
 
-    pub fn add(&mut self, events: &Events) {
-        if std::mem::take(&mut self.is_unseeded) {
-            self.seed(events);
+    /// Adds the tick that `game` has just run.
+    pub fn add(&mut self, events: &Events, game: &Game) {
+        if self.timeline.replace(game.timeline()) == Some(game.timeline()) {
+            self.contacts.add(events.entered(), events.exited());
+        } else {
+            self.start_timeline(events);
         }
-        events.entered().iter().for_each(|&contact| self.enter(contact.into()));
-        events.exited().iter().for_each(|&contact| self.exit(contact.into()));
+        if self.contacts.held() > self.held_before.max(game.contact_count()) + KEPT {
+            self.contacts.forget_crossings();
+            self.held_before = self.contacts.held();
+            self.saturated = true;
+        }
         self.hits.extend(events.hits().iter().take(KEPT - self.hits.len()).map(|&hit| Hit::from(hit)));
         for &moved in events.moved() {
             if self.moved.len() < KEPT || self.moved.contains_key(&moved.body) {
@@ -52,58 +53,38 @@ impl Digest {
         self.saturated |= events.saturated() || self.hits.len() == KEPT || self.moved.len() == KEPT;
     }
 
-    /// After a restore: ends the contacts that were `open`. The next tick enters those of the new timeline, so the
-    /// reports stay balanced, and a pair that is in both has stayed. Hits and places so far may never have been.
-    pub fn rewind(&mut self, open: &[carom_core::Contact]) {
-        for &contact in open {
-            self.exit(Contact { normal: [0.0; 2], depth: 0.0, t: 0.0, ..contact.into() });
-        }
+    /// The first tick after a restore reports its stays. The hits and places before it may never have been.
+    fn start_timeline(&mut self, events: &Events) {
+        self.contacts.replace(|contacts| {
+            // What exits in this tick was open when it began, unless it is among the enters.
+            let open = events.entered().iter().chain(events.stayed()).chain(events.exited());
+            open.for_each(|&contact| contacts.enter(contact));
+            events.exited().iter().for_each(|&contact| contacts.exit(contact));
+        });
         self.hits.clear();
         self.moved.clear();
-        self.is_unseeded = true;
     }
 
-    /// Enters the pairs that overlapped before a tick that reported its stays.
-    fn seed(&mut self, events: &Events) {
-        let new: BTreeSet<Pair> = events.entered().iter().map(|&contact| Contact::from(contact).pair()).collect();
-        let seen = events.stayed().iter().chain(events.exited()).map(|&contact| Contact::from(contact));
-        seen.filter(|contact| !new.contains(&contact.pair())).for_each(|contact| self.enter(contact));
-    }
-
-    /// As within one step, leaving and coming back is a stay.
-    fn enter(&mut self, contact: Contact) {
-        let episode = self.episodes.entry(contact.pair()).or_default();
-        match (episode.exited.take(), episode.entered) {
-            (None, _) => episode.entered = Some(contact),
-            (Some(_), Some(_)) => self.complete -= 1,
-            (Some(_), None) => drop(self.episodes.remove(&contact.pair())),
-        }
-    }
-
-    fn exit(&mut self, contact: Contact) {
-        let episode = self.episodes.entry(contact.pair()).or_default();
-        let completes = episode.exited.replace(contact).is_none() && episode.entered.is_some();
-        if completes && self.complete == KEPT {
-            self.episodes.remove(&contact.pair());
-            self.saturated = true;
-        } else {
-            self.complete += usize::from(completes);
-        }
-    }
-
-    /// Empties the digest into a report. `last` is the tick that was added last.
+    /// Empties the digest into a report. `last` is the tick that was added last, whose stays are the freshest.
     pub fn take(&mut self, last: &Events, step: Step) -> Report {
-        let Self { episodes, hits, moved, saturated, .. } = std::mem::take(self);
-        let open =
-            step.stayed.then(|| open_contacts(last)).into_iter().flatten().map(|&contact| Contact::from(contact));
+        let mut changes = self.contacts.take();
+        changes.entered.sort_unstable_by_key(Contact::pair);
+        changes.exited.sort_unstable_by_key(Contact::pair);
+        self.held_before = self.contacts.held();
+        let mut stayed = Vec::new();
+        if step.stayed {
+            let new: BTreeSet<Pair> = changes.entered.iter().map(Contact::pair).collect();
+            let open = open_contacts(last).map(|&contact| Contact::from(contact));
+            stayed.extend(open.filter(|contact| !new.contains(&contact.pair())));
+        }
         Report {
             tick: last.tick(),
-            entered: episodes.values().filter_map(|episode| episode.entered).collect(),
-            stayed: open.filter(|contact| !episodes.contains_key(&contact.pair())).collect(),
-            exited: episodes.values().filter_map(|episode| episode.exited).collect(),
-            hits,
-            moved: moved.into_values().filter(|_| step.moved).collect(),
-            saturated,
+            entered: changes.entered,
+            stayed,
+            exited: changes.exited,
+            hits: std::mem::take(&mut self.hits),
+            moved: std::mem::take(&mut self.moved).into_values().filter(|_| step.moved).collect(),
+            saturated: std::mem::take(&mut self.saturated),
         }
     }
 }

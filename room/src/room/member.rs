@@ -3,14 +3,14 @@
 use std::time::Instant;
 
 use bytes::Bytes;
-use carom_core::Handle;
 use carom_proto::server::Session;
-use carom_proto::wire::{Reply, ResumeKey, Section, ServerMessage, Step};
+use carom_proto::wire::{MemberId, Reply, ResumeKey, Section, ServerMessage, Step};
 use carom_proto::{Code, Fault, Role};
 
 use super::digest::Digest;
 use super::quota;
 use super::refusals::Refusals;
+use crate::MemberInfo;
 use crate::interest::View;
 use crate::mailbox::Port;
 
@@ -26,8 +26,6 @@ pub(super) struct Member {
     pub is_named_by_token: bool,
     pub role: Role,
     pub key: ResumeKey,
-    /// The bodies that it owns, in order.
-    pub bodies: Vec<Handle>,
     pub last_spawn: Option<Instant>,
     pub refusals: Refusals,
     pub peer: Option<Peer>,
@@ -36,10 +34,8 @@ pub(super) struct Member {
 }
 
 impl Member {
-    pub fn own(&mut self, body: Handle) {
-        if let Err(index) = self.bodies.binary_search(&body) {
-            self.bodies.insert(index, body);
-        }
+    pub fn info(&self, id: MemberId) -> MemberInfo {
+        MemberInfo { id, name: self.name.clone(), is_named_by_token: self.is_named_by_token, role: self.role }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use carom_proto::server::Session;
-use carom_proto::wire::{Command, MemberId, MemberNews, Presence, ServerMessage, Welcome};
+use carom_proto::wire::{MemberId, MemberNews, Presence, ServerMessage, Welcome};
 use carom_proto::{Code, Fault, Role, Version};
 use subtle::ConstantTimeEq;
 
@@ -17,10 +17,15 @@ impl Room {
     /// Gives a client its place, or closes its port with the reason why not.
     pub fn admit(&mut self, applicant: Applicant, port: Port, now: Instant) {
         let version = applicant.version;
-        let (id, resumed) = match self.seat(applicant, now) {
-            Ok(seat) => seat,
-            Err(fault) => return port.close(fault),
-        };
+        match self.seat(applicant, now) {
+            Ok((id, resumed)) => self.connect(id, version, resumed, port, now),
+            Err(fault) => port.close(fault),
+        }
+        // A greeting from the game logic must follow the welcome.
+        self.send_outbox(now);
+    }
+
+    fn connect(&mut self, id: MemberId, version: Version, resumed: bool, port: Port, now: Instant) {
         self.disconnect(id, &Fault::new(Code::Replaced, "the same player connected again"), now);
         let Some(member) = self.members.get(&id) else { return };
         let (role, applied) = (member.role, member.parted.1);
@@ -67,10 +72,15 @@ impl Room {
             return Err(Fault::new(Code::Full, format!("the room has its limit of {limit} members")));
         };
         let (key, parted) = (secret()?, (now, 0));
-        let (bodies, last_spawn, refusals, peer) = Default::default();
-        self.members
-            .insert(id, Member { name, is_named_by_token, role, key, bodies, last_spawn, refusals, peer, parted });
+        let (last_spawn, refusals, peer) = Default::default();
+        let member = Member { name, is_named_by_token, role, key, last_spawn, refusals, peer, parted };
+        let info = member.info(id);
+        self.members.insert(id, member);
         self.last_member = id;
+        if let Some(Err(fault)) = self.ask_logic(|logic, room| logic.join(room, &info)) {
+            self.unseat(id);
+            return Err(fault);
+        }
         Ok((id, false))
     }
 
@@ -122,16 +132,20 @@ impl Room {
         expired.into_iter().for_each(|id| self.dismiss(id, now));
     }
 
-    /// Removes a member with its bodies.
+    /// Ends a member's place for good.
     fn dismiss(&mut self, id: MemberId, now: Instant) {
-        self.announce(id, Presence::Gone, now);
-        self.emptied = now;
-        for body in self.members.remove(&id).map(|member| member.bodies).unwrap_or_default() {
-            if self.game.owner(body) == id {
-                // It cannot fail, since only a living body has an owner.
-                let _ = self.game.apply(&Command::Remove(vec![body.into()]));
-            }
+        if let Some(member) = self.members.get(&id).map(|member| member.info(id)) {
+            self.tell_logic(now, |logic, room| logic.leave(room, &member));
         }
+        self.announce(id, Presence::Gone, now);
+        self.unseat(id);
+        self.emptied = Some(now);
+    }
+
+    /// Removes a member with its bodies.
+    fn unseat(&mut self, id: MemberId) {
+        self.members.remove(&id);
+        self.game.remove_bodies_of(id);
     }
 
     fn announce(&mut self, id: MemberId, presence: Presence, now: Instant) {

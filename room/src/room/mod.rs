@@ -3,9 +3,11 @@
 //! A *beat* of its clock reads datagrams and renews quotas, and also ticks the world unless the room is paused.
 
 mod authority;
+mod context;
 mod digest;
 mod member;
 mod membership;
+mod moves;
 mod quota;
 mod refusals;
 mod requests;
@@ -19,9 +21,10 @@ use std::time::Instant;
 
 use bytes::Bytes;
 use carom_core::World;
-use carom_proto::wire::{MemberId, ServerMessage};
+use carom_proto::wire::{Command, MemberId, Recipient, Reply, ServerMessage};
 use carom_proto::{Code, Fault, Role};
 
+pub use context::Context;
 pub use schedule::{Leftover, Thread};
 
 use crate::game::Game;
@@ -29,7 +32,7 @@ use crate::interest::Sightings;
 use crate::mailbox::{Datagrams, Doorbell};
 use crate::profile::Profiles;
 use crate::recording::Recording;
-use crate::{LevelFinder, Measure, MemberLimits, Observer, RoomSettings, RoomSummary, Setup, Stopwatch};
+use crate::{GameLogic, LevelFinder, Measure, MemberLimits, Observer, RoomSettings, RoomSummary, Setup, Stopwatch};
 use member::Member;
 
 /// One world under authority. It does no I/O and waits for nothing.
@@ -45,6 +48,11 @@ pub struct Room {
     observer: Arc<dyn Observer>,
     stopwatch: Stopwatch,
     game: Game,
+    logic: Option<Box<dyn GameLogic>>,
+    /// The messages of the hook that is running.
+    outbox: Vec<(Recipient, Bytes)>,
+    /// When an error of the game logic was last logged.
+    logic_logged: Option<Instant>,
     sightings: Sightings,
     is_paused: bool,
     next_beat: Instant,
@@ -56,7 +64,7 @@ pub struct Room {
     /// A request that was read on a shared thread, and is to run next on another.
     deferred: Option<(MemberId, Bytes)>,
     /// When its last member went.
-    emptied: Instant,
+    emptied: Option<Instant>,
     closes_at: Option<Instant>,
     /// Why it ended.
     closed: Option<Fault>,
@@ -68,9 +76,9 @@ impl Room {
     /// Opens a room, whose first tick is due one period after `now`.
     ///
     /// # Errors
-    /// If a setting is out of range.
+    /// If a setting is out of range, or the game logic refuses.
     pub fn open(setup: Setup, now: Instant) -> Result<Self, Fault> {
-        let Setup { name, stage, settings, limits, private, recording, observer, stopwatch, seed } = setup;
+        let Setup { name, stage, settings, limits, logic, private, recording, observer, stopwatch, seed } = setup;
         let checked = settings.validate().and_then(|()| limits.validate());
         checked.map_err(|problem| Fault::new(Code::OutOfRange, problem))?;
         let seed = seed.map_or_else(|| secret().map(u64::from_le_bytes), Ok)?;
@@ -80,6 +88,9 @@ impl Room {
             name,
             settings,
             limits,
+            logic,
+            outbox: Vec::new(),
+            logic_logged: None,
             private,
             observer,
             stopwatch,
@@ -90,13 +101,18 @@ impl Room {
             doorbell: Arc::default(),
             with_mail: BTreeSet::new(),
             deferred: None,
-            emptied: now,
+            emptied: None,
             closes_at: None,
             closed: None,
             profiles: Profiles::new(now),
             random: fastrand::Rng::with_seed(seed),
         };
         room.next_beat += room.period();
+        if let Some(Err(fault)) = room.ask_logic(|logic, room| logic.open(room)) {
+            room.end(&fault);
+            return Err(fault);
+        }
+        room.send_outbox(now);
         Ok(room)
     }
 
@@ -113,6 +129,13 @@ impl Room {
 
     /// Ends the room, and closes every connection with this reason. Dropping a room ends it too.
     pub fn close(&mut self, reason: &Fault) {
+        // Nothing is timed from here on, so any time will do.
+        self.tell_logic(self.next_beat, |logic, room| logic.close(room));
+        self.end(reason);
+    }
+
+    /// Closes the room without a word to its game logic.
+    fn end(&mut self, reason: &Fault) {
         let reason = self.closed.get_or_insert_with(|| reason.clone());
         self.members.values_mut().filter_map(|member| member.peer.take()).for_each(|peer| peer.close(reason));
     }
@@ -125,8 +148,8 @@ impl Room {
     /// Whether nobody has been here for long enough that the room should end.
     pub fn is_idle(&self, now: Instant) -> bool {
         // A room that refused its first client has nothing worth keeping.
-        let patience = if self.is_private() || self.last_member == 0 { 0.0 } else { self.settings.idle_seconds };
-        self.members.is_empty() && now.duration_since(self.emptied).as_secs_f32() >= patience
+        let is_forgotten = |emptied| now.duration_since(emptied).as_secs_f32() >= self.settings.idle_seconds;
+        self.members.is_empty() && (self.is_private() || self.emptied.is_none_or(is_forgotten))
     }
 
     /// Brings the counts in a summary up to date.
@@ -146,6 +169,18 @@ impl Room {
 
     fn observe(&self, measure: Measure) {
         self.observer.observe(measure);
+    }
+
+    /// Runs a command of a member or of the game logic.
+    fn command(&mut self, command: &Command) -> Result<Reply, Fault> {
+        let timeline = self.game.timeline();
+        let reply = self.game.apply(command)?;
+        // A restore brings back the bodies of members that have left since.
+        if self.game.timeline() != timeline {
+            let gone: Vec<_> = self.game.owners().filter(|owner| !self.members.contains_key(owner)).collect();
+            gone.into_iter().for_each(|member| self.game.remove_bodies_of(member));
+        }
+        Ok(reply)
     }
 
     /// Sends a message that was not asked for to the connected members that `is_for` picks.
@@ -175,6 +210,14 @@ impl Room {
             peer.port.take_datagrams(&mut datagrams);
             datagrams.iter().try_for_each(|(datagram, arrived)| peer.session.handle_datagram(datagram, arrived))
         });
+    }
+}
+
+impl Drop for Room {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            self.close(&Fault::new(Code::RoomEnded, "the room ended"));
+        }
     }
 }
 

@@ -5,15 +5,14 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use carom_proto::wire::{
-    Area, Command, GameMessage, Handle, LevelSource, MemberId, MemberStats, Query, Recipient, Reply, Request, Section,
+    Area, GameMessage, Handle, LevelSource, MemberId, MemberStats, Query, Recipient, Reply, Request, Section,
     ServerMessage, Stats, Step, Watch, WorldSettings,
 };
 use carom_proto::{Code, Fault, MAX_GAME_MESSAGE, Role, Stage};
 
-use super::authority::Player;
 use super::digest::Digest;
 use super::member::{Member, Peer};
-use super::{Leftover, Room, Thread, authority, forbidden, quota};
+use super::{Leftover, Room, Thread, forbidden, quota};
 use crate::Measure;
 use crate::interest::{View, bodies_of};
 use crate::mailbox::Mail;
@@ -105,12 +104,7 @@ impl Room {
     fn permit(&mut self, id: MemberId, request: &Request) -> Result<(), Fault> {
         let role = self.member(id)?.role;
         if role == Role::Backend {
-            let spawns = matches!(request, Request::Spawn(_) | Request::SpawnWith(..));
-            return if spawns {
-                Err(Fault::new(Code::BadCommand, "a backend adds bodies and gives them"))
-            } else {
-                Ok(())
-            };
+            return request.check_role(role);
         }
         let quota = self.limits.requests_per_tick;
         let cost = quota::of_request(request, self.game.world(), quota);
@@ -121,22 +115,16 @@ impl Room {
                 format!("this costs more than the {quota} that a {role} has each tick"),
             ));
         }
-        match role {
-            Role::Player => Player { id, member: &self.members[&id], game: &self.game, rules: &self.settings.players }
-                .permit(request),
-            _ => authority::permit_spectator(request),
-        }
+        request.check_role(role)?;
+        if role == Role::Player { self.player(id).permit(request) } else { Ok(()) }
     }
 
     fn run(&mut self, id: MemberId, request: Request, now: Instant) -> Result<Reply, Fault> {
         match request {
-            Request::Command(command @ Command::Remove(_)) => self.remove(&command)?,
-            Request::Command(command @ (Command::Restore | Command::Load(_))) => self.restore(&command)?,
-            Request::Command(command) => return self.game.apply(&command),
+            Request::Command(command) => return self.command(&command),
+            // Release 1's C client restores the snapshot itself.
             Request::Query(Query::Snapshot) if self.peer(id)?.session.version() == carom_proto::Version::FIRST => {
-                // Release 1's C client restores the snapshot itself.
-                let snapshot = self.game.world().save();
-                return Ok(Reply::Snapshot(snapshot.to_first_format().unwrap_or_else(|| snapshot.to_bytes()).into()));
+                return Ok(self.game.snapshot_in_first_format());
             }
             Request::Query(query) => return self.game.answer(&query),
             Request::Spawn(spawn) => return self.spawn(id, spawn, &[], now),
@@ -155,16 +143,6 @@ impl Room {
             _ => return Err(unknown()),
         }
         Ok(Reply::Done)
-    }
-
-    fn restore(&mut self, command: &Command) -> Result<(), Fault> {
-        let digests = self.members.values_mut().filter_map(|member| member.peer.as_mut()?.digest.as_mut());
-        let mut digests = digests.peekable();
-        // A rollback may restore at every tick, so the contacts are gathered only if someone collects.
-        let open = if digests.peek().is_some() { self.game.open_contacts() } else { Vec::new() };
-        self.game.apply(command)?;
-        digests.for_each(|digest| digest.rewind(&open));
-        Ok(())
     }
 
     pub(super) fn member(&mut self, id: MemberId) -> Result<&mut Member, Fault> {
@@ -200,19 +178,15 @@ impl Room {
         Ok(())
     }
 
-    fn give(&mut self, body: Handle, to: MemberId) -> Result<(), Fault> {
+    pub(super) fn give(&mut self, body: Handle, to: MemberId) -> Result<(), Fault> {
         if to != 0 && self.member(to)?.role == Role::Spectator {
             return Err(forbidden("a spectator cannot own a body"));
         }
-        self.game.give(body.into(), to, false)?;
-        self.members.entry(to).and_modify(|member| member.own(body.into()));
-        Ok(())
+        self.game.give(body.into(), to, false)
     }
 
     fn send(&mut self, from: MemberId, to: Recipient, data: Bytes, now: Instant) -> Result<(), Fault> {
-        if data.len() > MAX_GAME_MESSAGE {
-            return Err(Fault::new(Code::TooLarge, format!("a game message has at most {MAX_GAME_MESSAGE} bytes")));
-        }
+        check_message_size(&data)?;
         if let Recipient::Member(id) = to {
             self.peer(id)?;
         }
@@ -222,13 +196,25 @@ impl Room {
         if to == Recipient::Backends && self.members.values().any(is_swamped) {
             return Err(Fault::new(Code::Busy, "a backend is behind with its messages"));
         }
+        if matches!(to, Recipient::Member(_)) {
+            self.deliver(from, to, data, now);
+            return Ok(());
+        }
+        let verdict = self.ask_logic(|logic, room| logic.message(room, from, &data)).unwrap_or(Ok(()));
+        if verdict.is_ok() {
+            self.deliver(from, to, data, now);
+        }
+        self.send_outbox(now);
+        verdict
+    }
+
+    pub(super) fn deliver(&mut self, from: MemberId, to: Recipient, data: Bytes, now: Instant) {
         let message = ServerMessage::Message(GameMessage { from, tick: self.game.world().tick(), data });
         self.tell(&message, now, |id, role| match to {
             Recipient::Member(only) => id == only,
             Recipient::Backends => id != from && role == Role::Backend,
             _ => id != from,
         });
-        Ok(())
     }
 
     fn pause(&mut self, pause: bool, now: Instant) -> Result<(), Fault> {
@@ -302,4 +288,11 @@ impl Room {
             members: self.members.iter().filter_map(stats_of).collect(),
         }
     }
+}
+
+pub(super) fn check_message_size(data: &[u8]) -> Result<(), Fault> {
+    if data.len() > MAX_GAME_MESSAGE {
+        return Err(Fault::new(Code::TooLarge, format!("a game message has at most {MAX_GAME_MESSAGE} bytes")));
+    }
+    Ok(())
 }

@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use carom_core::{Aabb, BodyDef, Handle, Overlap, Pose, QueryFilter, Response, Shape, Vec2, Want, World, pair};
+use carom_core::{Aabb, BodyDef, Handle, Pose, Response, Shape, Vec2, pair};
+use carom_proto::spawn::{is_free, is_spawn_marker, put_on_marker};
 use carom_proto::wire::{BodyOption, Command, Marker, MemberId, Place, Reply, Spawn};
 use carom_proto::{Code, Fault};
 
@@ -28,44 +29,32 @@ impl Room {
         def.group = if def.group == 0 { 0 } else { PLAYER_GROUPS | id };
         def.check()?;
 
-        let player = Player { id, member: &self.members[&id], game: &self.game, rules: &self.settings.players };
-        let is_first = player.check_turn(&place, now)?;
+        let player = Player { id, game: &self.game, rules: &self.settings.players };
+        let is_first = player.check_turn(&place, self.members[&id].last_spawn, now)?;
         check_body(&def, matches!(place, Place::Attached(_)), player.rules)?;
         def.pose = player.find_pose(&def, &place, &mut self.random)?;
 
-        let Reply::Added(added) = self.game.apply(&Command::add([&def]))? else { unreachable!("adding gives handles") };
-        let body = Handle::from(added[0]);
+        let body = self.game.add(&def)?;
         if let Place::Attached(attachment) = place
-            && let Err(fault) = self.game.apply(&Command::Attach(vec![(added[0], attachment)]))
+            && let Err(fault) = self.game.apply(&Command::Attach(vec![(body.into(), attachment)]))
         {
-            self.game.apply(&Command::Remove(added))?;
+            self.game.apply(&Command::Remove(vec![body.into()]))?;
             return Err(fault);
         }
         self.game.give(body, id, true)?;
         if let Some(member) = self.members.get_mut(&id) {
-            member.own(body);
             member.last_spawn = if is_first { Some(now) } else { member.last_spawn };
             member.peer.iter_mut().flat_map(|peer| &mut peer.view).for_each(|view| view.introduce(&self.game, body));
         }
         let info = self.game.info(body).ok_or(carom_core::Error::StaleHandle(body))?;
         Ok(Reply::Spawned(Box::new(info)))
     }
-
-    /// Removes bodies, with what players had attached to them. Set free, that could be beyond a wall or pass through one.
-    pub(super) fn remove(&mut self, command: &Command) -> Result<(), Fault> {
-        let owned = self.members.values().flat_map(|member| member.bodies.iter().copied());
-        let mut followers: Vec<_> =
-            owned.filter(|&body| self.game.is_spawned(body) && self.game.parent(body).is_some()).collect();
-        self.game.apply(command)?;
-        followers.retain(|&body| self.game.world().contains(body) && self.game.parent(body).is_none());
-        followers.into_iter().try_for_each(|body| self.game.apply(&Command::Remove(vec![body.into()])).map(drop))
-    }
 }
 
 impl Player<'_> {
     /// Checks that the player may have another body now. Says whether it is one that starts somewhere new.
-    fn check_turn(&self, place: &Place, now: Instant) -> Result<bool, Fault> {
-        let count = self.member.bodies.iter().filter(|&&body| self.game.owner(body) == self.id).count();
+    fn check_turn(&self, place: &Place, last_spawn: Option<Instant>, now: Instant) -> Result<bool, Fault> {
+        let count = self.game.bodies_of(self.id).len();
         if count >= self.rules.max_bodies as usize {
             return Err(forbidden(format!("a player may spawn at most {} bodies in this room", self.rules.max_bodies)));
         }
@@ -76,7 +65,7 @@ impl Player<'_> {
             return Err(forbidden("a player that has a body may spawn only from it or on it"));
         }
         let wait = Duration::from_millis(self.rules.respawn_ms.into());
-        if self.member.last_spawn.is_some_and(|last| now.duration_since(last) < wait) {
+        if last_spawn.is_some_and(|last| now.duration_since(last) < wait) {
             return Err(Fault::new(Code::Busy, format!("a player may respawn only once in {wait:?}")));
         }
         Ok(true)
@@ -84,50 +73,63 @@ impl Player<'_> {
 
     fn find_pose(&self, def: &BodyDef, place: &Place, random: &mut fastrand::Rng) -> Result<Pose, Fault> {
         let allows = |place| self.rules.spawn_at.contains(&place);
-        let (markers, anywhere) = (self.spawn_markers(), allows(SpawnPlace::Anywhere));
+        let anywhere = allows(SpawnPlace::Anywhere);
         let (may_mark, may_roll) = (anywhere || allows(SpawnPlace::Markers), anywhere || allows(SpawnPlace::Random));
-        let mut spots: Vec<Vec2> = match *place {
+        let (mut markers, mut spot) = (Vec::new(), None);
+        match *place {
             Place::Attached(attachment) => return self.pose_on(attachment.parent.into(), attachment.offset.into()),
-            Place::From(body) => vec![self.leader(body.into())?.at],
-            Place::At(at) if anywhere => vec![at.into()],
-            Place::Marker(ref name) if may_mark => {
-                markers.filter(|marker| marker.name.eq_ignore_ascii_case(name)).map(|marker| marker.at.into()).collect()
+            Place::From(body) => spot = Some(self.leader(body.into())?.at),
+            Place::At(at) if anywhere => spot = Some(at.into()),
+            Place::Marker(ref name) if may_mark => markers = self.markers_named(name, anywhere)?,
+            Place::Any if may_mark => {
+                markers.extend(self.markers().filter(|marker| is_spawn_marker(&marker.name, &marker.class)));
             }
-            Place::Any if may_mark => markers.map(|marker| marker.at.into()).collect(),
-            Place::Any | Place::Random if may_roll => Vec::new(),
+            Place::Any | Place::Random if may_roll => {}
             _ => return Err(forbidden("this room does not let players spawn at that sort of place")),
-        };
-        random.shuffle(&mut spots);
+        }
 
-        let world = self.game.world();
-        // A marker is often put on the floor, where it means the feet.
-        let feet = world.settings().up * def.shape.bounds(def.pose).max.y;
-        let is_marker = matches!(place, Place::Any | Place::Marker(_));
-        let spots = spots.into_iter().take(TRIES).flat_map(|at| [Some(at), is_marker.then(|| at + feet)]).flatten();
+        let (world, mut trial) = (self.game.world(), def.clone());
+        random.shuffle(&mut markers);
+        for marker in markers.into_iter().take(TRIES) {
+            if put_on_marker(world, &mut trial, marker.at.into())? {
+                return Ok(trial.pose);
+            }
+        }
         let reach = Vec2::new(self.rules.range, self.rules.range);
         let Aabb { min, max } = world.level().bounds().unwrap_or(Aabb::new(-reach, reach));
         let roll = || Vec2::new(min.x + (max.x - min.x) * random.f32(), min.y + (max.y - min.y) * random.f32());
         let rolls = if may_roll && matches!(place, Place::Any | Place::Random) { TRIES } else { 0 };
-
-        let mut trial = def.clone();
-        for at in spots.chain(std::iter::repeat_with(roll).take(rolls)) {
+        for at in spot.into_iter().chain(std::iter::repeat_with(roll).take(rolls)) {
             trial.pose.at = at;
             trial.check()?;
-            if is_free(world, &trial) {
+            if is_free(world, &trial)? {
                 return Ok(trial.pose);
             }
         }
         Err(forbidden("there is no such place with room for this body"))
     }
 
-    fn spawn_markers(&self) -> impl Iterator<Item = &Marker> {
-        let says_spawn = |text: &str| text.to_ascii_lowercase().contains("spawn");
-        self.game
-            .stage()
-            .labels()
-            .markers
-            .iter()
-            .filter(move |marker| says_spawn(&marker.name) || says_spawn(&marker.class))
+    fn markers(&self) -> impl Iterator<Item = &Marker> {
+        self.game.stage().labels().markers.iter()
+    }
+
+    /// A marker may be a treasure or an exit, so a player may start only at those that are meant for it.
+    fn markers_named(&self, name: &str, anywhere: bool) -> Result<Vec<&Marker>, Fault> {
+        let mut named: Vec<_> = self.markers().filter(|marker| marker.name.eq_ignore_ascii_case(name)).collect();
+        if named.is_empty() {
+            return Err(forbidden(format!("the level has no marker {name:?}")));
+        }
+        let is_listed = |text: &str| self.rules.markers.iter().any(|listed| listed.eq_ignore_ascii_case(text));
+        named.retain(|Marker { name, class, .. }| {
+            anywhere || is_spawn_marker(name, class) || is_listed(name) || is_listed(class)
+        });
+        if named.is_empty() {
+            return Err(forbidden(format!(
+                "a player may not start at the marker {name:?}: its name or class must have \"spawn\" in it, \
+                 or be in the room's `players.markers`"
+            )));
+        }
+        Ok(named)
     }
 
     /// The pose of a body that others may start from: one that walls block, since any other may be beyond one.
@@ -187,11 +189,4 @@ pub(super) fn check_shape(shape: &Shape, rules: &PlayerRules) -> Result<(), Faul
         return Err(forbidden("a player's shape must hold its own position"));
     }
     Ok(())
-}
-
-/// Whether a body would be clear of everything that blocks from all sides.
-pub(super) fn is_free(world: &World, def: &BodyDef) -> bool {
-    let query = world.query(QueryFilter::default().mask(def.mask).bodies(false));
-    let found = query.and_then(|query| query.overlap(&def.shape, def.pose, Want::All));
-    found.is_ok_and(|found| !found.iter().any(Overlap::is_solid))
 }

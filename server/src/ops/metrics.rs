@@ -42,6 +42,7 @@ pub(super) struct Metrics {
     closes: Labelled<Counter>,
     retries: Counter,
     room_panics: Counter,
+    logic_errors: Counter,
     recordings_failed: Counter,
 }
 
@@ -67,6 +68,7 @@ impl Metrics {
             closes: all.add("closes", "Connections refused or closed, by reason"),
             retries: all.add("address_validations", "New clients that were asked to prove their address"),
             room_panics: all.add("room_panics", "Rooms that ended in a panic"),
+            logic_errors: all.add("logic_errors", "Errors of game logic that no client was waiting for"),
             recordings_failed: all.add("recordings_failed", "Recordings given up because of the disk"),
             registry: all.0,
         }
@@ -106,6 +108,7 @@ impl Observer for Metrics {
             Measure::Closed(reason) => add(&self.closes.get_or_create(&[("reason", reason)]), 1),
             Measure::Retry => add(&self.retries, 1),
             Measure::RoomPanicked => add(&self.room_panics, 1),
+            Measure::LogicFailed => add(&self.logic_errors, 1),
             Measure::RecordingFailed => add(&self.recordings_failed, 1),
             _ => {}
         }

@@ -12,7 +12,7 @@ use tracing::{info, warn};
 use super::metrics::Metrics;
 use super::routes::Routes;
 use super::{Certificates, Config, Error, Keys, http};
-use crate::{Levels, Options, Server};
+use crate::{Levels, LogicFactory, Options, Server};
 
 const RELOAD_EVERY: Duration = Duration::from_secs(10);
 
@@ -54,6 +54,11 @@ impl Setup {
     /// The levels that the server will start with, to add those that are not files.
     pub fn levels_mut(&mut self) -> &mut Levels {
         &mut self.options.levels
+    }
+
+    /// Gives rooms their game logic, as [`Options::logic`] does.
+    pub fn set_logic(&mut self, logic: LogicFactory) {
+        self.options.logic = Some(logic);
     }
 
     /// Binds both ports and starts serving. Call it inside a tokio runtime.

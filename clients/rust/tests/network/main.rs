@@ -8,6 +8,7 @@ mod boundaries;
 mod cheating;
 mod crowd;
 mod limits;
+mod logic;
 mod loopback;
 mod lossy;
 mod memory;

@@ -1,0 +1,7 @@
+//! Rooms with no socket and no runtime, whose time the tests give.
+
+mod coins;
+mod logic;
+mod ownership;
+mod spawning;
+mod support;
