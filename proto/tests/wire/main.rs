@@ -1,6 +1,7 @@
 //! Holds the wire format still, and keeps what is generated from its types current.
 
 mod comments;
+mod doors;
 mod reference;
 mod schema;
 mod typescript;

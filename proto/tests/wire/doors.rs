@@ -1,0 +1,42 @@
+//! Names the commands and body options that a door written by hand lacks.
+
+use crate::{read, schema};
+
+/// Checks that a file has `spell` of each variant's name, or of the other name that it has at that door.
+#[track_caller]
+fn assert_has(file: &str, of: &str, renamed: &[(&str, &str)], spell: impl Fn(&str) -> String) {
+    let (text, variants) = (read(file), schema::variants(&schema::registry()));
+    let names = variants.iter().filter(|(name, _)| name == of).map(|(_, variant)| variant.as_str());
+    let at_door = names.map(|name| renamed.iter().find(|(wire, _)| *wire == name).map_or(name, |(_, door)| door));
+    let (found, missing): (Vec<_>, Vec<_>) = at_door.map(spell).partition(|spelling| text.contains(spelling));
+    assert!(missing.is_empty() && !found.is_empty(), "{file} lacks {missing:?}");
+}
+
+#[test]
+fn c_has_every_command() {
+    let renamed = [("add_with", "add"), ("impulse", "apply_impulse"), ("switch", "switch_static"), ("load", "restore")];
+    for file in ["ffi/include/carom.h", "ffi/include/carom.hpp"] {
+        assert_has(file, "Command", &renamed, |name| format!("carom_world_{name}"));
+    }
+}
+
+#[test]
+fn c_has_every_body_option() {
+    assert_has("ffi/include/carom.h", "BodyOption", &[], |name| format!(" {name};"));
+}
+
+#[test]
+fn the_page_has_every_command_and_body_option() {
+    let renamed = [
+        ("add_with", "add"),
+        ("place_pose", "place"),
+        ("set_filter", "filter"),
+        ("set_group", "filter"),
+        ("set_shape", "shape"),
+        ("set_user", "user"),
+        ("set_velocity", "velocity"),
+    ];
+    for of in ["Command", "BodyOption"] {
+        assert_has("docs/script.md", of, &renamed, |name| format!("`{name}`"));
+    }
+}
