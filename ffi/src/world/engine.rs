@@ -4,7 +4,7 @@
 
 use std::any::Any;
 
-use carom_core::{BodyDef, BodyState, Handle, Pose, Settings, Target, World};
+use carom_core::{BodyDef, BodyState, Handle, Pose, Settings, Snapshot, Target, World};
 use carom_proto::wire::Command;
 
 use super::{NewBody, Notices, Results, carom_notice_kind};
@@ -30,7 +30,7 @@ pub trait Engine: Any + Send + Sync {
         Ok(Snapshot::from_bytes(&self.save()?)?)
     }
     fn restore_snapshot(&mut self, snapshot: &Snapshot) -> Outcome {
-        self.apply(Command::Restore(&snapshot.to_bytes()))
+        self.apply(Command::Load(snapshot.to_bytes().into()))
     }
     /// Calls `look` once. `into_the_past` says that it needs the history.
     fn lend(&self, into_the_past: bool, look: &mut dyn FnMut(View<'_>) -> Outcome) -> Outcome;
