@@ -6,6 +6,7 @@
 mod answer;
 mod door;
 mod failure;
+mod line;
 mod names;
 mod op;
 mod queries;
@@ -53,19 +54,19 @@ pub struct Arguments {
 
 pub fn main(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let unreadable = || format!("cannot read the script {}", arguments.script.display());
-    let input: Box<dyn BufRead> = match arguments.script.to_str() {
+    let mut input: Box<dyn BufRead> = match arguments.script.to_str() {
         Some("-") => Box::new(io::stdin().lock()),
         _ => Box::new(BufReader::new(File::open(&arguments.script).with_context(unreadable)?)),
     };
     let mut script = open(arguments)?;
     let (mut out, mut status) = (io::stdout().lock(), ExitCode::SUCCESS);
-    for line in input.split(b'\n') {
-        let line = line.with_context(unreadable)?;
-        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
-        if line.is_empty() {
-            continue;
-        }
-        let mut text = match op::parse(line).and_then(|op| script.run(op)) {
+    while let Some(line) = line::read(&mut input).with_context(unreadable)? {
+        let op = line.and_then(|line| {
+            let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
+            (!line.is_empty()).then(|| op::parse(line)).transpose()
+        });
+        let Some(op) = op.transpose() else { continue };
+        let mut text = match op.and_then(|op| script.run(op)) {
             Ok(answer) => serde_json::to_vec(&answer)?,
             Err(Failure::Fatal(fault)) => return Err(fault.into()),
             Err(Failure::Refused(refusal)) => {

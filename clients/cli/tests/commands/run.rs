@@ -145,3 +145,15 @@ fn a_script_is_a_live_rooms_backend() {
     assert_eq!(say(json!({"op": "step"})), None);
     assert_fails(&child.wait_with_output().unwrap(), 2, "shut down");
 }
+
+#[test]
+fn a_line_past_a_limit_is_refused_and_the_script_goes_on() {
+    let many_values = format!(r#"{{"op":"static","id":"a","shape":{{"chain":[{}[0,0]]}}}}"#, "[0,0],".repeat(1 << 20));
+    let many_bytes = format!(r#"{{"op":"get","id":"{}"}}"#, "a".repeat(128 << 20));
+    let commas_as_text = format!(r#"{{"op":"add","shape":"point","id":"\"{}"}}"#, ",".repeat(3 << 20));
+    let answers = json_lines(&carom("run -", [many_values, many_bytes, commas_as_text].join("\n")));
+    for (answer, limit) in answers.iter().zip(["2097152 values", "128 MiB"]) {
+        assert!(answer["error"] == "out_of_range" && answer["message"].as_str().unwrap().contains(limit), "{limit}");
+    }
+    assert_eq!(answers[2..], [json!({})]);
+}
