@@ -8,6 +8,7 @@ spec:
     - matchLabels:
         agones.dev/fleet: carom
         agones.dev/sdk-draining: "false"
+        carom/outdated: "false"
       gameServerState: Allocated
       counters:
         rooms:
@@ -19,3 +20,8 @@ spec:
         agones.dev/fleet: carom
         agones.dev/sdk-draining: "false"
       gameServerState: Ready
+  # The next allocation must see this room, which the server has yet to hear of.
+  counters:
+    rooms:
+      action: Increment
+      amount: 1

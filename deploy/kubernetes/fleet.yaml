@@ -6,8 +6,18 @@ metadata:
 spec:
   replicas: 2
   scheduling: Packed
+  # A rolling update ends only if the old servers get no new rooms. allocation.yaml avoids this label.
+  allocationOverflow:
+    labels:
+      carom/outdated: "true"
   template:
+    metadata:
+      labels:
+        carom/outdated: "false"
     spec:
+      # The server drains on SIGTERM, so a node may be emptied.
+      eviction:
+        safe: Always
       ports:
         - name: quic
           portPolicy: Dynamic
@@ -40,6 +50,8 @@ spec:
                   value: "true"
                 - name: CAROM_TOKEN_KEYS
                   value: /etc/carom/keys.json
+                - name: CAROM_LEVELS
+                  value: /usr/share/carom/levels
                 - name: CAROM_ORIGINS
                   value: https://game.example
                 - name: CAROM_DRAIN_SECONDS

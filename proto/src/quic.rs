@@ -16,7 +16,7 @@ const IDLE_TIMEOUT_MS: u32 = 10_000;
 const KEEP_ALIVE: Duration = Duration::from_secs(2);
 /// The most stream data in flight in either direction, which bounds a connection's buffers.
 const WINDOW_BYTES: u32 = 4 << 20;
-/// The least window under [`Congestion::Steady`]: QUIC's initial window, which any connection may use unasked.
+/// The floor under the window of [`Congestion::Steady`]: the cap that RFC 9002 puts on the initial window.
 const STEADY_WINDOW_BYTES: u64 = 14_720;
 
 /// How a connection slows down when packets are lost.
@@ -24,7 +24,9 @@ const STEADY_WINDOW_BYTES: u64 = 14_720;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Congestion {
-    /// Cubic, but never below the initial window, so that random loss does not starve one small packet a tick.
+    /// Cubic with a floor under its window, so that random loss does not starve one small packet a tick.
+    ///
+    /// Persistent congestion takes the floor away, as RFC 9002 requires, and it grows back as in slow start.
     #[default]
     Steady,
     /// Cubic as it is specified.
@@ -69,47 +71,75 @@ struct SteadyConfig;
 
 impl ControllerFactory for SteadyConfig {
     fn build(self: Arc<Self>, now: Instant, mtu: u16) -> Box<dyn Controller> {
-        Box::new(Steady(Arc::new(CubicConfig::default()).build(now, mtu)))
+        Box::new(Steady { cubic: Arc::new(CubicConfig::default()).build(now, mtu), floor: STEADY_WINDOW_BYTES })
     }
 }
 
-/// Another controller with a floor under its window.
-struct Steady(Box<dyn Controller>);
+struct Steady {
+    cubic: Box<dyn Controller>,
+    floor: u64,
+}
 
 impl Controller for Steady {
     fn window(&self) -> u64 {
-        self.0.window().max(STEADY_WINDOW_BYTES)
+        self.cubic.window().max(self.floor)
     }
 
     fn on_sent(&mut self, now: Instant, bytes: u64, last_packet: u64) {
-        self.0.on_sent(now, bytes, last_packet);
+        self.cubic.on_sent(now, bytes, last_packet);
     }
 
     fn on_ack(&mut self, now: Instant, sent: Instant, bytes: u64, app_limited: bool, rtt: &RttEstimator) {
-        self.0.on_ack(now, sent, bytes, app_limited, rtt);
+        self.floor = (self.floor + bytes).min(STEADY_WINDOW_BYTES);
+        self.cubic.on_ack(now, sent, bytes, app_limited, rtt);
     }
 
     fn on_end_acks(&mut self, now: Instant, in_flight: u64, app_limited: bool, largest_acked: Option<u64>) {
-        self.0.on_end_acks(now, in_flight, app_limited, largest_acked);
+        self.cubic.on_end_acks(now, in_flight, app_limited, largest_acked);
     }
 
     fn on_congestion_event(&mut self, now: Instant, sent: Instant, persistent: bool, lost_bytes: u64) {
-        self.0.on_congestion_event(now, sent, persistent, lost_bytes);
+        if persistent {
+            self.floor = 0;
+        }
+        // Cubic overlooks a loss from before its last one, and persistent congestion must not be overlooked.
+        self.cubic.on_congestion_event(
+            now,
+            if persistent { now + Duration::from_nanos(1) } else { sent },
+            persistent,
+            lost_bytes,
+        );
     }
 
     fn on_mtu_update(&mut self, mtu: u16) {
-        self.0.on_mtu_update(mtu);
+        self.cubic.on_mtu_update(mtu);
     }
 
     fn clone_box(&self) -> Box<dyn Controller> {
-        Box::new(Self(self.0.clone_box()))
+        Box::new(Self { cubic: self.cubic.clone_box(), floor: self.floor })
     }
 
     fn initial_window(&self) -> u64 {
-        self.0.initial_window()
+        self.cubic.initial_window()
     }
 
     fn into_any(self: Box<Self>) -> Box<dyn Any> {
         self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_persistent_congestion_takes_the_window_to_its_minimum() {
+        let start = Instant::now();
+        let mut steady = Arc::new(SteadyConfig).build(start, 1200);
+        let at = |seconds| start + Duration::from_secs(seconds);
+        (1..20).for_each(|second| steady.on_congestion_event(at(second), at(second), false, 1200));
+        assert_eq!(steady.window(), STEADY_WINDOW_BYTES);
+        steady.on_congestion_event(at(30), at(19), true, 1200);
+        assert_eq!(steady.window(), 2 * 1200);
     }
 }

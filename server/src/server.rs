@@ -1,7 +1,7 @@
 //! The server: a QUIC endpoint, and the rooms behind it.
 
 use std::io;
-use std::net::SocketAddr;
+use std::net::{Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -126,8 +126,17 @@ async fn until(condition: impl Fn() -> bool) {
     }
 }
 
+/// A socket to bind to `address`. Systems differ on whether `[::]` serves IPv4 too unless they are told.
+pub(crate) fn socket_for(address: SocketAddr, kind: Type) -> io::Result<Socket> {
+    let socket = Socket::new(Domain::for_address(address), kind, None)?;
+    if address.ip() == Ipv6Addr::UNSPECIFIED {
+        socket.set_only_v6(false)?;
+    }
+    Ok(socket)
+}
+
 fn bind_socket(address: SocketAddr) -> io::Result<Arc<dyn AsyncUdpSocket>> {
-    let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
+    let socket = socket_for(address, Type::DGRAM)?;
     // A system that refuses these sizes still works, and is warned of below.
     let _ = socket.set_recv_buffer_size(SOCKET_BUFFER_BYTES);
     let _ = socket.set_send_buffer_size(SOCKET_BUFFER_BYTES);

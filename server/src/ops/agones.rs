@@ -119,7 +119,6 @@ struct Told {
     pins: String,
     ready: bool,
     draining: Option<bool>,
-    counts: [Option<usize>; 2],
 }
 
 struct Reporter {
@@ -158,7 +157,7 @@ impl Reporter {
         if self.is_dismissed(&game_server) {
             self.dismissal.notify_one();
         }
-        self.report_counts().await
+        self.report_counts(&game_server["status"]["counters"]).await
     }
 
     async fn report_metadata(&mut self) -> Result<(), Failure> {
@@ -177,20 +176,27 @@ impl Reporter {
         Ok(())
     }
 
-    /// One counter that the fleet does not declare must not hold back the other.
-    async fn report_counts(&mut self) -> Result<(), Failure> {
+    /// Allocations change the counters too, so the counts are compared with what Agones has now.
+    async fn report_counts(&self, counters: &Value) -> Result<(), Failure> {
         let rooms = self.server.rooms();
-        let counts = [("rooms", rooms.len()), ("players", rooms.iter().map(|room| room.players).sum())];
         let mut outcome = Ok(());
-        for ((name, count), told) in counts.into_iter().zip(&mut self.told.counts) {
-            if *told != Some(count) {
-                // The API writes its 64-bit numbers as strings.
-                let (path, update) = (format!("/v1beta1/counters/{name}"), json!({ "count": count.to_string() }));
-                let sent = self.agones.call(Method::PATCH, &path, update).await;
-                outcome = outcome.and(sent.map(|_| *told = Some(count)));
-            }
+        for (name, count) in [("rooms", rooms.len()), ("players", rooms.iter().map(|room| room.players).sum())] {
+            // One counter that the fleet does not declare must not hold back the other.
+            outcome = outcome.and(self.report_count(name, count, &counters[name]).await);
         }
         outcome
+    }
+
+    async fn report_count(&self, name: &str, count: usize, counter: &Value) -> Result<(), Failure> {
+        // The API writes its 64-bit numbers as strings.
+        let number = |field: &str| counter[field].as_str()?.parse::<i64>().ok();
+        // Agones refuses a count above the capacity and keeps the old one, so an overfull server would look free.
+        let count = (count as i64).min(number("capacity").unwrap_or(i64::MAX));
+        if Some(count) != number("count") {
+            let update = json!({ "count": count.to_string() });
+            self.agones.call(Method::PATCH, &format!("/v1beta1/counters/{name}"), update).await?;
+        }
+        Ok(())
     }
 
     /// Agones never takes an allocated server away, so one that nobody uses has to leave by itself.

@@ -56,7 +56,12 @@ impl Request {
 
 pub(super) fn bind(address: SocketAddr) -> Result<(TcpListener, SocketAddr), Error> {
     let bind = || -> std::io::Result<_> {
-        let listener = std::net::TcpListener::bind(address)?;
+        let socket = crate::server::socket_for(address, socket2::Type::STREAM)?;
+        // A restart must not wait for old connections to time out. On Windows this would let others take the port.
+        socket.set_reuse_address(cfg!(unix))?;
+        socket.bind(&address.into())?;
+        socket.listen(MAX_CONNECTIONS as i32)?;
+        let listener = std::net::TcpListener::from(socket);
         listener.set_nonblocking(true)?;
         let bound = listener.local_addr()?;
         Ok((TcpListener::from_std(listener)?, bound))

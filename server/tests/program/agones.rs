@@ -10,6 +10,9 @@ use serde_json::{Value, json};
 
 use crate::support::{Running, assert_refused, program, wait_for};
 
+/// Of every counter.
+const CAPACITY: i64 = 2;
+
 /// The GameServer resource, as far as the sidecar shows it.
 #[derive(Default)]
 struct GameServer {
@@ -22,6 +25,7 @@ struct GameServer {
     annotations: BTreeMap<String, String>,
     annotations_when_ready: BTreeMap<String, String>,
     counters: BTreeMap<String, i64>,
+    patches: u32,
 }
 
 impl GameServer {
@@ -31,7 +35,10 @@ impl GameServer {
         match (method, path) {
             ("GET", "/gameserver") => {
                 let meta = json!({ "labels": self.labels, "annotations": self.annotations });
-                return Some(json!({ "object_meta": meta, "status": { "state": self.state } }));
+                let counter = |count: &i64| json!({ "count": count.to_string(), "capacity": CAPACITY.to_string() });
+                let counters: BTreeMap<_, _> =
+                    self.counters.iter().map(|(name, count)| (name, counter(count))).collect();
+                return Some(json!({ "object_meta": meta, "status": { "state": self.state, "counters": counters } }));
             }
             _ if !body.is_object() => return None,
             ("POST", "/health") => self.health += 1,
@@ -41,7 +48,8 @@ impl GameServer {
             ("PUT", "/metadata/annotation") => self.annotations.extend([entry()?]),
             ("PATCH", _) => {
                 let counter = self.counters.get_mut(path.strip_prefix("/v1beta1/counters/")?)?;
-                *counter = body["count"].as_str()?.parse().ok()?;
+                *counter = body["count"].as_str()?.parse().ok().filter(|&count| count <= CAPACITY)?;
+                self.patches += 1;
             }
             _ => return None,
         }
@@ -132,6 +140,21 @@ fn an_idle_server_leaves_only_once_it_has_been_allocated() {
     sidecar.game_server().state = "Allocated";
     server.assert_exits_cleanly();
     assert_eq!(sidecar.game_server().state, "Shutdown");
+}
+
+#[test]
+fn counts_stop_at_the_capacity_and_replace_what_an_allocation_added() {
+    let sidecar = Sidecar::new(true, &["rooms", "players"]);
+    let server = sidecar.server(&[]);
+    sidecar.wait_until("the counts", |it| it.counters.values().all(|&count| count == 0));
+    let _players = [(); CAPACITY as usize + 1].map(|()| server.join(Join::player("main").watch(None)));
+    sidecar.wait_until("a full server", |it| it.counters["players"] == CAPACITY && it.counters["rooms"] == 1);
+
+    sidecar.game_server().counters.insert("rooms".into(), 2);
+    sidecar.wait_until("the true count", |it| it.counters["rooms"] == 1);
+    let GameServer { patches, health, .. } = *sidecar.game_server();
+    sidecar.wait_until("some time", |it| it.health >= health + 2);
+    assert_eq!(sidecar.game_server().patches, patches);
 }
 
 #[test]

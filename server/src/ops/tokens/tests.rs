@@ -105,11 +105,99 @@ fn weak_and_unknown_keys_are_refused() {
     let secret = key_file::new_secret().unwrap();
     for (keys, reason) in [
         (json!([{ "kid": "a", "kty": "oct", "k": "c2hvcnQ" }]), "32 or more bytes"),
-        (json!([{ "kid": "a", "kty": "RSA" }]), "none of"),
+        (json!([{ "kid": "a", "kty": "EC", "crv": "P-521" }]), "none of"),
         (json!([secret, secret]), "two keys"),
         (json!([]), "token key FILE"),
     ] {
         let error = open_set(keys).err().unwrap().to_string();
         assert!(error.contains(reason), "{error} should say {reason}");
     }
+}
+
+const SECRET: [u8; 32] = [9; 32];
+
+fn secret_key(more: Value) -> Value {
+    let mut key = json!({ "kty": "oct", "k": URL_SAFE_NO_PAD.encode(SECRET) });
+    key.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    key
+}
+
+fn signed(kid: Option<&str>, claims: Value) -> String {
+    signing::install();
+    let mut header = Header::new(jsonwebtoken::Algorithm::HS256);
+    header.kid = kid.map(Into::into);
+    jsonwebtoken::encode(&header, &claims, &jsonwebtoken::EncodingKey::from_secret(&SECRET).unwrap()).unwrap()
+}
+
+#[test]
+fn keys_that_are_unknown_or_not_for_signatures_are_passed_over() {
+    let keys = open_set(json!([
+        { "kid": "future", "kty": "AKP" },
+        secret_key(json!({ "kid": "enc", "use": "enc" })),
+        secret_key(json!({ "kid": "wrap", "key_ops": ["wrapKey"] })),
+        secret_key(json!({ "kid": "sig", "use": "sig", "key_ops": ["verify"] })),
+    ]))
+    .unwrap();
+    assert!(keys.verify(&signed(Some("sig"), json!(player())), "arena").is_ok());
+    for kid in ["future", "enc", "wrap"] {
+        assert!(keys.verify(&signed(Some(kid), json!(player())), "arena").unwrap_err().contains("unknown key"));
+    }
+}
+
+#[test]
+fn a_key_with_no_id_checks_and_mints_and_outlasts_a_rotation() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, json!({ "keys": [{ "kty": "AKP" }, secret_key(json!({}))] }).to_string()).unwrap();
+    let keys = Keys::open(file.path()).unwrap();
+    let token = keys.mint(&player()).unwrap();
+    assert!(keys.verify(&signed(Some("any"), json!(player())), "arena").is_ok());
+
+    Keys::add_to_file(file.path()).unwrap();
+    keys.reload().unwrap();
+    assert!(keys.verify(&token, "arena").is_ok());
+    assert!(std::fs::read_to_string(&file).unwrap().contains("AKP"));
+}
+
+#[test]
+fn an_rsa_key_checks_a_token_that_openssl_signed() {
+    let Value::Object(mut case) = serde_json::from_str(include_str!("rs256.json")).unwrap() else { panic!() };
+    let (keys, token) = (open_set(json!([case["key"]])).unwrap(), case["token"].as_str().unwrap());
+    assert_eq!(keys.verify(token, "arena"), Ok(Grant::new(Role::Player, None)));
+    let parts: Vec<_> = token.split('.').collect();
+    let altered = [parts[0], &URL_SAFE_NO_PAD.encode(json!(player()).to_string()), parts[2]].join(".");
+    assert!(keys.verify(&altered, "arena").unwrap_err().contains("signature"));
+
+    case["key"]["n"] = URL_SAFE_NO_PAD.encode([0xc5; 128]).into();
+    assert!(open_set(json!([case["key"]])).err().unwrap().to_string().contains("2048"));
+    case["key"]["alg"] = "RSA-OAEP".into();
+    assert!(open_set(json!([case["key"]])).err().unwrap().to_string().contains("none of"));
+}
+
+#[test]
+fn dates_may_be_fractions_and_a_player_a_number() {
+    let (keys, now) =
+        (open_set(json!([secret_key(json!({ "kid": "a" }))])).unwrap(), jsonwebtoken::get_current_timestamp() as f64);
+    let verify = |exp: f64, nbf: f64| {
+        let claims = json!({ "room": "*", "role": "player", "player": 76561197960287931_u64, "exp": now + exp, "nbf": now + nbf });
+        keys.verify(&signed(None, claims), "arena")
+    };
+    assert_eq!(verify(600.25, -0.5), Ok(Grant::new(Role::Player, Some("76561197960287931".into()))));
+    assert!(verify(-2.5, -9.5).unwrap_err().contains("expired"));
+    assert!(verify(600.25, 300.5).unwrap_err().contains("not valid yet"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_key_file_keeps_its_owner() {
+    use std::os::unix::fs::{MetadataExt, chown};
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("keys.json");
+    Keys::add_to_file(&path).unwrap();
+    // Only root can give a file away, and only root's rotation could take it back.
+    let _ = chown(&path, Some(4747), Some(4748));
+    let access = || path.metadata().map(|file| (file.uid(), file.gid(), file.mode())).unwrap();
+    let before = access();
+    Keys::add_to_file(&path).unwrap();
+    assert_eq!(access(), before);
 }
