@@ -1644,6 +1644,25 @@ CAROM_API carom_status carom_world_send(struct carom_world *world, uint32_t to, 
 CAROM_API carom_status carom_world_give(struct carom_world *world, struct carom_body body, uint32_t member);
 #endif
 
+#if defined(CAROM_NET)
+/// For a backend in a live room: ends a member's place and removes its bodies. It is told `reason`, which may be null.
+CAROM_API carom_status carom_world_kick(struct carom_world *world, uint32_t member, const char *reason);
+#endif
+
+#if defined(CAROM_NET)
+/// For a backend in a live room: kicks the players of a name, and refuses it for `seconds`. Zero lifts a ban.
+CAROM_API
+carom_status carom_world_ban(struct carom_world *world,
+                             const char *player,
+                             uint32_t seconds,
+                             const char *reason);
+#endif
+
+#if defined(CAROM_NET)
+/// For a backend in a live room: ends the room, and closes every client with `reason`.
+CAROM_API carom_status carom_world_close_room(struct carom_world *world, const char *reason);
+#endif
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -405,6 +405,11 @@ class World : public detail::Owner<carom_world, carom_world_free> {
     Result<carom_session> get_session() const { return ask<carom_session>(carom_world_get_session); }
     Status send(uint32_t to, Span<uint8_t> data) { return carom_world_send(c(), to, {data.data(), data.size()}); }
     Status give(Body body, uint32_t member) { return carom_world_give(c(), body, member); }
+    Status kick(uint32_t member, const char *reason) { return carom_world_kick(c(), member, reason); }
+    Status ban(const char *player, uint32_t seconds, const char *reason) {
+        return carom_world_ban(c(), player, seconds, reason);
+    }
+    Status close_room(const char *reason) { return carom_world_close_room(c(), reason); }
 #endif
 };
 

@@ -40,6 +40,7 @@
 #![forbid(unsafe_code)]
 
 mod applicant;
+mod bans;
 mod game;
 mod interest;
 mod local;
@@ -55,6 +56,7 @@ mod simulation;
 mod stage;
 
 pub use applicant::Applicant;
+pub use bans::Bans;
 pub use carom_core;
 pub use carom_proto::client::{Event, Join, Mirror, MirrorBody, Stats, Tick};
 pub use carom_proto::{Code, Fault, Role, Stage, wire};

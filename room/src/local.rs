@@ -95,6 +95,11 @@ impl LocalClient {
         self.session.stats()
     }
 
+    /// Goes without leaving, as when a connection fails. The room keeps its place for a while.
+    pub fn vanish(self) {
+        self.mailbox.hang_up(Code::Disconnected);
+    }
+
     fn exchange(&mut self, now: Instant) {
         if let Err(fault) = self.receive(now).and_then(|()| self.send(now)) {
             self.mailbox.hang_up(fault.code);

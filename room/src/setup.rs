@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use carom_proto::{Fault, Stage};
 
-use crate::{GameLogic, MemberLimits, Observer, RecordingSink, RoomSettings, Stopwatch};
+use crate::{Bans, GameLogic, MemberLimits, Observer, RecordingSink, RoomSettings, Stopwatch};
 
 /// Gives the level of a name.
 pub type LevelFinder = Box<dyn Fn(&str) -> Result<Stage, Fault> + Send>;
@@ -25,6 +25,8 @@ pub struct Setup {
     /// Makes the room private: it belongs to one backend, which steps it and may replace its world, and it ends with
     /// that connection. This finds the levels that the backend names.
     pub private: Option<LevelFinder>,
+    /// The names that it refuses.
+    pub bans: Bans,
     /// Receives its recording.
     pub recording: Option<Box<dyn RecordingSink>>,
     /// Receives measurements.
@@ -45,6 +47,7 @@ impl Setup {
             limits: MemberLimits::default(),
             logic: None,
             private: None,
+            bans: Bans::default(),
             recording: None,
             observer: Arc::new(()),
             stopwatch: Stopwatch::default(),

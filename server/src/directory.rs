@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use carom_proto::wire::Control;
 use carom_proto::{Code, Fault, Stage};
-use carom_room::{Applicant, Port, RoomSummary, Setup};
-use tokio::sync::mpsc;
+use carom_room::{Applicant, Bans, Port, RoomSummary, Setup};
+use tokio::sync::{mpsc, oneshot};
 
+use crate::options::family;
 use crate::recorder::Recorder;
 use crate::task::{self, Notice};
 use crate::{Error, Measure, Options};
@@ -34,6 +36,8 @@ pub(crate) struct Directory {
 #[derive(Default)]
 struct State {
     rooms: BTreeMap<String, Listing>,
+    /// By room. A ban outlasts a room that ends, or its player would only have to wait for that.
+    bans: BTreeMap<String, Bans>,
     private_rooms_made: u64,
     is_draining: bool,
 }
@@ -60,6 +64,7 @@ impl Directory {
         setup.settings = options.settings_of(name).clone();
         setup.limits = options.limits.of_members();
         setup.observer = options.observer.clone();
+        setup.bans = self.state().bans.entry(name.into()).or_default().clone();
         setup.stopwatch = task::stopwatch();
         if let Some(recorder) = &self.recorder {
             setup.recording = Some(Box::new(recorder.begin(name)));
@@ -99,6 +104,12 @@ impl Directory {
         if let Some(listing) = existing {
             return Ok(listing);
         }
+        if let Some(name) = room.as_deref().filter(|_| self.options.require_level) {
+            let level = family(name);
+            if level.is_empty() || self.options.levels.named(level).is_err() {
+                return Err(Fault::new(Code::Forbidden, format!("the server has no level {level:?} for this room")));
+            }
+        }
         let limit = self.options.limits.max_rooms;
         if state.rooms.len() >= limit {
             return Err(Fault::new(Code::Full, format!("the server has its limit of {limit} rooms")));
@@ -121,16 +132,24 @@ impl Directory {
     /// Clears up after a room that panics. One that ends in the ordinary way takes itself off the list.
     async fn watch_over(self: Arc<Self>, name: String, task: tokio::task::JoinHandle<()>) {
         if task.await.is_err_and(|error| error.is_panic()) {
-            self.state().rooms.remove(&name);
+            self.delist(&name);
             tracing::error!(room = name, "room ended in a panic");
             self.options.observer.observe(Measure::RoomPanicked);
         }
     }
 
-    /// Takes a room off the list, unless `is_wanted`, which is asked while no client can join.
-    pub fn delist(&self, name: &str, is_wanted: impl FnOnce() -> bool) -> bool {
-        let mut state = self.state();
-        !is_wanted() && state.rooms.remove(name).is_some()
+    pub fn delist(&self, name: &str) {
+        let State { rooms, bans, .. } = &mut *self.state();
+        rooms.remove(name);
+        bans.retain(|room, bans| rooms.contains_key(room) || !bans.is_empty(task::now()));
+    }
+
+    pub async fn control(&self, room: &str, control: Control) -> Result<(), Fault> {
+        let (outcome, answer) = oneshot::channel();
+        let notice = Notice::Control(control, outcome);
+        // If there is no such room the notice is dropped, which answers too.
+        let _ = self.state().rooms.get(room).map(move |listing| listing.notices.send(notice));
+        answer.await.unwrap_or_else(|_| Err(Fault::new(Code::RoomEnded, "no room of that name is open")))
     }
 
     pub fn summaries(&self) -> Vec<RoomSummary> {

@@ -20,6 +20,8 @@ pub struct Options {
     pub certificates: Arc<Certificates>,
     /// The levels that rooms are made from.
     pub levels: Levels,
+    /// Refuses a room that is named after no level, instead of opening it on the default one.
+    pub require_level: bool,
     /// Checks tokens. With none, anyone may take any role in any room.
     pub verifier: Option<Arc<dyn Verifier>>,
     /// Lets a server with no verifier listen on an address that is not loopback.
@@ -46,6 +48,7 @@ impl Options {
         Self {
             certificates,
             levels,
+            require_level: false,
             verifier: None,
             open: false,
             observer: Arc::new(()),

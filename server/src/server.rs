@@ -5,6 +5,7 @@ use std::net::{Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
+use carom_proto::wire::Control;
 use carom_proto::{Code, Fault};
 use quinn::crypto::rustls::QuicServerConfig;
 use quinn::{AsyncUdpSocket, Endpoint, EndpointConfig, Runtime, TokioRuntime};
@@ -70,6 +71,14 @@ impl Server {
     /// Its rooms, by name.
     pub fn rooms(&self) -> Vec<RoomSummary> {
         self.directory.summaries()
+    }
+
+    /// Kicks or bans in a room that is open, or closes it.
+    ///
+    /// # Errors
+    /// If there is no such room, or nobody to kick.
+    pub async fn control(&self, room: &str, control: Control) -> Result<(), Fault> {
+        self.directory.control(room, control).await
     }
 
     /// How many connections it has, handshakes included.

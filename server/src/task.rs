@@ -5,14 +5,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use carom_proto::Fault;
+use carom_proto::wire::Control;
 use carom_room::{Applicant, Leftover, Port, Room, Stopwatch, Thread};
 use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep_until};
 
 use crate::directory::{Directory, Listing};
 
-/// A room whose last turn took longer than this leaves the threads that sockets and other rooms share.
+/// A room whose turn takes longer than this leaves the threads that sockets and other rooms share.
 const LIGHT_WORK: Duration = Duration::from_millis(1);
+/// It stays away for this many times as long as the turn took, so that heavy turns between light ones gain it nothing.
+const EXILE_FACTOR: u32 = 200;
 
 /// News for a room from outside.
 pub(crate) enum Notice {
@@ -20,6 +24,8 @@ pub(crate) enum Notice {
     Arrival(Applicant, Port),
     /// The server will close at this time.
     Drain(std::time::Instant),
+    /// The host has an order, and waits for its outcome.
+    Control(Control, oneshot::Sender<Result<(), Fault>>),
     /// The room must end now.
     Close(Fault),
 }
@@ -30,7 +36,7 @@ pub(crate) fn stopwatch() -> Stopwatch {
     Stopwatch::new(move || start.elapsed())
 }
 
-fn now() -> std::time::Instant {
+pub(crate) fn now() -> std::time::Instant {
     Instant::now().into_std()
 }
 
@@ -53,17 +59,14 @@ pub(crate) async fn run(
         Ok(room) => Box::new(room),
         Err(fault) => {
             tracing::error!(room = name, reason = fault.message, "room could not start");
-            directory.delist(&name, || false);
-            while let Ok(Notice::Arrival(_, port)) = inbox.try_recv() {
-                port.close(fault.clone());
-            }
-            return;
+            directory.delist(&name);
+            return arrivals(inbox).for_each(|(_, port)| port.close(fault.clone()));
         }
     };
     tracing::info!(room = name, "room started");
     let timer = sleep_until(room.next_update().into());
     tokio::pin!(timer);
-    let (mut notices, mut was_slow, mut leftover) = (Vec::new(), false, Leftover::Nothing);
+    let (mut notices, mut exiled_until, mut leftover) = (Vec::new(), now(), Leftover::Nothing);
     loop {
         let listener = &mut room;
         tokio::select! {
@@ -73,33 +76,46 @@ pub(crate) async fn run(
             () = &mut timer => {}
             () = tokio::task::yield_now(), if leftover != Leftover::Nothing => {}
         }
+        let due = room.next_update();
         for notice in notices.drain(..) {
             match notice {
                 Notice::Arrival(applicant, port) => room.admit(applicant, port, now()),
                 Notice::Drain(deadline) => room.drain(deadline, now()),
+                Notice::Control(control, outcome) => _ = outcome.send(room.control(control, now())),
                 Notice::Close(fault) => room.close(&fault),
             }
         }
-        let (due, mut took) = (room.next_update(), Duration::ZERO);
-        leftover = if was_slow { Leftover::Heavy } else { timed(&mut took, &mut room, Thread::Shared) };
+        let mut took = Duration::ZERO;
+        leftover = if now() < exiled_until { Leftover::Heavy } else { timed(&mut took, &mut room, Thread::Shared) };
         if leftover == Leftover::Heavy {
             (leftover, room, took) = off_thread(move || (timed(&mut took, &mut room, Thread::Own), room, took)).await;
         }
-        // Only a beat shows that the room's work has become light again.
-        let has_beaten = room.next_update() > due;
-        was_slow = took > LIGHT_WORK || (was_slow && !has_beaten);
+        if took > LIGHT_WORK {
+            exiled_until = exiled_until.max(now() + took * EXILE_FACTOR);
+        }
         if room.next_update() != due {
             timer.as_mut().reset(room.next_update().into());
             room.summarise(&mut listing.summary());
         }
-
-        let must_end = room.is_closed();
-        if (must_end || room.is_idle(now())) && directory.delist(&name, || !must_end && !inbox.is_empty()) {
-            tracing::info!(room = name, "room ended");
-            // Freeing a large world is not light either.
-            return off_thread(move || drop(room)).await;
+        if room.is_closed() || (room.is_idle(now()) && inbox.is_empty()) {
+            break;
         }
     }
+    // Freeing a large world is not light either. Until it has had its last word, no other room may take its name.
+    off_thread(move || drop(room)).await;
+    tracing::info!(room = name, "room ended");
+    directory.delist(&name);
+    for (applicant, port) in arrivals(inbox) {
+        directory.join(Some(name.clone()), applicant, port);
+    }
+}
+
+/// The clients that were still on their way in.
+fn arrivals(mut inbox: UnboundedReceiver<Notice>) -> impl Iterator<Item = (Applicant, Port)> {
+    std::iter::from_fn(move || inbox.try_recv().ok()).filter_map(|notice| match notice {
+        Notice::Arrival(applicant, port) => Some((applicant, port)),
+        _ => None,
+    })
 }
 
 /// Gives a room a turn, and adds its time to `took`.

@@ -3,7 +3,9 @@
 use bytes::Bytes;
 use carom_core::{BodyDef, CastHit, Handle, Overlap, Pose, Shape, Vec2};
 
-use crate::wire::{Command, Filter, Found, MemberId, Probe, Query, Reply, Report, Request, Section, Step, Want};
+use crate::wire::{
+    Command, Control, Filter, Found, MemberId, Probe, Query, Reply, Report, Request, Section, Step, Want,
+};
 use crate::{Client, Pending, Place, Recipient};
 
 impl Client {
@@ -40,6 +42,11 @@ impl Client {
     /// Backends: hands a body to a member, or with zero takes it back.
     pub fn give(&self, body: Handle, to: MemberId) -> Pending<()> {
         self.ask(Request::Give { body: body.into(), to }, |_, _| Some(()))
+    }
+
+    /// Backends: kicks, bans, or closes the room.
+    pub fn control(&self, control: Control) -> Pending<()> {
+        self.ask(Request::Control(control), |_, _| Some(()))
     }
 
     /// Backends: steps a paused room, or waits for a running room's next tick.

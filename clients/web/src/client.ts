@@ -10,6 +10,7 @@ import type {
   CastHit,
   Command,
   Contact,
+  Control,
   Filter,
   Found,
   Handle,
@@ -159,6 +160,11 @@ export class Client {
   /** Backends: hands a body to a member, or with zero to nobody. */
   async give(body: Handle, to: number): Promise<void> {
     await this.request({ give: { body, to } });
+  }
+
+  /** Backends: kicks, bans, or closes the room. */
+  async control(control: Control): Promise<void> {
+    await this.request({ control });
   }
 
   /** Backends: stops or restarts the room's clock. */

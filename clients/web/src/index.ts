@@ -18,6 +18,7 @@ export type {
   CastHit,
   Command,
   Contact,
+  Control,
   Description,
   Filter,
   Found,

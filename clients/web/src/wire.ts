@@ -1184,6 +1184,55 @@ export const LevelSource: postcard.Codec<LevelSource> = postcard.variants({
   named: postcard.text,
 });
 
+/** Who is to be kicked. */
+export type Who =
+  /** One member, of any role. */
+  | { member: number }
+  /** The players and spectators of this name. */
+  | { player: string };
+export const Who: postcard.Codec<Who> = postcard.variants({
+  member: postcard.u32,
+  player: postcard.text,
+});
+
+/** An order about who may be in a room. Each `reason` is told to the clients that it closes, and has at most `MAX_GAME_MESSAGE` bytes. */
+export type Control =
+  /** Ends a member's place, with its bodies. It is closed with `Forbidden`, and may join again. */
+  | { kick: {
+    /** Who. */
+    who: Who;
+    /** Why. */
+    reason: string;
+  } }
+  /** Kicks the players and spectators of a name, and refuses that name for a time. */
+  | { ban: {
+    /** The name. Only one that a token gives cannot be changed. */
+    player: string;
+    /** For how long, in place of any earlier ban. Zero lifts it. */
+    seconds: number;
+    /** Why. */
+    reason: string;
+  } }
+  /** Ends the room. Every client is closed with `RoomEnded`. */
+  | { close: {
+    /** Why. */
+    reason: string;
+  } };
+export const Control: postcard.Codec<Control> = postcard.variants({
+  kick: postcard.struct({
+    who: Who,
+    reason: postcard.text,
+  }),
+  ban: postcard.struct({
+    player: postcard.text,
+    seconds: postcard.u32,
+    reason: postcard.text,
+  }),
+  close: postcard.struct({
+    reason: postcard.text,
+  }),
+});
+
 /** Something asked of a room. The answer is `Reply::Done` unless another is named. */
 export type Request =
   /** Changes the world. A player may remove, reshape or label the bodies that it spawned. */
@@ -1235,7 +1284,9 @@ export type Request =
   /** Does nothing, for timing a round trip. */
   | "ping"
   /** As `Spawn`, with more options for the body. */
-  | { spawnWith: [Spawn, Array<BodyOption>] };
+  | { spawnWith: [Spawn, Array<BodyOption>] }
+  /** Backends: kicks, bans, or closes the room. */
+  | { control: Control };
 export const Request: postcard.Codec<Request> = postcard.variants({
   command: Command,
   query: Query,
@@ -1264,6 +1315,7 @@ export const Request: postcard.Codec<Request> = postcard.variants({
   contacts: Area,
   ping: null,
   spawnWith: postcard.tuple(Spawn, postcard.list(BodyOption)),
+  control: Control,
 });
 
 /** What a client sends on its stream. */

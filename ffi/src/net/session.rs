@@ -1,13 +1,14 @@
 //! What only a client in a live room can do.
 
 use std::any::Any;
+use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use carom_client::Recipient;
-use carom_client::wire::Request;
+use carom_client::wire::{Control, Request, Who};
 
 use super::live::Live;
-use crate::boundary::{Outcome, array, carom_status, need, refuse};
+use crate::boundary::{Outcome, array, carom_status, need, optional_text, refuse};
 use crate::buffer::carom_bytes;
 use crate::records::{Plain, carom_body};
 use crate::world::{carom_world, change, read};
@@ -85,4 +86,48 @@ pub unsafe extern "C" fn carom_world_send(world: Option<&mut carom_world>, to: u
 #[unsafe(no_mangle)]
 pub extern "C" fn carom_world_give(world: Option<&mut carom_world>, body: carom_body, member: u32) -> carom_status {
     change(world, |world| ask(world, Request::Give { body: body.core().into(), to: member }))
+}
+
+/// # Safety
+/// `reason` is null or a valid string.
+unsafe fn order(world: &mut carom_world, reason: *const c_char, control: impl FnOnce(String) -> Control) -> Outcome {
+    // SAFETY: the caller vouches for it.
+    let reason = unsafe { optional_text("reason", reason) }?.unwrap_or_default();
+    ask(world, Request::Control(control(reason.into())))
+}
+
+/// For a backend in a live room: ends a member's place and removes its bodies. It is told `reason`, which may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_kick(
+    world: Option<&mut carom_world>,
+    member: u32,
+    reason: *const c_char,
+) -> carom_status {
+    // SAFETY: the header asks for valid strings.
+    change(world, |world| unsafe { order(world, reason, |reason| Control::Kick { who: Who::Member(member), reason }) })
+}
+
+/// For a backend in a live room: kicks the players of a name, and refuses it for `seconds`. Zero lifts a ban.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_ban(
+    world: Option<&mut carom_world>,
+    player: *const c_char,
+    seconds: u32,
+    reason: *const c_char,
+) -> carom_status {
+    // SAFETY: the header asks for valid strings.
+    change(world, |world| unsafe {
+        let player = need("player", optional_text("player", player)?)?.into();
+        order(world, reason, |reason| Control::Ban { player, seconds, reason })
+    })
+}
+
+/// For a backend in a live room: ends the room, and closes every client with `reason`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_close_room(
+    world: Option<&mut carom_world>,
+    reason: *const c_char,
+) -> carom_status {
+    // SAFETY: the header asks for valid strings.
+    change(world, |world| unsafe { order(world, reason, |reason| Control::Close { reason }) })
 }

@@ -119,6 +119,9 @@ static void the_backend_rules(void) {
     FAILS(CAROM_FORBIDDEN, "`set_tile`", carom_world_set_tile(player.world, (carom_cell){1, 1}, 0));
     FAILS(CAROM_FORBIDDEN, "`give`", carom_world_give(player.world, hero, 0));
     FAILS(CAROM_FORBIDDEN, "`send`", carom_world_send(player.world, CAROM_TO_EVERYONE, (carom_bytes){NULL, 0}));
+    FAILS(CAROM_FORBIDDEN, "`kick`", carom_world_kick(player.world, 1, NULL));
+    FAILS(CAROM_FORBIDDEN, "`close`", carom_world_close_room(player.world, "mutiny"));
+    OK(carom_world_ban(backend.world, "mallory", 60, "cheating"));
     OK(carom_world_remove(player.world, coin));
     OK(carom_world_switch_static(backend.world, 999999, false));
     SOON(player.last[CAROM_NOTICE_REFUSED].status == CAROM_FORBIDDEN);

@@ -6,6 +6,7 @@
 
 mod body;
 mod command;
+mod control;
 mod fault;
 mod level;
 mod message;
@@ -19,6 +20,7 @@ mod stream;
 
 pub use body::*;
 pub use command::*;
+pub use control::*;
 pub use fault::*;
 pub use level::*;
 pub use message::*;

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Area, Attachment, BodyDef, BodyInfo, BodyOption, BodyState, Command, Contact, Drawing, Found, Handle, Hit,
+    Area, Attachment, BodyDef, BodyInfo, BodyOption, BodyState, Command, Contact, Control, Drawing, Found, Handle, Hit,
     LevelSource, MemberId, Moved, Query, Role, Vec2, Watch, WorldSettings,
 };
 
@@ -63,6 +63,8 @@ pub enum Request {
     Ping,
     /// As `Spawn`, with more options for the body.
     SpawnWith(Spawn, Vec<BodyOption>),
+    /// Backends: kicks, bans, or closes the room.
+    Control(Control),
 }
 
 /// What came of a [`Request`].

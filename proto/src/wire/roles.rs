@@ -6,11 +6,12 @@ use super::{Command, Query, Recipient, Request, Role};
 use crate::{Code, Fault};
 
 impl Request {
-    /// Its name in snake case, or that of the command or query in it.
+    /// Its name in snake case, or that of the command, query or order in it.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Command(command) => to_variant_name(command),
             Self::Query(query) => to_variant_name(query),
+            Self::Control(control) => to_variant_name(control),
             _ => to_variant_name(self),
         }
         .expect("they are enums")

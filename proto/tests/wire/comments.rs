@@ -6,12 +6,13 @@ use heck::ToSnakeCase;
 use syn::{Attribute, Expr, Fields, Item, Lit, Meta};
 
 /// The files of `proto/src/wire`, each with its heading in the manual.
-pub const FILES: [(&str, &str); 11] = [
+pub const FILES: [(&str, &str); 12] = [
     ("message", "Messages"),
     ("section", "Sections"),
     ("stream", "Every tick"),
     ("request", "Requests and replies"),
     ("command", "Commands"),
+    ("control", "Control"),
     ("query", "Queries"),
     ("body", "Shapes and bodies"),
     ("options", "Body options"),

@@ -9,6 +9,7 @@ macro_rules! for_each_enum {
     ($visit:ident($($argument:expr),*)) => {
         for_each_enum!(@ $visit, ($($argument),*),
             ClientMessage, ServerMessage, ClientDatagram, ServerDatagram, Section, Role, Presence, Events, Request, Reply,
+            Control, Who,
             Place, Recipient, Command, Query, Probe, Want, Found, Shape, Response, BodyOption, Target, LevelSource,
             Blocking, Code
         );

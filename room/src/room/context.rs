@@ -5,10 +5,11 @@ use std::time::Instant;
 
 use bytes::Bytes;
 use carom_core::{BodyDef, Handle, Vec2, World};
-use carom_proto::wire::{Command, MemberId, Recipient, Reply};
+use carom_proto::wire::{Command, Control, MemberId, Recipient, Reply};
 use carom_proto::{Code, Fault, Stage};
 
 use super::Room;
+use super::control::Deed;
 use super::requests::check_message_size;
 use crate::{GameLogic, Measure, MemberInfo};
 
@@ -78,8 +79,13 @@ impl Context<'_> {
         if let Recipient::Member(id) = to {
             self.0.member(id)?;
         }
-        self.0.outbox.push((to, data));
+        self.0.outbox.push_back(Deed::Send(to, data));
         Ok(())
+    }
+
+    /// Kicks, bans or closes the room, once the hook has returned and its earlier messages have been sent.
+    pub fn control(&mut self, control: Control) -> Result<(), Fault> {
+        self.0.order(control)
     }
 }
 
@@ -103,8 +109,17 @@ impl Room {
         }))
     }
 
-    /// Calls a hook whose error has nobody to go to.
+    /// Calls a hook whose error has nobody to go to, and sends its outbox.
     pub(super) fn tell_logic(
+        &mut self,
+        now: Instant,
+        hook: impl FnOnce(&mut dyn GameLogic, &mut Context) -> Result<(), Fault>,
+    ) {
+        self.call_logic(now, hook);
+        self.send_outbox(now);
+    }
+
+    pub(super) fn call_logic(
         &mut self,
         now: Instant,
         hook: impl FnOnce(&mut dyn GameLogic, &mut Context) -> Result<(), Fault>,
@@ -123,13 +138,6 @@ impl Room {
                     "game logic failed"
                 );
             }
-        }
-        self.send_outbox(now);
-    }
-
-    pub(super) fn send_outbox(&mut self, now: Instant) {
-        for (to, data) in std::mem::take(&mut self.outbox) {
-            self.deliver(0, to, data, now);
         }
     }
 }

@@ -84,6 +84,10 @@ impl Peer {
         self.port.backlog() > if self.is_backend { BACKEND_BACKLOG_BYTES } else { PLAYER_BACKLOG_BYTES }
     }
 
+    pub fn awaits_ticks(&self) -> bool {
+        self.view.is_some() || self.digest.is_some() || self.awaited_step.is_some()
+    }
+
     pub fn can_take_request(&self) -> bool {
         self.quota > 0 && self.awaited_step.is_none() && !self.is_congested()
     }

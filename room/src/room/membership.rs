@@ -16,6 +16,8 @@ use crate::mailbox::Port;
 impl Room {
     /// Gives a client its place, or closes its port with the reason why not.
     pub fn admit(&mut self, applicant: Applicant, port: Port, now: Instant) {
+        self.wake(now);
+        self.last_heard = now;
         let version = applicant.version;
         match self.seat(applicant, now) {
             Ok((id, resumed)) => self.connect(id, version, resumed, port, now),
@@ -52,6 +54,9 @@ impl Room {
     fn seat(&mut self, applicant: Applicant, now: Instant) -> Result<(MemberId, bool), Fault> {
         self.closed.clone().map_or(Ok(()), Err)?;
         let Applicant { role, name, is_named_by_token, resume, .. } = applicant;
+        if role != Role::Backend {
+            self.bans.check(&name, now)?;
+        }
         let is_theirs = |member: &Member| match &resume {
             // The time taken must say nothing of how much of a guess was right.
             Some(key) => key.ct_eq(&member.key).into(),
@@ -109,18 +114,26 @@ impl Room {
 
     /// Ends a member's connection, if it has one. Its place is kept for a while unless it has left.
     pub(super) fn disconnect(&mut self, id: MemberId, fault: &Fault, now: Instant) {
-        let Some(member) = self.members.get_mut(&id) else { return };
-        let Some(peer) = member.peer.take() else { return };
-        member.parted = (now, peer.session.applied());
-        member.refusals.acknowledge(peer.session.acknowledged());
-        member.refusals.unload();
-        peer.close(fault);
-        tracing::info!(room = self.name, member = id, code = fault.code.as_str(), "client disconnected");
+        if !self.hang_up(id, fault, now) {
+            return;
+        }
         match fault.code {
             Code::Replaced if !self.is_private() => {}
             code if code == Code::Left || self.is_private() => self.dismiss(id, now),
             _ => self.announce(id, Presence::Absent, now),
         }
+    }
+
+    /// Closes a member's connection, and says whether it had one.
+    pub(super) fn hang_up(&mut self, id: MemberId, fault: &Fault, now: Instant) -> bool {
+        let Some(member) = self.members.get_mut(&id) else { return false };
+        let Some(peer) = member.peer.take() else { return false };
+        member.parted = (now, peer.session.applied());
+        member.refusals.acknowledge(peer.session.acknowledged());
+        member.refusals.unload();
+        peer.close(fault);
+        tracing::info!(room = self.name, member = id, code = fault.code.as_str(), "client disconnected");
+        true
     }
 
     pub(super) fn expire_absent(&mut self, now: Instant) {
@@ -129,17 +142,28 @@ impl Room {
         };
         let expired: Vec<_> =
             self.members.iter().filter(|(_, member)| has_expired(member)).map(|(&id, _)| id).collect();
-        expired.into_iter().for_each(|id| self.dismiss(id, now));
+        for id in expired {
+            self.resume_without(id, now);
+            self.dismiss(id, now);
+        }
+    }
+
+    /// Undoes the pause of a backend that has gone without meaning to. One that leaves may mean its pause to last.
+    pub(super) fn resume_without(&mut self, id: MemberId, now: Instant) {
+        if self.paused_by == Some(id) && !self.settings.stepped {
+            tracing::warn!(room = self.name, member = id, "the backend that paused the room is gone, so it runs again");
+            self.set_paused(None, now);
+        }
     }
 
     /// Ends a member's place for good.
-    fn dismiss(&mut self, id: MemberId, now: Instant) {
-        if let Some(member) = self.members.get(&id).map(|member| member.info(id)) {
-            self.tell_logic(now, |logic, room| logic.leave(room, &member));
-        }
+    pub(super) fn dismiss(&mut self, id: MemberId, now: Instant) {
+        let Some(member) = self.members.get(&id).map(|member| member.info(id)) else { return };
+        self.call_logic(now, |logic, room| logic.leave(room, &member));
         self.announce(id, Presence::Gone, now);
         self.unseat(id);
         self.emptied = Some(now);
+        self.send_outbox(now);
     }
 
     /// Removes a member with its bodies.

@@ -4,6 +4,7 @@
 
 mod authority;
 mod context;
+mod control;
 mod digest;
 mod member;
 mod membership;
@@ -15,13 +16,13 @@ mod schedule;
 mod spawn;
 mod tick;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Instant;
 
 use bytes::Bytes;
 use carom_core::World;
-use carom_proto::wire::{Command, MemberId, Recipient, Reply, ServerMessage};
+use carom_proto::wire::{Command, MemberId, Reply, ServerMessage};
 use carom_proto::{Code, Fault, Role};
 
 pub use context::Context;
@@ -32,7 +33,10 @@ use crate::interest::Sightings;
 use crate::mailbox::{Datagrams, Doorbell};
 use crate::profile::Profiles;
 use crate::recording::Recording;
-use crate::{GameLogic, LevelFinder, Measure, MemberLimits, Observer, RoomSettings, RoomSummary, Setup, Stopwatch};
+use crate::{
+    Bans, GameLogic, LevelFinder, Measure, MemberLimits, Observer, RoomSettings, RoomSummary, Setup, Stopwatch,
+};
+use control::Deed;
 use member::Member;
 
 /// One world under authority. It does no I/O and waits for nothing.
@@ -49,13 +53,19 @@ pub struct Room {
     stopwatch: Stopwatch,
     game: Game,
     logic: Option<Box<dyn GameLogic>>,
-    /// The messages of the hook that is running.
-    outbox: Vec<(Recipient, Bytes)>,
+    outbox: VecDeque<Deed>,
+    bans: Bans,
     /// When an error of the game logic was last logged.
     logic_logged: Option<Instant>,
     sightings: Sightings,
     is_paused: bool,
+    /// The backend whose pause is in force.
+    paused_by: Option<MemberId>,
     next_beat: Instant,
+    /// How many beats may wait, because nobody is there to see them.
+    nap: u32,
+    /// When a client last came, went or asked for something.
+    last_heard: Instant,
     members: BTreeMap<MemberId, Member>,
     last_member: MemberId,
     doorbell: Arc<Doorbell>,
@@ -78,7 +88,7 @@ impl Room {
     /// # Errors
     /// If a setting is out of range, or the game logic refuses.
     pub fn open(setup: Setup, now: Instant) -> Result<Self, Fault> {
-        let Setup { name, stage, settings, limits, logic, private, recording, observer, stopwatch, seed } = setup;
+        let Setup { name, stage, settings, limits, logic, private, bans, recording, observer, stopwatch, seed } = setup;
         let checked = settings.validate().and_then(|()| limits.validate());
         checked.map_err(|problem| Fault::new(Code::OutOfRange, problem))?;
         let seed = seed.map_or_else(|| secret().map(u64::from_le_bytes), Ok)?;
@@ -89,13 +99,17 @@ impl Room {
             settings,
             limits,
             logic,
-            outbox: Vec::new(),
+            outbox: VecDeque::new(),
+            bans,
             logic_logged: None,
             private,
             observer,
             stopwatch,
             sightings: Sightings::default(),
+            paused_by: None,
             next_beat: now,
+            nap: 0,
+            last_heard: now,
             members: BTreeMap::new(),
             last_member: 0,
             doorbell: Arc::default(),
@@ -130,7 +144,10 @@ impl Room {
     /// Ends the room, and closes every connection with this reason. Dropping a room ends it too.
     pub fn close(&mut self, reason: &Fault) {
         // Nothing is timed from here on, so any time will do.
-        self.tell_logic(self.next_beat, |logic, room| logic.close(room));
+        let now = self.next_beat;
+        self.call_logic(now, |logic, room| logic.close(room));
+        self.logic = None;
+        self.send_outbox(now);
         self.end(reason);
     }
 

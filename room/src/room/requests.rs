@@ -80,6 +80,9 @@ impl Room {
             if let Request::Query(Query::Definitions(bodies)) = &request { bodies.clone() } else { Vec::new() };
         let result = match (self.permit(id, &request), request) {
             (Ok(()), Request::Step(step)) => return self.await_step(id, number, step, now),
+            (Ok(()), request @ (Request::Query(_) | Request::Spawn(_) | Request::SpawnWith(..))) => {
+                self.run_timed(id, request, now)
+            }
             (Ok(()), request) => self.run(id, request, now),
             (Err(fault), _) => Err(fault),
         };
@@ -89,6 +92,7 @@ impl Room {
             _ => Vec::new(),
         };
         self.reply(id, number, result, &sections);
+        self.send_outbox(now);
     }
 
     fn reply(&mut self, id: MemberId, number: u64, result: Result<Reply, Fault>, sections: &[Section]) {
@@ -116,7 +120,19 @@ impl Room {
             ));
         }
         request.check_role(role)?;
+        if let Request::Query(Query::TryMove(_, motion)) = request {
+            self.settings.allowance(Role::Player, &self.limits).check(motion)?;
+        }
         if role == Role::Player { self.player(id).permit(request) } else { Ok(()) }
+    }
+
+    /// Runs a request whose work depends on what it meets, and charges for the time that it took.
+    fn run_timed(&mut self, id: MemberId, request: Request, now: Instant) -> Result<Reply, Fault> {
+        let started = self.stopwatch.read();
+        let result = self.run(id, request, now);
+        let cost = quota::of_time(self.stopwatch.since(started), self.period(), self.limits.requests_per_tick);
+        self.peer(id)?.charge(cost);
+        result
     }
 
     fn run(&mut self, id: MemberId, request: Request, now: Instant) -> Result<Reply, Fault> {
@@ -134,7 +150,8 @@ impl Room {
             Request::Watch(watch) => self.watch(id, watch, now)?,
             Request::Give { body, to } => self.give(body, to)?,
             Request::Send { to, data } => self.send(id, to, data, now)?,
-            Request::Pause(pause) => self.pause(pause, now)?,
+            Request::Pause(pause) => self.pause(id, pause, now)?,
+            Request::Control(control) => self.order(control)?,
             Request::Collect => self.peer(id)?.digest = Some(Digest::new(&self.game)),
             Request::Setup { settings, level } => self.set_up(id, settings, level)?,
             Request::Level => self.download(id, Stage::level_message)?,
@@ -204,7 +221,6 @@ impl Room {
         if verdict.is_ok() {
             self.deliver(from, to, data, now);
         }
-        self.send_outbox(now);
         verdict
     }
 
@@ -217,16 +233,25 @@ impl Room {
         });
     }
 
-    fn pause(&mut self, pause: bool, now: Instant) -> Result<(), Fault> {
+    fn pause(&mut self, id: MemberId, pause: bool, now: Instant) -> Result<(), Fault> {
         if self.is_private() && !pause {
             return Err(Fault::new(Code::BadCommand, "a private room is always stepped"));
         }
+        if !self.is_private() {
+            self.set_paused(pause.then_some(id), now);
+        }
+        Ok(())
+    }
+
+    /// Pauses the room for a backend, or with none sets it running.
+    pub(super) fn set_paused(&mut self, by: Option<MemberId>, now: Instant) {
+        self.paused_by = by;
+        let pause = by.is_some();
         // A resync tells every client of the change, and exactly where the bodies stopped.
         if std::mem::replace(&mut self.is_paused, pause) != pause {
             self.members.values_mut().filter_map(|member| member.peer.as_mut()?.view.as_mut()).for_each(View::forget);
             self.publish(None, now);
         }
-        Ok(())
     }
 
     fn set_up(&mut self, id: MemberId, mut settings: WorldSettings, level: LevelSource) -> Result<(), Fault> {

@@ -3,10 +3,11 @@
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
-use carom_proto::wire::{ClientMessage, Command, MemberId, Query, Request};
+use carom_proto::wire::{ClientMessage, Command, MemberId, Query, Request, Step};
 use carom_proto::{Read, Role, Version};
 
 use super::Room;
+use super::member::Member;
 use crate::Measure;
 
 /// A room this many beats late gives them up. Fewer are caught up, so that a hiccup does not shift its clock.
@@ -15,6 +16,10 @@ const CATCH_UP_BEATS: u32 = 4;
 const PRIVATE_BEAT: Duration = Duration::from_millis(100);
 /// Unless its backend watches or has requests held back, the beat does no more than bring the summary up to date.
 const QUIET_BEAT: Duration = Duration::from_secs(1);
+/// A room that nobody attends naps for up to a second, and then runs the ticks that it owes, which must be light work.
+const LONGEST_NAP: Duration = Duration::from_secs(1);
+const OWED_WORK: Duration = Duration::from_micros(500);
+const SILENCE_BEFORE_NAP: Duration = Duration::from_secs(2);
 /// Few enough bodies that a tick is light even if they all overlap.
 const LIGHT_BODIES: usize = 200;
 const LIGHT_REQUEST_BYTES: usize = 4 << 10;
@@ -47,7 +52,7 @@ impl Room {
 
     /// When [`update`](Self::update) is next due if no client sends anything.
     pub fn next_update(&self) -> Instant {
-        self.next_beat
+        self.next_beat + self.period() * self.nap
     }
 
     /// Ready when a client has sent a request or gone since the last update.
@@ -63,7 +68,11 @@ impl Room {
         if thread == Thread::Shared && self.is_large() {
             return Leftover::Heavy;
         }
+        self.wake(now);
         self.doorbell.answer(&mut self.with_mail);
+        if !self.with_mail.is_empty() {
+            self.last_heard = now;
+        }
         let mut leftover = self.serve(now, thread);
         if now >= self.next_beat && leftover != Leftover::Heavy {
             self.beat(now);
@@ -90,12 +99,41 @@ impl Room {
         self.read_datagrams(now);
         let quota = self.limits.requests_per_tick;
         self.members.values_mut().filter_map(|member| member.peer.as_mut()).for_each(|peer| peer.renew_quota(quota));
-        if self.is_paused {
+        let step_time = if self.is_paused {
             self.publish(None, now);
+            Duration::ZERO
         } else {
-            self.tick(now);
-        }
+            self.tick(now)
+        };
         self.expire_absent(now);
+        if now < self.next_beat && self.is_unattended(now) {
+            let beats = LONGEST_NAP.div_duration_f32(self.period()).min(OWED_WORK.div_duration_f32(step_time));
+            self.nap = (beats as u32).saturating_sub(1);
+        }
+    }
+
+    /// Whether nobody could tell if its ticks ran late. Moves come in datagrams, which do not wake it.
+    fn is_unattended(&self, now: Instant) -> bool {
+        let attends = |(&id, member): (&MemberId, &Member)| {
+            member.peer.as_ref().is_some_and(|peer| peer.awaits_ticks() || !self.game.bodies_of(id).is_empty())
+        };
+        now.duration_since(self.last_heard) >= SILENCE_BEFORE_NAP
+            && self.logic.is_none()
+            && !self.is_private()
+            && !self.members.iter().any(attends)
+    }
+
+    /// Ends a nap, and leaves the world as if it had ticked all along.
+    pub(super) fn wake(&mut self, now: Instant) {
+        for _ in 0..std::mem::take(&mut self.nap) {
+            if self.next_beat > now {
+                break;
+            }
+            self.next_beat += self.period();
+            if !self.is_paused {
+                self.game.step(Step::default());
+            }
+        }
     }
 
     fn beat_after(&self, now: Instant) -> Instant {

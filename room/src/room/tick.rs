@@ -1,6 +1,6 @@
 //! One tick: players' moves in, the world's step, results out.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use carom_core::Events;
 use carom_proto::server::Pace;
@@ -13,7 +13,8 @@ use crate::interest::{Parcel, View};
 use crate::interest::{Scene, Viewer};
 
 impl Room {
-    pub(super) fn tick(&mut self, now: Instant) {
+    /// Gives the time that the world's step took.
+    pub(super) fn tick(&mut self, now: Instant) -> Duration {
         let stopwatch = self.stopwatch.clone();
         let started = stopwatch.read();
         let moves = stopwatch.time(|| {
@@ -21,7 +22,9 @@ impl Room {
             self.tell_logic(now, |logic, room| logic.before_step(room));
             applied
         });
+        let stepping = stopwatch.read();
         let events = self.game.step(self.wanted());
+        let step_time = stopwatch.since(stepping);
         let publishing = stopwatch.time(|| {
             self.report(&events);
             let timeline = self.game.timeline();
@@ -34,6 +37,7 @@ impl Room {
         let observer = &self.observer;
         profile.for_each(|(phase, time)| observer.observe(Measure::Phase(phase, time)));
         observer.observe(Measure::Tick(stopwatch.since(started)));
+        step_time
     }
 
     /// Which of the step's larger arrays somebody has a use for.

@@ -1,6 +1,8 @@
 //! Rooms with no socket and no runtime, whose time the tests give.
 
 mod coins;
+mod control;
+mod fairness;
 mod logic;
 mod ownership;
 mod spawning;

@@ -66,6 +66,11 @@ impl Bed {
         self.room.update(self.now);
     }
 
+    pub fn lose(&mut self, who: Who) {
+        self.clients[who.0].take().unwrap().link.vanish();
+        self.room.update(self.now);
+    }
+
     pub fn client(&mut self, who: Who) -> &mut Client {
         self.clients[who.0].as_mut().unwrap()
     }

@@ -63,6 +63,11 @@ struct Flags {
     /// Rules for what in the maps collides
     #[arg(long, env = "CAROM_RULES", value_name = "FILE", help_heading = "Levels")]
     rules: Option<PathBuf>,
+    /// Refuse a room that is named after no map, instead of opening it on --level
+    #[arg(long, env = "CAROM_REQUIRE_LEVEL", help_heading = "Levels")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    require_level: Option<bool>,
 
     /// The UDP address for QUIC and WebTransport [default: 127.0.0.1:4747]
     #[arg(long, env = "CAROM_LISTEN", value_name = "ADDR", help_heading = "Network")]

@@ -1,4 +1,4 @@
-//! A small read-only HTTP server, with bounds on how many clients it holds and for how long.
+//! A small HTTP server, with bounds on how many clients it holds and for how long.
 
 use std::convert::Infallible;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -24,7 +24,7 @@ const POLICY: &str = "default-src 'self'; connect-src 'self' https:; img-src 'se
 
 pub(super) type Response = hyper::Response<Full<Bytes>>;
 
-/// A `GET` or `HEAD` request.
+/// A request, without its body.
 pub(super) struct Request {
     head: hyper::http::request::Parts,
     on_loopback: bool,
@@ -33,6 +33,24 @@ pub(super) struct Request {
 impl Request {
     pub fn path(&self) -> &str {
         self.head.uri.path()
+    }
+
+    pub fn method(&self) -> &Method {
+        &self.head.method
+    }
+
+    pub fn is_reading(&self) -> bool {
+        matches!(self.head.method, Method::GET | Method::HEAD)
+    }
+
+    pub fn parameter(&self, name: &str) -> Option<String> {
+        let mut all = url::form_urlencoded::parse(self.head.uri.query()?.as_bytes());
+        all.find(|(key, _)| key == name).map(|(_, value)| value.into())
+    }
+
+    /// A browser names the origin of any page that posts, and any page can post to loopback.
+    pub fn is_from_a_page(&self) -> bool {
+        self.header(header::ORIGIN).is_some()
     }
 
     pub fn bearer_token(&self) -> Option<&str> {
@@ -103,10 +121,7 @@ pub(super) async fn serve(listener: TcpListener, answer: impl Fn(&Request) -> Re
 async fn converse(stream: TcpStream, on_loopback: bool, answer: Arc<dyn Fn(&Request) -> Response + Send + Sync>) {
     let service = hyper::service::service_fn(|request| {
         let (request, answer) = (Request { head: request.into_parts().0, on_loopback }, answer.clone());
-        let answered = tokio::task::spawn_blocking(move || match request.head.method {
-            Method::GET | Method::HEAD => answer(&request),
-            _ => with_header(text(StatusCode::METHOD_NOT_ALLOWED, "only GET is served"), header::ALLOW, "GET, HEAD"),
-        });
+        let answered = tokio::task::spawn_blocking(move || answer(&request));
         async {
             Ok::<_, Infallible>(answered.await.unwrap_or_else(|_| text(StatusCode::INTERNAL_SERVER_ERROR, "failed")))
         }
@@ -142,4 +157,9 @@ pub(super) fn text(status: StatusCode, line: &str) -> Response {
 pub(super) fn with_header(mut response: Response, name: header::HeaderName, value: &'static str) -> Response {
     response.headers_mut().insert(name, HeaderValue::from_static(value));
     response
+}
+
+/// Refuses a method other than these.
+pub(super) fn only(methods: &'static str) -> Response {
+    with_header(text(StatusCode::METHOD_NOT_ALLOWED, &format!("this takes only {methods}")), header::ALLOW, methods)
 }

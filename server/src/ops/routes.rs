@@ -1,9 +1,10 @@
-//! What the HTTP port shows, and to whom.
+//! What the HTTP port shows and does, and for whom.
 
 use std::sync::Arc;
 
-use carom_proto::Role;
-use hyper::{StatusCode, header};
+use carom_proto::wire::{Control, Who};
+use carom_proto::{Code, Role};
+use hyper::{Method, StatusCode, header};
 use serde_json::json;
 
 use super::http::{self, Request, Response};
@@ -22,6 +23,9 @@ pub(super) struct Routes {
 impl Routes {
     pub fn answer(&self, request: &Request) -> Response {
         match request.path() {
+            "/kick" | "/ban" | "/close" if request.method() == Method::POST => self.control(request),
+            "/kick" | "/ban" | "/close" => http::only("POST"),
+            _ if !request.is_reading() => http::only("GET, HEAD"),
             "/healthz" => http::text(StatusCode::OK, "ok"),
             "/readyz" if self.server.is_draining() => http::text(StatusCode::SERVICE_UNAVAILABLE, "draining"),
             "/readyz" => http::text(StatusCode::OK, "ready"),
@@ -54,6 +58,33 @@ impl Routes {
         http::json(&json!({ "rooms": rooms }))
     }
 
+    fn control(&self, request: &Request) -> Response {
+        let (room, control) = match order_of(request) {
+            Ok(order) => order,
+            Err(problem) => return http::text(StatusCode::BAD_REQUEST, &problem),
+        };
+        if let Err(reason) = self.check_backend(request, &room) {
+            return unauthorised(reason);
+        }
+        match tokio::runtime::Handle::current().block_on(self.server.control(&room, control)) {
+            Ok(()) => http::text(StatusCode::OK, "done"),
+            Err(fault) if fault.code == Code::TooLarge => http::text(StatusCode::BAD_REQUEST, &fault.message),
+            Err(fault) => http::text(StatusCode::NOT_FOUND, &fault.message),
+        }
+    }
+
+    /// With no keys, any program on this machine could be a backend anyway.
+    fn check_backend(&self, request: &Request, room: &str) -> Result<(), &'static str> {
+        let Some(keys) = &self.keys else {
+            let is_trusted = request.is_local() && !request.is_from_a_page();
+            return is_trusted.then_some(()).ok_or("this needs a token, and the server has no --token-keys");
+        };
+        let claims = keys.claims(request.bearer_token().ok_or("this needs a bearer token")?)?;
+        (claims.role == Role::Backend && claims.opens(room))
+            .then_some(())
+            .ok_or("this needs a backend's token for the room")
+    }
+
     /// The room that the sender of `request` may look at, which may be every room.
     fn visible_room(&self, request: &Request) -> Result<String, &'static str> {
         if request.is_local() {
@@ -63,6 +94,20 @@ impl Routes {
         let claims = keys.claims(request.bearer_token().ok_or("off loopback this needs a bearer token")?)?;
         if claims.role == Role::Player { Err("this needs a spectator's or a backend's token") } else { Ok(claims.room) }
     }
+}
+
+/// The room that a request names, and its order.
+fn order_of(request: &Request) -> Result<(String, Control), String> {
+    let text = |name| request.parameter(name).ok_or(format!("this needs the parameter `{name}`"));
+    let number = |name| text(name)?.parse().map_err(|_| format!("`{name}` must be a whole number"));
+    let reason = text("reason").unwrap_or_default();
+    let control = match request.path() {
+        "/kick" if text("member").is_ok() => Control::Kick { who: Who::Member(number("member")?), reason },
+        "/kick" => Control::Kick { who: Who::Player(text("player")?), reason },
+        "/ban" => Control::Ban { player: text("player")?, seconds: number("seconds")?, reason },
+        _ => Control::Close { reason },
+    };
+    Ok((text("room")?, control))
 }
 
 fn unauthorised(reason: &str) -> Response {

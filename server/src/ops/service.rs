@@ -41,6 +41,7 @@ impl Setup {
 
         let mut options = Options::new(certificates.clone(), levels.map_err(Error::new)?);
         options.verifier = keys.clone().map(|keys| keys as _);
+        options.require_level = config.require_level;
         options.open = config.open;
         options.room = config.room.clone();
         options.rooms = config.rooms.clone();

@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod agones;
+mod control;
 mod http;
 mod levels;
 mod lifecycle;

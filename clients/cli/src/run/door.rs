@@ -66,13 +66,14 @@ impl Door {
             (Self::Remote { client, news }, request) => {
                 let reply = client.request(request).wait();
                 while let Some(event) = client.poll() {
-                    if let Event::Closed(fault) = event {
-                        return Err(Failure::Fatal(fault));
-                    }
                     news.push_back(event);
                     news.drain(..news.len().saturating_sub(KEPT_NEWS));
                 }
-                Ok(reply?)
+                // A request that was answered has run, even if it closed the room.
+                match (reply, news.back()) {
+                    (Err(_), Some(Event::Closed(fault))) => Err(Failure::Fatal(fault.clone())),
+                    (reply, _) => Ok(reply?),
+                }
             }
         }
     }

@@ -151,6 +151,21 @@ pub enum Op {
     Pause {
         paused: bool,
     },
+    Kick {
+        member: Whole<MemberId>,
+        #[serde(default)]
+        reason: String,
+    },
+    Ban {
+        player: String,
+        seconds: Whole<u32>,
+        #[serde(default)]
+        reason: String,
+    },
+    Close {
+        #[serde(default)]
+        reason: String,
+    },
 }
 
 #[derive(Deserialize)]

@@ -2,7 +2,7 @@
 
 use carom_proto::Stage;
 use carom_proto::wire::{
-    Attachment, Command, Flight, Pose, Recipient, Reply, Request, Step, Switch, TileEdit, WorldSettings,
+    Attachment, Command, Control, Flight, Pose, Recipient, Reply, Request, Step, Switch, TileEdit, Who, WorldSettings,
 };
 
 use super::answer::{self, Answer};
@@ -139,6 +139,13 @@ impl Script {
         let request = match *op {
             Op::Give { ref id, to } => Request::Give { body: self.names.body(id)?, to: to.unwrap_or_default().0 },
             Op::Pause { paused } => Request::Pause(paused),
+            Op::Kick { member, ref reason } => {
+                Request::Control(Control::Kick { who: Who::Member(member.0), reason: reason.clone() })
+            }
+            Op::Ban { ref player, seconds, ref reason } => {
+                Request::Control(Control::Ban { player: player.clone(), seconds: seconds.0, reason: reason.clone() })
+            }
+            Op::Close { ref reason } => Request::Control(Control::Close { reason: reason.clone() }),
             Op::Send { to, ref text, ref hex } => {
                 let data = match (text, hex) {
                     (Some(text), None) => text.clone().into_bytes(),

@@ -30,6 +30,8 @@ pub struct Config {
     pub levels: Option<PathBuf>,
     /// Import rules for the levels.
     pub rules: Option<PathBuf>,
+    /// Refuses a room that is named after no level, instead of opening it on the default one.
+    pub require_level: bool,
     /// A certificate chain in PEM. Without one a certificate is generated.
     pub cert: Option<PathBuf>,
     /// The private key of `cert`, in PEM.
@@ -66,6 +68,7 @@ impl Default for Config {
             level: None,
             levels: None,
             rules: None,
+            require_level: false,
             cert: None,
             key: None,
             token_keys: None,

@@ -55,6 +55,7 @@ impl Viewer {
 
 fn answer(player: &Mutex<Player>, request: &Request) -> Response {
     match request.path() {
+        _ if !request.is_reading() => http::only("GET, HEAD"),
         _ if !request.is_local() => http::text(StatusCode::FORBIDDEN, "a recording is shown only on loopback"),
         "/" => http::with_header(http::text(StatusCode::FOUND, "see /replay"), header::LOCATION, "/replay"),
         "/replay" => page::file("/"),
