@@ -25,6 +25,21 @@ pub trait GameLogic: Send {
         Ok(())
     }
 
+    /// Is called instead of [`open`](Self::open) if the room has opened from a save, with what [`save`](Self::save) gave.
+    ///
+    /// The world has its bodies already. The players that tokens named are members still, and are absent.
+    ///
+    /// # Errors
+    /// Keeps the room from opening, and leaves the save as it is.
+    fn reopen(&mut self, room: &mut Context, saved: &[u8]) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// Gives what the game must keep with a save of its room.
+    fn save(&self) -> Vec<u8> {
+        Vec::new()
+    }
+
     /// The room is ending. Members that are still in it can be sent a last message, and have no [`leave`](Self::leave).
     fn close(&mut self, room: &mut Context) -> Result<(), Fault> {
         Ok(())

@@ -64,6 +64,10 @@ pub enum Measure {
     RecordingFailed,
     /// A hook of a room's game logic gave an error that no client was waiting for.
     LogicFailed,
+    /// A room's save could not be written, and the last good one stands.
+    SaveFailed,
+    /// A room's save could not be used, and was set aside.
+    SaveSetAside,
 }
 
 impl Measure {

@@ -42,6 +42,8 @@ pub struct RoomSettings {
     pub idle_seconds: f32,
     /// How long a player that lost its connection keeps its bodies.
     pub absent_seconds: f32,
+    /// How often the room is saved, if it has somewhere to be saved.
+    pub save_seconds: f32,
     /// What players may do.
     pub players: PlayerRules,
 }
@@ -62,6 +64,7 @@ impl Default for RoomSettings {
             max_members: 1024,
             idle_seconds: 60.0,
             absent_seconds: 30.0,
+            save_seconds: 30.0,
             players: PlayerRules::default(),
         }
     }
@@ -171,6 +174,7 @@ impl RoomSettings {
         within("rate", self.rate, 1.0..=1000.0)?;
         within("max_members", self.max_members, 1.0..=1e6)?;
         within("idle_seconds", self.idle_seconds, 0.0..=f64::INFINITY)?;
+        within("save_seconds", self.save_seconds, 0.0..=f64::INFINITY)?;
         within("absent_seconds", self.absent_seconds, 0.0..=f64::INFINITY)?;
         within(
             "rewind_ms",

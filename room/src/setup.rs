@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use carom_proto::{Fault, Stage};
 
-use crate::{Bans, GameLogic, MemberLimits, Observer, RecordingSink, RoomSettings, Stopwatch};
+use crate::{Bans, GameLogic, MemberLimits, Observer, RecordingSink, RoomSettings, SaveStore, Stopwatch};
 
 /// Gives the level of a name.
 pub type LevelFinder = Box<dyn Fn(&str) -> Result<Stage, Fault> + Send>;
@@ -29,6 +29,8 @@ pub struct Setup {
     pub bans: Bans,
     /// Receives its recording.
     pub recording: Option<Box<dyn RecordingSink>>,
+    /// Keeps it between runs.
+    pub store: Option<Box<dyn SaveStore>>,
     /// Receives measurements.
     pub observer: Arc<dyn Observer>,
     /// Times its ticks.
@@ -49,6 +51,7 @@ impl Setup {
             private: None,
             bans: Bans::default(),
             recording: None,
+            store: None,
             observer: Arc::new(()),
             stopwatch: Stopwatch::default(),
             seed: None,

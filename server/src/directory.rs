@@ -11,6 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use crate::options::family;
 use crate::recorder::Recorder;
+use crate::saves::Saves;
 use crate::task::{self, Notice};
 use crate::{Error, Measure, Options};
 
@@ -30,6 +31,7 @@ impl Listing {
 pub(crate) struct Directory {
     options: Options,
     recorder: Option<Recorder>,
+    saves: Option<Saves>,
     state: Mutex<State>,
 }
 
@@ -45,7 +47,13 @@ struct State {
 impl Directory {
     pub fn new(options: Options) -> Result<Arc<Self>, Error> {
         let recorder = options.record.as_deref().map(|folder| Recorder::start(folder, options.observer.clone()));
-        Ok(Arc::new(Self { recorder: recorder.transpose()?, options, state: Mutex::default() }))
+        let saves = options.state.as_deref().map(|folder| Saves::start(folder, options.observer.clone()));
+        Ok(Arc::new(Self {
+            recorder: recorder.transpose()?,
+            saves: saves.transpose()?,
+            options,
+            state: Mutex::default(),
+        }))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -73,6 +81,7 @@ impl Directory {
             let directory = self.clone();
             setup.private = Some(Box::new(move |level| directory.options.levels.named(level)));
         } else {
+            setup.store = self.saves.as_ref().map(|saves| Box::new(saves.file_of(name)) as _);
             setup.logic = options.logic.as_ref().and_then(|make| make(name));
         }
         (setup, level)
@@ -171,6 +180,11 @@ impl Directory {
 
     pub fn close_rooms(&self, fault: &Fault) {
         self.tell_rooms(|| Notice::Close(fault.clone()));
+    }
+
+    /// Whether every room that is kept has ended, and has been saved if it can be.
+    pub fn rooms_are_saved(&self) -> bool {
+        self.saves.as_ref().is_none_or(|saves| self.is_empty() && saves.is_idle())
     }
 
     pub fn recordings_are_written(&self) -> bool {

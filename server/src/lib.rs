@@ -40,6 +40,7 @@ pub mod ops {
 mod options;
 mod recorder;
 mod replay;
+mod saves;
 mod server;
 mod task;
 mod transport;

@@ -38,6 +38,8 @@ pub struct Options {
     pub limits: Limits,
     /// A folder in which to record every room.
     pub record: Option<PathBuf>,
+    /// A folder in which rooms are saved, and from which they open again.
+    pub state: Option<PathBuf>,
     /// The origins of the web pages that may connect.
     pub origins: Vec<String>,
 }
@@ -57,6 +59,7 @@ impl Options {
             rooms: BTreeMap::new(),
             limits: Limits::default(),
             record: None,
+            state: None,
             origins: Vec::new(),
         }
     }

@@ -55,10 +55,9 @@ impl Recorder {
         self.shared.unwritten_bytes.load(Ordering::Acquire) == 0
     }
 
-    /// Starts a file for a room. Clients name rooms, so only harmless characters of the name reach the path.
+    /// Starts a file for a room.
     pub fn begin(&self, room: &str) -> RecordingFile {
-        let harmless = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
-        let stem: String = room.chars().map(harmless).take(MAX_STEM_BYTES).collect();
+        let stem = file_stem(room);
         let seconds = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs());
         let serial = self.shared.recordings_begun.fetch_add(1, Ordering::Relaxed);
         let path = self.shared.folder.join(format!("{stem}-{seconds}-{}-{serial}.caromrec", std::process::id()));
@@ -67,6 +66,11 @@ impl Recorder {
             destination: Arc::new(Destination { path, file: OnceLock::new(), has_failed: false.into() }),
         }
     }
+}
+
+/// Clients name rooms, so only harmless characters of a name reach a path.
+pub(crate) fn file_stem(room: &str) -> String {
+    room.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).take(MAX_STEM_BYTES).collect()
 }
 
 impl Shared {

@@ -24,6 +24,7 @@ const RECEIVE_WINDOW_BYTES: u32 = 128 << 10;
 const SEND_WINDOW_BYTES: u64 = 512 << 10;
 /// How long closing waits for goodbyes to arrive, and then for recordings to reach the disk.
 const CLOSING_GRACE: Duration = Duration::from_secs(2);
+const SAVING_GRACE: Duration = Duration::from_secs(60);
 const DRAIN_POLL: Duration = Duration::from_millis(20);
 
 /// A running server. Clones share it, and it runs until it is [drained](Self::drain) or its runtime ends.
@@ -39,7 +40,7 @@ impl Server {
     /// Starts serving on a UDP address. It must be called within a tokio runtime.
     ///
     /// # Errors
-    /// If a setting is out of range, or the address or the recording folder cannot be used. An address that is not
+    /// If a setting is out of range, or the address or a folder cannot be used. An address that is not
     /// loopback needs a [verifier](Options::verifier), or [`open`](Options::open).
     pub fn bind(address: SocketAddr, options: Options) -> Result<Self, Error> {
         if !address.ip().to_canonical().is_loopback() && options.verifier.is_none() && !options.open {
@@ -104,6 +105,7 @@ impl Server {
         self.directory.close_rooms(&farewell);
         let _ = timeout(CLOSING_GRACE, until(|| self.connections() == 0 && self.directory.is_empty())).await;
         self.endpoint.close(farewell.code.number().into(), farewell.message.as_bytes());
+        let _ = timeout(SAVING_GRACE, until(|| self.directory.rooms_are_saved())).await;
         let _ = timeout(CLOSING_GRACE, until(|| self.directory.recordings_are_written())).await;
         let _ = timeout(CLOSING_GRACE / 8, self.endpoint.wait_idle()).await;
     }

@@ -44,6 +44,8 @@ pub(crate) struct Game {
     timeline: u32,
     /// Unlike the world's tick, this never goes back.
     ticks_run: u64,
+    /// How many commands have run, and ticks with bodies.
+    change_count: u64,
     /// The level's changes that viewers have yet to be told of.
     changes: LevelChanges,
 }
@@ -79,6 +81,7 @@ impl Game {
             overlaps: Some(Balancer::default()),
             timeline: 0,
             ticks_run: 0,
+            change_count: 0,
             changes,
         })
     }
@@ -119,6 +122,10 @@ impl Game {
         self.overlaps.as_ref().map_or(0, Balancer::held)
     }
 
+    pub fn change_count(&self) -> u64 {
+        self.change_count
+    }
+
     pub fn timeline(&self) -> u32 {
         self.timeline
     }
@@ -148,6 +155,7 @@ impl Game {
         }
         let reply = self.simulation.apply(command)?;
         self.recording.command(command);
+        self.change_count += 1;
         command.effects(|effect| self.note(effect));
         followers.retain(|&body| self.world().contains(body) && self.parent(body).is_none());
         self.remove(&followers);
@@ -211,6 +219,7 @@ impl Game {
         overlaps.add(events.entered(), events.exited());
         overlaps.take();
         self.ticks_run += 1;
+        self.change_count += u64::from(!self.world().is_empty());
         self.recording.tick(self.simulation.world());
         self.last_events = stayed.then(|| events.clone());
         events

@@ -34,6 +34,21 @@ pub(super) struct Member {
 }
 
 impl Member {
+    /// One that has yet to connect.
+    pub fn new(name: String, is_named_by_token: bool, role: Role, now: Instant) -> Result<Self, Fault> {
+        let (key, parted) = (super::secret()?, (now, 0));
+        Ok(Self {
+            name,
+            is_named_by_token,
+            role,
+            key,
+            last_spawn: None,
+            refusals: Refusals::default(),
+            peer: None,
+            parted,
+        })
+    }
+
     pub fn info(&self, id: MemberId) -> MemberInfo {
         MemberInfo { id, name: self.name.clone(), is_named_by_token: self.is_named_by_token, role: self.role }
     }

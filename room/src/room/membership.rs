@@ -76,9 +76,7 @@ impl Room {
         let Some(id) = self.last_member.checked_add(1).filter(|_| self.members.len() < limit as usize) else {
             return Err(Fault::new(Code::Full, format!("the room has its limit of {limit} members")));
         };
-        let (key, parted) = (secret()?, (now, 0));
-        let (last_spawn, refusals, peer) = Default::default();
-        let member = Member { name, is_named_by_token, role, key, last_spawn, refusals, peer, parted };
+        let member = Member::new(name, is_named_by_token, role, now)?;
         let info = member.info(id);
         self.members.insert(id, member);
         self.last_member = id;

@@ -6,6 +6,7 @@ mod authority;
 mod context;
 mod control;
 mod digest;
+mod keeping;
 mod member;
 mod membership;
 mod moves;
@@ -34,7 +35,8 @@ use crate::mailbox::{Datagrams, Doorbell};
 use crate::profile::Profiles;
 use crate::recording::Recording;
 use crate::{
-    Bans, GameLogic, LevelFinder, Measure, MemberLimits, Observer, RoomSettings, RoomSummary, Setup, Stopwatch,
+    Bans, GameLogic, LevelFinder, Measure, MemberLimits, Observer, RoomSettings, RoomSummary, SaveStore, Setup,
+    Stopwatch,
 };
 use control::Deed;
 use member::Member;
@@ -55,6 +57,7 @@ pub struct Room {
     logic: Option<Box<dyn GameLogic>>,
     outbox: VecDeque<Deed>,
     bans: Bans,
+    keeping: Option<keeping::Keeping>,
     /// When an error of the game logic was last logged.
     logic_logged: Option<Instant>,
     sightings: Sightings,
@@ -86,9 +89,10 @@ impl Room {
     /// Opens a room, whose first tick is due one period after `now`.
     ///
     /// # Errors
-    /// If a setting is out of range, or the game logic refuses.
+    /// If a setting is out of range, or the store or the game logic refuses.
     pub fn open(setup: Setup, now: Instant) -> Result<Self, Fault> {
-        let Setup { name, stage, settings, limits, logic, private, bans, recording, observer, stopwatch, seed } = setup;
+        let Setup { name, stage, settings, limits, logic, private, bans, recording, store, observer, stopwatch, seed } =
+            setup;
         let checked = settings.validate().and_then(|()| limits.validate());
         checked.map_err(|problem| Fault::new(Code::OutOfRange, problem))?;
         let seed = seed.map_or_else(|| secret().map(u64::from_le_bytes), Ok)?;
@@ -101,6 +105,7 @@ impl Room {
             logic,
             outbox: VecDeque::new(),
             bans,
+            keeping: None,
             logic_logged: None,
             private,
             observer,
@@ -122,12 +127,21 @@ impl Room {
             random: fastrand::Rng::with_seed(seed),
         };
         room.next_beat += room.period();
-        if let Some(Err(fault)) = room.ask_logic(|logic, room| logic.open(room)) {
+        if let Err(fault) = room.begin(store, now) {
             room.end(&fault);
             return Err(fault);
         }
         room.send_outbox(now);
         Ok(room)
+    }
+
+    fn begin(&mut self, store: Option<Box<dyn SaveStore>>, now: Instant) -> Result<(), Fault> {
+        let saved = store.map(|store| self.load(store, now)).transpose()?.flatten();
+        let begun = self.ask_logic(|logic, room| match &saved {
+            Some(saved) => logic.reopen(room, saved),
+            None => logic.open(room),
+        });
+        begun.unwrap_or(Ok(()))
     }
 
     /// Its world.
@@ -146,13 +160,15 @@ impl Room {
         // Nothing is timed from here on, so any time will do.
         let now = self.next_beat;
         self.call_logic(now, |logic, room| logic.close(room));
-        self.logic = None;
+        self.save();
+        (self.logic, self.keeping) = (None, None);
         self.send_outbox(now);
         self.end(reason);
     }
 
-    /// Closes the room without a word to its game logic.
+    /// Closes the room without a word to its game logic, and without saving what may be half done.
     fn end(&mut self, reason: &Fault) {
+        self.keeping = None;
         let reason = self.closed.get_or_insert_with(|| reason.clone());
         self.members.values_mut().filter_map(|member| member.peer.take()).for_each(|peer| peer.close(reason));
     }
@@ -194,10 +210,14 @@ impl Room {
         let reply = self.game.apply(command)?;
         // A restore brings back the bodies of members that have left since.
         if self.game.timeline() != timeline {
-            let gone: Vec<_> = self.game.owners().filter(|owner| !self.members.contains_key(owner)).collect();
-            gone.into_iter().for_each(|member| self.game.remove_bodies_of(member));
+            self.remove_orphans();
         }
         Ok(reply)
+    }
+
+    fn remove_orphans(&mut self) {
+        let gone: Vec<_> = self.game.owners().filter(|owner| !self.members.contains_key(owner)).collect();
+        gone.into_iter().for_each(|member| self.game.remove_bodies_of(member));
     }
 
     /// Sends a message that was not asked for to the connected members that `is_for` picks.

@@ -106,6 +106,7 @@ impl Room {
             self.tick(now)
         };
         self.expire_absent(now);
+        self.save_if_due(now);
         if now < self.next_beat && self.is_unattended(now) {
             let beats = LONGEST_NAP.div_duration_f32(self.period()).min(OWED_WORK.div_duration_f32(step_time));
             self.nap = (beats as u32).saturating_sub(1);

@@ -3,6 +3,7 @@
 mod coins;
 mod control;
 mod fairness;
+mod keeping;
 mod logic;
 mod ownership;
 mod spawning;

@@ -100,6 +100,9 @@ struct Flags {
     /// Record each room in this folder, for `carom replay`
     #[arg(long, env = "CAROM_RECORD", value_name = "DIR", help_heading = "Running")]
     record: Option<PathBuf>,
+    /// Save each room in this folder, and open it from there again
+    #[arg(long, env = "CAROM_STATE", value_name = "DIR", help_heading = "Running")]
+    state: Option<PathBuf>,
     /// How long clients may stay after SIGTERM [default: 30]
     #[arg(long, env = "CAROM_DRAIN_SECONDS", value_name = "SECONDS", help_heading = "Running")]
     drain_seconds: Option<u32>,

@@ -42,6 +42,8 @@ pub(super) struct Metrics {
     closes: Labelled<Counter>,
     retries: Counter,
     room_panics: Counter,
+    saves_failed: Counter,
+    saves_set_aside: Counter,
     logic_errors: Counter,
     recordings_failed: Counter,
 }
@@ -69,6 +71,8 @@ impl Metrics {
             retries: all.add("address_validations", "New clients that were asked to prove their address"),
             room_panics: all.add("room_panics", "Rooms that ended in a panic"),
             logic_errors: all.add("logic_errors", "Errors of game logic that no client was waiting for"),
+            saves_failed: all.add("saves_failed", "Saves of rooms that could not be written"),
+            saves_set_aside: all.add("saves_set_aside", "Saves of rooms that could not be used"),
             recordings_failed: all.add("recordings_failed", "Recordings given up because of the disk"),
             registry: all.0,
         }
@@ -109,6 +113,8 @@ impl Observer for Metrics {
             Measure::Retry => add(&self.retries, 1),
             Measure::RoomPanicked => add(&self.room_panics, 1),
             Measure::LogicFailed => add(&self.logic_errors, 1),
+            Measure::SaveFailed => add(&self.saves_failed, 1),
+            Measure::SaveSetAside => add(&self.saves_set_aside, 1),
             Measure::RecordingFailed => add(&self.recordings_failed, 1),
             _ => {}
         }

@@ -37,6 +37,9 @@ impl Setup {
         if let Some(path) = config.record.as_deref().filter(|path| is_under_a_file(path)) {
             return Err(Error::file("cannot record in", path, "it is not a folder"));
         }
+        if let Some(path) = config.state.as_deref().filter(|path| is_under_a_file(path)) {
+            return Err(Error::file("cannot save rooms in", path, "it is not a folder"));
+        }
         let levels = Levels::open(config.level.as_deref(), config.levels.as_deref(), config.rules.as_deref());
 
         let mut options = Options::new(certificates.clone(), levels.map_err(Error::new)?);
@@ -47,6 +50,7 @@ impl Setup {
         options.rooms = config.rooms.clone();
         options.limits = config.limits.clone();
         options.record = config.record.clone();
+        options.state = config.state.clone();
         options.origins = config.origins.clone();
         options.validate().map_err(Error::new)?;
         Ok(Self { options, listen: config.listen, http: config.http_address(), certificates, keys })

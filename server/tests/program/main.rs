@@ -8,5 +8,6 @@ mod http;
 mod levels;
 mod lifecycle;
 mod recording;
+mod saves;
 mod settings;
 mod support;

@@ -13,7 +13,7 @@ use super::Config;
 use crate::ops::Error;
 
 /// The keys whose values are paths.
-const PATHS: [&str; 8] = ["level", "levels", "rules", "cert", "key", "token_keys", "record", "ready_file"];
+const PATHS: [&str; 9] = ["level", "levels", "rules", "cert", "key", "token_keys", "record", "state", "ready_file"];
 
 /// Settings from several sources, of which the last wins. Each is checked alone, so that an error names its source.
 #[derive(Default)]

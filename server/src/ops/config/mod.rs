@@ -44,6 +44,8 @@ pub struct Config {
     pub origins: Vec<String>,
     /// A folder for a recording of each room.
     pub record: Option<PathBuf>,
+    /// A folder in which rooms are saved, and from which they open again.
+    pub state: Option<PathBuf>,
     /// The settings of every room.
     pub room: RoomSettings,
     /// The settings of particular rooms, by the name of the room or its level.
@@ -75,6 +77,7 @@ impl Default for Config {
             open: false,
             origins: Vec::new(),
             record: None,
+            state: None,
             room: RoomSettings::default(),
             rooms: BTreeMap::new(),
             limits: Limits::default(),
