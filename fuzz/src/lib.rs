@@ -8,6 +8,7 @@ mod exercise;
 mod link;
 pub mod maps;
 pub mod recording;
+pub mod saved_room;
 pub mod server;
 pub mod session;
 pub mod snapshot;

@@ -24,6 +24,7 @@ fn main() -> Result {
     for vector in serde_json::from_slice::<Vec<serde_json::Value>>(&fs::read("../proto/vectors.json")?)? {
         add("wire", &hex::decode(vector["hex"].as_str().ok_or("a vector has no bytes")?)?)?;
     }
+    add("saved_room", &carom_fuzz::saved_room::sample())?;
     let (mut random, recordings) = (fastrand::Rng::with_seed(1), tempfile::tempdir()?);
     for round in 0..100 {
         let noise: Vec<u8> = (0..300 + 17 * round).map(|_| random.u8(..)).collect();

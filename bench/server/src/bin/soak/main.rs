@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod churn;
+mod costly;
 mod flood;
 mod neighbours;
 mod server;
@@ -16,6 +17,7 @@ const USAGE: &str = "\
 Usage: soak churn MINUTES   clients, bodies and rooms come and go; memory and tick time must stay flat
        soak quiet           a room's ticks must be on time: with no neighbour,
        soak flood           beside a client that floods,
+       soak costly ROOM     beside a player that does the costliest things allowed, in `main` or another room,
        soak heap            beside 100,000 bodies on one spot,
        soak disk FOLDER     and while recordings fill the small file system that FOLDER is on";
 
@@ -32,6 +34,7 @@ fn main() -> Outcome<ExitCode> {
         }
         ["quiet"] => neighbours::run(neighbours::Neighbour::None)?,
         ["flood"] => neighbours::run(neighbours::Neighbour::Flood)?,
+        ["costly", room] => neighbours::run(neighbours::Neighbour::Costly(room.into()))?,
         ["heap"] => neighbours::run(neighbours::Neighbour::Heap)?,
         ["disk", folder] => neighbours::run(neighbours::Neighbour::FullDisk(folder.into()))?,
         _ => {

@@ -9,7 +9,7 @@ use carom_core::{BodyDef, Move, Shape};
 use tokio::time::{interval, timeout};
 
 use crate::server::{Server, latest_ticks};
-use crate::{Outcome, flood, median, runtime};
+use crate::{Outcome, costly, flood, median, runtime};
 
 const PLAYERS: usize = 8;
 const FRAMES: u32 = 360;
@@ -18,6 +18,8 @@ const PERIOD: Duration = Duration::from_nanos(1_000_000_000 / 60);
 pub enum Neighbour {
     None,
     Flood,
+    /// Plays in this room.
+    Costly(String),
     Heap,
     /// Records in this folder.
     FullDisk(String),
@@ -33,6 +35,7 @@ pub fn run(neighbour: Neighbour) -> Outcome<bool> {
         match &neighbour {
             Neighbour::None => std::future::pending().await,
             Neighbour::Flood => flood::run(&server.address, &server.trust).await,
+            Neighbour::Costly(room) => costly::run(server.options(Join::player(room))).await,
             Neighbour::Heap => keep_placing(backend, 100_000, 0.0).await,
             Neighbour::FullDisk(_) => keep_placing(backend, 2000, 20.0).await,
         }
@@ -49,6 +52,7 @@ pub fn run(neighbour: Neighbour) -> Outcome<bool> {
     let (evidence, least) = match neighbour {
         Neighbour::None => ("joins_total", 1.0),
         Neighbour::Flood => ("received_bytes_total", 1e7),
+        Neighbour::Costly(_) => ("moves_applied_total", f64::from(FRAMES) * (PLAYERS as f64 + 6.0)),
         Neighbour::Heap => ("bodies", 1e5),
         Neighbour::FullDisk(_) => ("recordings_failed_total", 1.0),
     };
