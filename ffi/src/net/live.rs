@@ -271,7 +271,10 @@ impl Engine for Live {
         self.hits.clear();
         self.take_news(&mut results.notices);
         if self.is_stepper && self.is_paused && self.ended.is_none() {
-            self.link.step_room(Step::default())?;
+            let stepped = self.link.request(Request::Step(Step::default()));
+            // The tick's batch follows the reply to the step, and comes before the reply to this.
+            self.link.wait_for(Request::Ping)?;
+            stepped.wait()?;
             self.take_news(&mut results.notices);
         }
         let stayed = self.merged.stayed();
