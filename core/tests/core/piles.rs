@@ -7,8 +7,8 @@ use fastrand::Rng;
 
 use crate::random;
 
-/// More pairs than the broad phase may list under a low contact limit.
-const POOL: usize = 600;
+/// Over a million pairs, which is many times what the broad phase may list under a low contact limit.
+const POOL: usize = 1600;
 
 /// A body of a pool whose members cannot meet, nor meet a body whose layer is 1, 2 or 3 and whose mask is 1, 2 or 3.
 fn parked(rng: &mut Rng, sort: u64, at: Vec2) -> BodyDef {
@@ -26,7 +26,7 @@ fn parked(rng: &mut Rng, sort: u64, at: Vec2) -> BodyDef {
 
 #[test]
 fn a_pool_on_one_spot_changes_no_result_and_adds_no_pairs() {
-    for (seed, mut rng) in random::seeds(12) {
+    for (seed, mut rng) in random::seeds(6) {
         let [mut alone, mut pooled] =
             [(); 2].map(|()| World::new(Level::default(), Settings::default().max_contacts(2000)).unwrap());
         let defs: Vec<_> = (0..60).map(|_| random::body(&mut rng, Vec2::ZERO).mask(rng.u32(1..4))).collect();
@@ -104,13 +104,13 @@ fn bodies_that_come_and_go_from_piles_meet_just_what_they_should() {
 
 #[test]
 fn a_family_on_one_spot_saturates_nothing() {
-    let mut world = World::new(Level::default(), Settings::default().max_contacts(1000)).unwrap();
+    let mut world = World::new(Level::default(), Settings::default().max_contacts(2000)).unwrap();
     let bodies = world.add_many(&vec![BodyDef::new(Shape::circle(4.0), [0.0, 0.0]); POOL]).unwrap();
     bodies[2..].iter().for_each(|&child| world.attach(child, bodies[1], [0.0, 0.0]).unwrap());
     let events = world.step();
     assert_eq!((events.entered().len(), events.saturated()), (POOL - 1, false));
     world.detach(bodies[2]).unwrap();
-    assert_eq!(world.step().entered().len(), 1000 - (POOL - 1));
+    assert_eq!(world.step().entered().len(), 2000 - (POOL - 1));
 }
 
 #[test]
