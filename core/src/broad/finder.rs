@@ -1,6 +1,5 @@
 //! Keeps the sorted list of the pairs that may meet: those that the sweep finds, and those of the [piles](Piles).
 
-use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
 use super::overlaps::Overlaps;
@@ -8,10 +7,8 @@ use super::pair::merge;
 use super::piles::Piles;
 use super::proxy::{Proxies, Proxy};
 use super::{Pair, RowsScratch, SimdLevel};
-use crate::buffer::bytes;
 use crate::bvh::Bvh;
 use crate::crew::Crew;
-use crate::math::Aabb;
 
 /// A sweep that finds twice the last one's pairs, and this many more for each slot, has probably come upon a pile.
 const SURGE: usize = 32;
@@ -20,8 +17,6 @@ const SURGE: usize = 32;
 pub(crate) struct PairFinder {
     overlaps: Overlaps,
     piles: Piles,
-    /// By slot: the bounds of the bodies that are not in the piles.
-    unpiled: Vec<Aabb>,
     /// How many pairs met in the last sweep.
     usual: usize,
     /// Every body, while there are more pairs than the budget.
@@ -30,13 +25,7 @@ pub(crate) struct PairFinder {
 
 impl PairFinder {
     pub fn new() -> Self {
-        Self {
-            overlaps: Overlaps::new(),
-            piles: Piles::default(),
-            unpiled: Vec::new(),
-            usual: 0,
-            crowd: Bvh::default(),
-        }
+        Self { overlaps: Overlaps::new(), piles: Piles::default(), usual: 0, crowd: Bvh::default() }
     }
 
     pub fn simd(&self) -> SimdLevel {
@@ -105,8 +94,8 @@ impl PairFinder {
         if self.piles.is_empty() {
             return self.overlaps.update(bodies.bounds(), bodies.changes(), budget);
         }
-        self.piles.hide(bodies.bounds(), &mut self.unpiled);
-        self.overlaps.update(&self.unpiled, self.piles.hide_changes(bodies.changes()), budget)
+        let (bounds, changes) = self.piles.unpiled();
+        self.overlaps.update(bounds, changes, budget)
     }
 
     /// The other ways count some pairs that cannot meet, and which ones depends on earlier steps. This one counts none.
@@ -130,6 +119,6 @@ impl PairFinder {
     }
 
     pub fn memory(&self) -> usize {
-        self.overlaps.memory() + self.piles.memory() + bytes(&self.unpiled) + self.crowd.memory()
+        self.overlaps.memory() + self.piles.memory() + self.crowd.memory()
     }
 }

@@ -29,8 +29,11 @@ pub(super) struct Piles {
     filed_count: usize,
     /// Every pair that meets and of which either is filed, sorted.
     pairs: Vec<Pair>,
-    /// By slot: whether it has changed in this step, and is not filed.
+    /// The slots that have changed in this step and are not filed, and by slot whether it is one of them.
+    stirring: Vec<u32>,
     is_stirring: Vec<bool>,
+    /// By slot: its bounds, which are empty if it is filed.
+    unpiled: Vec<Aabb>,
     found: Vec<Pair>,
     /// How many pairs the sweep has listed in vain since the last filing.
     waste: usize,
@@ -74,9 +77,14 @@ impl Piles {
         self.is_filed.clear();
         set_len(&mut self.is_filed, bodies.bounds().len());
         set_len(&mut self.filed, bodies.bounds().len());
+        bodies.bounds().clone_into(&mut self.unpiled);
         for &(proxy, slot) in self.tree.items() {
             (self.is_filed[slot as usize], self.filed[slot as usize]) = (true, proxy);
+            self.unpiled[slot as usize] = Aabb::EMPTY;
         }
+        self.stirring.clear();
+        self.is_stirring.clear();
+        self.note_changes(bodies);
         self.find_pairs(bodies.proxies(), budget)
     }
 
@@ -85,24 +93,35 @@ impl Piles {
         if self.is_empty() {
             return ControlFlow::Continue(());
         }
-        let mut is_stirring = core::mem::take(&mut self.is_stirring);
-        is_stirring.clear();
-        is_stirring.extend(bodies.changes());
-        set_len(&mut self.is_filed, is_stirring.len());
-        for (slot, (is_stirring, is_filed)) in (0..).zip(is_stirring.iter_mut().zip(&mut self.is_filed)) {
-            if *is_stirring & *is_filed {
-                *is_filed = bodies.proxy(slot) == Some(self.filed[slot as usize]);
-                *is_stirring = !*is_filed;
-                self.filed_count -= usize::from(*is_stirring);
-            }
-        }
-        let holds = |(a, b): (u32, u32)| !is_stirring[a as usize] && !is_stirring[b as usize];
+        self.note_changes(bodies);
+        let holds = |(a, b): (u32, u32)| !self.is_stirring[a as usize] && !self.is_stirring[b as usize];
         self.pairs.retain(|pair| holds(pair.slots()));
         // A body that has left the tree may meet others that never were in it, but those pairs are the sweep's now.
-        let stirring = (0..).zip(&is_stirring).filter(|(_, is_stirring)| **is_stirring);
-        let outcome = self.find_pairs(stirring.filter_map(|(slot, _)| Some((bodies.proxy(slot)?, slot))), budget);
-        self.is_stirring = is_stirring;
+        let stirring = core::mem::take(&mut self.stirring);
+        let outcome = self.find_pairs(stirring.iter().filter_map(|&slot| Some((bodies.proxy(slot)?, slot))), budget);
+        self.stirring = stirring;
         outcome
+    }
+
+    /// Looks only at slots that have changed, so that a pile at rest costs nothing.
+    fn note_changes(&mut self, bodies: &impl Proxies) {
+        let bounds = bodies.bounds();
+        set_len(&mut self.is_filed, bounds.len());
+        set_len(&mut self.is_stirring, bounds.len());
+        self.unpiled.resize(bounds.len(), Aabb::EMPTY);
+        // The bounds of a body that moved took in its whole path, and have shrunk since.
+        for slot in self.stirring.drain(..).map(|slot| slot as usize) {
+            (self.is_stirring[slot], self.unpiled[slot]) = (false, bounds[slot]);
+        }
+        for slot in bodies.changed() {
+            let index = slot as usize;
+            if self.is_filed[index] && bodies.proxy(slot) == Some(self.filed[index]) {
+                continue;
+            }
+            self.filed_count -= usize::from(core::mem::take(&mut self.is_filed[index]));
+            (self.is_stirring[index], self.unpiled[index]) = (true, bounds[index]);
+            self.stirring.push(slot);
+        }
     }
 
     /// Adds the pairs that these bodies make with the filed ones.
@@ -119,21 +138,13 @@ impl Piles {
         within(budget, pairs)
     }
 
-    /// Copies `bounds`, with those of the filed bodies made empty.
-    pub fn hide(&self, bounds: &[Aabb], rest: &mut Vec<Aabb>) {
-        rest.clear();
-        rest.extend(
-            bounds.iter().zip(&self.is_filed).map(|(&own, &is_filed)| if is_filed { Aabb::EMPTY } else { own }),
-        );
-    }
-
-    /// Whether each slot has changed, as the sweep sees them.
-    pub fn hide_changes(&self, changes: impl ExactSizeIterator<Item = bool>) -> impl ExactSizeIterator<Item = bool> {
-        changes.zip(&self.is_filed).map(|(changed, &is_filed)| changed & !is_filed)
+    /// By slot, as the sweep should see them: the bounds, and whether it has changed.
+    pub fn unpiled(&self) -> (&[Aabb], impl ExactSizeIterator<Item = bool>) {
+        (&self.unpiled, self.is_stirring.iter().copied())
     }
 
     pub fn memory(&self) -> usize {
-        let by_slot = bytes(&self.is_filed) + bytes(&self.filed) + bytes(&self.is_stirring);
-        self.tree.memory() + by_slot + bytes(&self.pairs) + bytes(&self.found)
+        let by_slot = bytes(&self.is_filed) + bytes(&self.filed) + bytes(&self.is_stirring) + bytes(&self.unpiled);
+        self.tree.memory() + by_slot + bytes(&self.pairs) + bytes(&self.found) + bytes(&self.stirring)
     }
 }

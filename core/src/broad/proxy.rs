@@ -79,6 +79,9 @@ pub(crate) trait Proxies {
     /// Whether each slot has changed since the last step.
     fn changes(&self) -> impl ExactSizeIterator<Item = bool>;
 
+    /// The slots that have changed, in order.
+    fn changed(&self) -> impl Iterator<Item = u32>;
+
     /// Nothing for a slot that is vacant.
     fn proxy(&self, slot: u32) -> Option<Proxy>;
 

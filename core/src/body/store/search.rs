@@ -52,6 +52,11 @@ impl Proxies for Bodies {
     }
 
     #[inline]
+    fn changed(&self) -> impl Iterator<Item = u32> {
+        Marks::CHANGED.slots(&self.marks)
+    }
+
+    #[inline]
     fn proxy(&self, slot: u32) -> Option<Proxy> {
         self.is_alive(slot).then(|| {
             let has_kin = self.has_families() && (self.has(slot, Marks::PARENT) || self.attachment(slot).is_some());
