@@ -5,6 +5,7 @@
 mod c_api;
 mod gameplay;
 mod games;
+mod growth;
 mod levels;
 mod memory;
 mod movers;
@@ -28,6 +29,7 @@ pub fn all() -> Vec<Scene> {
         tiles::scenes,
         games::scenes,
         gameplay::scenes,
+        growth::scenes,
         threads::scenes,
         levels::scenes,
         memory::scenes,
