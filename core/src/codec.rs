@@ -14,6 +14,10 @@ use crate::surface::{Role, Surface};
 /// the data if this is set, and otherwise skips the section.
 pub(crate) const ESSENTIAL: u16 = 1 << 15;
 
+/// Leads the later fields of a surface that uses them. In its place the first formats have only 0 or 1, so their readers
+/// refuse such a surface, and all others keep their bytes and hashes.
+const SURFACE_EFFECTS: u8 = 2;
+
 /// Somewhere to write: a buffer, or a hash of what the buffer would hold.
 pub(crate) trait Sink: Sized {
     fn bytes(&mut self, bytes: &[u8]);
@@ -78,6 +82,12 @@ pub(crate) trait Sink: Sized {
     }
 
     fn surface(&mut self, surface: &Surface) {
+        if surface.effects().any() {
+            self.u8(SURFACE_EFFECTS);
+            self.vec2(surface.velocity);
+            self.option(surface.ball_layer, Self::u32);
+            self.option(surface.ball_mask, Self::u32);
+        }
         self.option(surface.bounce, Self::f32);
         self.option(surface.friction, Self::f32);
         self.f32(surface.kick);
@@ -242,7 +252,14 @@ impl<'a> Reader<'a> {
     }
 
     pub fn surface(&mut self) -> Result<Surface> {
-        Ok(Surface { bounce: self.option(Self::f32)?, friction: self.option(Self::f32)?, kick: self.f32()? })
+        let mut surface = Surface::PLAIN;
+        if let [SURFACE_EFFECTS, rest @ ..] = self.0 {
+            self.0 = rest;
+            surface.velocity = self.vec2()?;
+            surface.ball_layer = self.option(Self::u32)?;
+            surface.ball_mask = self.option(Self::u32)?;
+        }
+        Ok(Surface { bounce: self.option(Self::f32)?, friction: self.option(Self::f32)?, kick: self.f32()?, ..surface })
     }
 
     pub fn shape(&mut self) -> Result<Shape> {

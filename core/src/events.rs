@@ -183,6 +183,16 @@ pub struct BodyState {
     pub reserved: u32,
 }
 
+impl Hit {
+    /// Whether it is of this surface. A slope of many cells is one, however often a move comes down on it.
+    #[inline]
+    pub(crate) fn is_on(&self, b: &Target, normal: Vec2) -> bool {
+        /// Normals with this cosine are of one slope.
+        const SAME_SLOPE: f32 = 0.9999;
+        self.b.is_same_as(b) && self.normal.dot(normal) > SAME_SLOPE
+    }
+}
+
 impl BodyState {
     /// The position and angle together.
     pub fn pose(&self) -> Pose {

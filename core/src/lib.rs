@@ -69,7 +69,7 @@ pub use query::{Batch, CastHit, Closest, Overlap, Query, QueryFilter, Want};
 pub use settings::{Report, Settings};
 pub use shape::{Chain, Polygon, Shape};
 pub use surface::{Role, Surface};
-pub use world::{Circle, Drawing, Line, Snapshot, Style, World};
+pub use world::{Circle, Drawing, Ground, Line, Snapshot, Style, World};
 
 #[cfg(doctest)]
 #[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]

@@ -22,3 +22,5 @@ pub const MAX_HISTORY: u32 = 4096;
 pub const MAX_SUBSTEPS: u32 = 64;
 /// The longest line of bodies attached one to the next, not counting the first.
 pub const MAX_ATTACH_DEPTH: usize = 8;
+/// How many bodies deep a push is passed on, or a stack of riders is carried.
+pub const MAX_PUSH_DEPTH: usize = 8;

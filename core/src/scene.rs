@@ -5,7 +5,7 @@ use crate::events::Target;
 use crate::geometry::{Corners, Hull, Nearest, Tolerance};
 use crate::level::{Level, Piece, Switches, Tiles};
 use crate::math::{Aabb, DVec, Frame, Vec2};
-use crate::surface::{Role, Surface};
+use crate::surface::{Effects, Role, Surface};
 
 /// The most legs that a long sweep is cut into.
 const MAX_LEGS: f64 = 4096.0;
@@ -75,10 +75,12 @@ impl<'a> Scene<'a> {
         Obstacle { part, hull: self.level.hull(piece), role: piece.role, open }
     }
 
+    /// A body that blocks a move: a solid one, or one on a layer that the mover is blocked by.
     #[inline]
     pub fn body<'b>(&self, body: &'b Body, frame: Frame, room: &'b mut Corners) -> Obstacle<'b> {
-        let open = self.open_side(body.role(), || body.extra().open_side);
-        Obstacle { part: Part::Body { slot: body.slot }, hull: body.shape.hull(frame, room), role: body.role(), open }
+        let role = if body.extra().one_way { Role::OneWay } else { Role::Solid };
+        let open = self.open_side(role, || body.extra().open_side);
+        Obstacle { part: Part::Body { slot: body.slot }, hull: body.shape.hull(frame, room), role, open }
     }
 
     #[inline]
@@ -200,6 +202,12 @@ impl<'a> Scene<'a> {
             Part::Static { piece, .. } => self.level.static_grid().pieces()[piece as usize].target(),
             Part::Body { slot } => self.bodies.target(slot),
         }
+    }
+
+    /// What any surface in the world does.
+    #[inline]
+    pub fn effects(&self) -> Effects {
+        self.level.effects().and(Effects { conveys: self.bodies.has_conveyors(), refilters_balls: false })
     }
 
     pub fn surface(&self, part: Part) -> Surface {

@@ -55,10 +55,29 @@ pub struct BodyDef {
     pub one_way: bool,
     /// For a one-way solid body: that side, in the world's frame. The default is the world's `up`.
     pub open_side: Option<Vec2>,
-    /// For a solid body: how it treats balls.
+    /// For a solid body: how it treats balls, and how fast it carries what stands on it.
     pub surface: Surface,
     /// For a ball: how it flies.
     pub ball: Ball,
+    /// Bodies on these layers block this one, as solid bodies do. A walker stands on them, and is carried.
+    #[doc(alias = "body blocking")]
+    pub block_mask: u32,
+    /// Bodies on these layers are shoved along by this one's moves as far as they have room, and then block it.
+    pub push_mask: u32,
+    /// Bodies on these layers are moved apart from this one after the moves. They may still overlap a little.
+    #[doc(alias = "flocking", alias = "soft collision")]
+    pub separate_mask: u32,
+    /// Of two bodies that separate, the heavier moves less. The default is 1. A ball has [its own](Ball::mass).
+    pub mass: f32,
+    /// The most that each step moves it out of what it is inside, by the shortest way that has room.
+    #[doc(alias = "depenetration")]
+    pub push_out: f32,
+    /// A move that a corner blocks by no more than this is shifted past it, and the body goes into openings that it
+    /// would slide past.
+    #[doc(alias = "corner correction")]
+    pub corner: f32,
+    /// Its own direction away from the ground. The default is the world's `up`.
+    pub up: Option<Vec2>,
 }
 
 impl BodyDef {
@@ -80,6 +99,13 @@ impl BodyDef {
             open_side: None,
             surface: Surface::default(),
             ball: Ball::default(),
+            block_mask: 0,
+            push_mask: 0,
+            separate_mask: 0,
+            mass: 1.0,
+            push_out: 0.0,
+            corner: 0.0,
+            up: None,
         }
     }
 
@@ -96,6 +122,13 @@ impl BodyDef {
         one_way: bool,
         open_side: some Vec2,
         surface: Surface,
+        block_mask: u32,
+        push_mask: u32,
+        separate_mask: u32,
+        mass: f32,
+        push_out: f32,
+        corner: f32,
+        up: some Vec2,
     }
 
     /// Makes it a ball: sets [`ball`](#structfield.ball), and the response to go with it.
@@ -111,9 +144,17 @@ impl BodyDef {
         check_range("max_slope", self.max_slope, 0.0, 90.0)?;
         check_amount("snap", self.snap)?;
         check_amount("step_up", self.step_up)?;
+        check_mass(self.mass)?;
+        check_amount("push_out", self.push_out)?;
+        check_amount("corner", self.corner)?;
+        self.up.map_or(Ok(()), |up| up.check_direction("up"))?;
         self.surface.check(self.open_side)?;
         self.ball.check()
     }
+}
+
+fn check_mass(mass: f32) -> Result<()> {
+    check_range("mass", mass.into(), 1e-6, f64::from(MAX_COORDINATE))
 }
 
 impl Response {
@@ -146,6 +187,11 @@ pub struct Ball {
     pub gravity_scale: f32,
     /// Whether it bounces off other balls that have this set too, rather than overlap them.
     pub hits_balls: bool,
+    /// Its speed falls by a factor of e to this power each second. The default is 0.
+    #[doc(alias = "drag")]
+    pub damping: f32,
+    /// Whether it stays where it is, as in a saucer. It keeps its velocity for its release, and other balls pass it.
+    pub held: bool,
 }
 
 impl Ball {
@@ -157,6 +203,8 @@ impl Ball {
         mass: 1.0,
         gravity_scale: 1.0,
         hits_balls: false,
+        damping: 0.0,
+        held: false,
     };
 
     setters! {
@@ -167,6 +215,8 @@ impl Ball {
         mass: f32,
         gravity_scale: f32,
         hits_balls: bool,
+        damping: f32,
+        held: bool,
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -174,7 +224,8 @@ impl Ball {
         check_number("spin", self.spin)?;
         check_range("bounce", self.bounce, 0.0, 1.0)?;
         check_amount("friction", self.friction)?;
-        check_range("mass", self.mass.into(), 1e-6, f64::from(MAX_COORDINATE))?;
+        check_mass(self.mass)?;
+        check_amount("damping", self.damping)?;
         check_number("gravity_scale", self.gravity_scale)
     }
 }

@@ -23,6 +23,8 @@ impl Marks {
     pub const SOLID: Self = Self(1 << 5);
     /// Other bodies are attached to it.
     pub const PARENT: Self = Self(1 << 6);
+    /// It is blocked by other bodies, pushes them or separates from them, or is pushed out of things.
+    pub const CROWDS: Self = Self(1 << 15);
 
     // What became of it in the last step. These have the bits of the public flags.
     pub const WALL: Self = Self(Flags::WALL.0 as u16);

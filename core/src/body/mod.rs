@@ -1,8 +1,10 @@
 //! Bodies: how they are described, kept and found.
 
+mod among;
 mod census;
 mod def;
 mod index;
+mod last_step;
 mod marks;
 mod queue;
 mod record;
@@ -10,6 +12,7 @@ mod revisions;
 mod store;
 
 pub(crate) use crate::broad::Filter;
+pub(crate) use among::Among;
 pub use def::{Ball, BodyDef, Move, Response};
 pub(crate) use marks::Marks;
 pub(crate) use queue::{MoveQueue, Queued};

@@ -6,6 +6,7 @@ use core::ops::Range;
 use super::Move;
 use crate::buffer::bytes;
 use crate::error::{Result, check_count};
+use crate::math::Vec2;
 
 /// Bounds the memory of a caller that never steps.
 const MAX_WAITING: usize = 1 << 24;
@@ -48,6 +49,28 @@ impl MoveQueue {
         let [start, end] = [slots.start, slots.end].map(|slot| self.0.partition_point(|queued| queued.slot < slot));
         let bodies = self.0[start..end].chunk_by(|a, b| a.slot == b.slot);
         bodies.filter_map(|moves| moves.rsplit(|queued| queued.cancels).next().filter(|kept| !kept.is_empty()))
+    }
+
+    /// The moves of one body. The queue must be sorted.
+    pub fn of(&self, slot: u32) -> &[Queued] {
+        self.by_body(slot..slot + 1).next().unwrap_or_default()
+    }
+
+    /// Changes the first move of each of some bodies, or gives it one. The queue must be sorted, and stays so.
+    pub fn amend(&mut self, changes: impl Iterator<Item = (u32, Vec2)>) {
+        let sorted = self.0.len();
+        for (slot, by) in changes {
+            let end = self.0[..sorted].partition_point(|queued| queued.slot <= slot);
+            match self.0[..end].iter_mut().rev().take_while(|queued| queued.slot == slot && !queued.cancels).last() {
+                Some(first) => first.motion.by = first.motion.by + by,
+                None => self.push(slot, Move::new(by)),
+            }
+        }
+        self.sort();
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(u32) -> bool) {
+        self.0.retain(|queued| keep(queued.slot));
     }
 
     /// The slot of each move, from the first that has this slot or a later one. The queue must be sorted.

@@ -2,12 +2,12 @@
 
 use alloc::boxed::Box;
 
-use super::{Ball, BodyDef, Response};
+use super::{Among, Ball, BodyDef, Response};
 use crate::Handle;
 use crate::broad::Filter;
 use crate::codec::{Reader, Sink};
 use crate::error::Result;
-use crate::math::{Pose, Rotation, Vec2};
+use crate::math::{DVec, Pose, Rotation, Vec2};
 use crate::shape::Shape;
 use crate::surface::{Role, Surface};
 
@@ -48,6 +48,7 @@ pub(crate) struct Extra {
     pub surface: Surface,
     pub ball: Ball,
     pub attachment: Option<Attachment>,
+    pub among: Among,
 }
 
 /// Makes the slope limit inclusive for a slope whose points were rounded.
@@ -61,9 +62,10 @@ static NO_EXTRA: Extra = Extra {
     stop_at: 0,
     one_way: false,
     open_side: None,
-    surface: Surface { bounce: None, friction: None, kick: 0.0 },
+    surface: Surface::PLAIN,
     ball: Ball::AT_REST,
     attachment: None,
+    among: Among::NONE,
 };
 
 #[derive(Clone, Debug)]
@@ -79,7 +81,7 @@ impl Body {
     /// Keeps of a checked definition what applies to its response.
     pub fn new(slot: u32, def: &BodyDef) -> Self {
         let BodyDef { response, max_slope, snap, step_up, .. } = *def;
-        let mut extra = Extra { max_slope, snap, step_up, ..NO_EXTRA.clone() };
+        let mut extra = Extra { max_slope, snap, step_up, among: Among::of(def), ..NO_EXTRA.clone() };
         if max_slope != NO_EXTRA.max_slope {
             extra.flatness = (Rotation::from_degrees(max_slope.into()).cos() - SLOPE_SLACK).max(1e-3) as f32;
         }
@@ -98,11 +100,9 @@ impl Body {
 
     pub fn definition(&self, at: Vec2, tag: &Tag) -> BodyDef {
         let Tag { user, filter: Filter { layer, mask, group }, .. } = *tag;
-        let Extra { max_slope, snap, step_up, stop_at, one_way, open_side, surface, ball, .. } = *self.extra();
-        let (shape, pose, response) = (self.shape.clone(), Pose::new(at, self.angle), self.response);
+        let Extra { max_slope, snap, step_up, stop_at, one_way, open_side, surface, ball, among, .. } = *self.extra();
+        let (plain, response) = (BodyDef::new(self.shape.clone(), Pose::new(at, self.angle)), self.response);
         BodyDef {
-            shape,
-            pose,
             user,
             layer,
             mask,
@@ -116,6 +116,7 @@ impl Body {
             open_side,
             surface,
             ball,
+            ..among.apply(plain)
         }
     }
 
@@ -147,6 +148,51 @@ impl Body {
     #[inline]
     pub fn is_blocked(&self) -> bool {
         !matches!(self.response, Response::Pass | Response::Solid) && self.extra().attachment.is_none()
+    }
+
+    /// Whether other bodies can displace it.
+    #[inline]
+    pub fn is_movable(&self) -> bool {
+        self.response != Response::Solid && self.extra().attachment.is_none()
+    }
+
+    /// The layers of the bodies that block it, besides solid ones. A bullet has [its own rule](Self::stop_at).
+    #[inline]
+    pub fn blocked_by(&self) -> u32 {
+        let Extra { among, stop_at, .. } = self.extra();
+        let layers = among.block_mask | among.push_mask;
+        if layers != 0 && *stop_at == 0 && self.is_blocked() { layers } else { 0 }
+    }
+
+    /// For a bullet, the layers whose first body ends its move.
+    #[inline]
+    pub fn stop_at(&self) -> u32 {
+        let Extra { among, stop_at, .. } = self.extra();
+        stop_at | among.block_mask | among.push_mask
+    }
+
+    /// Its direction away from the ground, given the world's.
+    #[inline(always)]
+    pub fn up(&self, world: DVec) -> DVec {
+        self.extra().among.up.map_or(world, |up| up.wide().unit().unwrap_or(world))
+    }
+
+    /// Whether it has anything that [`write`](Self::write) leaves out, or that the first format cannot hold.
+    pub fn has_later_options(&self) -> bool {
+        let Extra { among, ball, surface, .. } = self.extra();
+        *among != Among::NONE || ball.damping != 0.0 || ball.held || surface.effects().any()
+    }
+
+    pub fn write_later_options(&self, out: &mut impl Sink) {
+        self.extra().among.write(out);
+        out.f32(self.extra().ball.damping);
+        out.u8(self.extra().ball.held.into());
+    }
+
+    pub fn read_later_options(from: &mut Reader<'_>, def: BodyDef) -> Result<BodyDef> {
+        let mut def = Among::read(from)?.apply(def);
+        (def.ball.damping, def.ball.held) = (from.f32()?, from.bool()?);
+        def.check().map(|()| def)
     }
 
     pub fn extra_memory(&self) -> usize {
@@ -200,6 +246,7 @@ impl Body {
                 mass: from.f32()?,
                 gravity_scale: from.f32()?,
                 hits_balls: from.bool()?,
+                ..Ball::AT_REST
             };
         }
         def.check()?;

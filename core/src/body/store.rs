@@ -4,6 +4,7 @@ mod bytes;
 mod family;
 mod places;
 mod search;
+mod sorts;
 
 use alloc::vec::Vec;
 
@@ -11,8 +12,9 @@ pub(crate) use places::Places;
 
 use super::census::Census;
 use super::index::{QueryIndex, SolidIndex};
+use super::last_step::LastStep;
 use super::revisions::Revisions;
-use super::{Body, BodyDef, Filter, Marks, Response, Tag};
+use super::{Body, BodyDef, Filter, Marks, Tag};
 use crate::Handle;
 use crate::buffer::bytes;
 use crate::error::{Error, Result};
@@ -52,7 +54,11 @@ pub(crate) struct Bodies {
     solid_count: usize,
     /// Leaves out those on no layer, which nothing can meet.
     solids: SolidIndex,
+    /// How many are marked [`Marks::CROWDS`].
+    crowding_count: usize,
+    conveyor_count: usize,
     pub revisions: Revisions,
+    pub last_step: LastStep,
 }
 
 impl Bodies {
@@ -253,15 +259,7 @@ impl Bodies {
         self.census.count(tag.filter, 1);
         self.indices[slot as usize] = self.records.len() as u32;
         self.records.push(Body::new(slot, def));
-        match def.response {
-            Response::Ball => self.mark(slot, Marks::BALL),
-            Response::Solid => {
-                self.mark(slot, Marks::SOLID);
-                self.solid_count += 1;
-                self.solids.set_member(slot, layer != 0, &Aabb::EMPTY);
-            }
-            _ => {}
-        }
+        self.enrol(slot, true);
         self.mark(slot, Marks::REFILTERED);
         self.measure(slot);
         self.set_at(slot, def.pose.at);
@@ -271,10 +269,7 @@ impl Bodies {
         self.leave_family(slot);
         self.revisions.note(slot);
         let (index, marks) = (self.index(slot), self.marks[slot as usize]);
-        if marks.any(Marks::SOLID) {
-            self.solid_count -= 1;
-            self.solids.set_member(slot, false, &Aabb::EMPTY);
-        }
+        self.enrol(slot, false);
         self.census.count(self.filter(slot), -1);
         self.records.swap_remove(index);
         if let Some(swapped) = self.records.get(index) {
@@ -316,7 +311,7 @@ impl Bodies {
         let places = bytes(&self.positions) + bytes(&self.extents) + bytes(&self.bounds);
         let by_slot = bytes(&self.occupants) + bytes(&self.indices) + bytes(&self.tags) + places + bytes(&self.marks);
         let dense = bytes(&self.records) + self.records.iter().map(Body::extra_memory).sum::<usize>();
-        by_slot + dense + bytes(&self.free) + bytes(&self.departed) + bytes(&self.links)
+        by_slot + dense + bytes(&self.free) + bytes(&self.departed) + bytes(&self.links) + self.last_step.memory()
     }
 
     pub fn index_memory(&self) -> usize {

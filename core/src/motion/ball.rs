@@ -8,6 +8,7 @@ mod crowd;
 mod flying;
 mod impulse;
 mod pile;
+mod ramp;
 mod report;
 mod substep;
 
@@ -17,6 +18,7 @@ use self::crowd::Crowds;
 use self::flying::{Flying, Trails};
 use self::pile::Pile;
 use self::substep::{Buffers, Substep};
+use super::neighbours::Neighbours;
 use super::{CornerPool, Paths, Sweeper};
 use crate::Settings;
 use crate::body::{Bodies, Marks};
@@ -24,7 +26,7 @@ use crate::broad::{RowsScratch, SimdLevel};
 use crate::buffer::bytes;
 use crate::events::{Flags, Hit};
 use crate::limits::MAX_COORDINATE;
-use crate::math::{Pose, Rect, wrap_degrees};
+use crate::math::{Pose, Rect, Vec2, wrap_degrees};
 use crate::scene::Scene;
 
 /// The memory of the ball phase.
@@ -46,7 +48,7 @@ impl Flight {
     pub fn fly(
         &mut self,
         scene: &Scene<'_>,
-        settings: &Settings,
+        (settings, gravity): (&Settings, Vec2),
         solids: &Paths,
         (simd, scratch): (SimdLevel, &mut RowsScratch),
         hits: Option<&mut Vec<Hit>>,
@@ -56,13 +58,13 @@ impl Flight {
         colliding.clear();
         trails.clear();
         buffers.reported.clear();
-        let gravity = settings.gravity.wide();
-        balls.extend(Marks::BALL.slots(&scene.bodies.marks).filter_map(|slot| Flying::new(scene, slot, gravity)));
+        let (count, seconds) = (f64::from(settings.substeps), 1.0 / f64::from(settings.rate));
+        let take_up = |slot: u32| Flying::new(scene, slot, gravity.wide(), seconds / count);
+        balls.extend(Marks::BALL.slots(&scene.bodies.marks).filter_map(take_up));
 
-        let count = f64::from(settings.substeps);
         let spans = (0..settings.substeps).map(|index| (f64::from(index) / count, f64::from(index + 1) / count));
-        let seconds = 1.0 / f64::from(settings.rate);
-        let mut substep = Substep { scene, solids, seconds, span: (0.0, 0.0), balls, trails, buffers, hits };
+        let has_ramps = scene.effects().refilters_balls;
+        let mut substep = Substep { scene, solids, seconds, has_ramps, span: (0.0, 0.0), balls, trails, buffers, hits };
         for index in 0..substep.balls.len() {
             substep.span = (0.0, 0.0);
             substep.with_sweeper(index, pool, |substep, sweeper| {
@@ -116,6 +118,12 @@ impl Flight {
             let span = paths.claim(known);
             paths.finish_with(bodies, ball.slot, Pose::new(ball.at.narrow(), wrap_degrees(ball.degrees)), span);
             bodies.mark(ball.slot, Marks(ball.flags.0 as u16));
+            if ball.flags.wall() {
+                bodies.last_step.note_wall(ball.slot, ball.wall);
+            }
+            if ball.filter != bodies.filter(ball.slot) {
+                bodies.set_filter(ball.slot, ball.filter);
+            }
             let def = &mut bodies.get_mut(ball.slot).extra_mut().ball;
             def.velocity = ball.velocity.limited().narrow();
             def.spin = (ball.spin.to_degrees() as f32).clamp(-MAX_COORDINATE, MAX_COORDINATE) + 0.0;
@@ -148,6 +156,9 @@ impl Substep<'_> {
     /// Rounds a ball's place. Where there is none to round to, it stays at the one that is known to be safe.
     fn come_to_rest(&mut self, index: usize, sweeper: &mut Sweeper<'_>) {
         let (ball, near, bodies) = (&mut self.balls[index], &mut self.buffers.near, self.scene.bodies);
+        if sweeper.filter != ball.filter {
+            (sweeper.filter, sweeper.neighbours) = (ball.filter, Neighbours::UNKNOWN);
+        }
         let rounded = match sweeper.suits(ball.at) {
             true => sweeper.round_after_push(ball.at),
             false => ball.sweeper(self.scene).round_after_push(ball.at),

@@ -147,7 +147,7 @@ impl Sweeper<'_> {
                 let faces = [hull.previous(corner), corner];
                 block.run = (hull.radius * ARC_RUN, hull.radius * ARC_RUN);
                 if obstacle.hull.radius == 0.0 {
-                    let [before, after] = faces.map(|face| hull.corners[face].normal.dot(self.scene.up));
+                    let [before, after] = faces.map(|face| hull.corners[face].normal.dot(self.up));
                     let at = obstacle.hull.corner(obstacle.hull.best(|corner| corner.at.dot(entry.normal)).0);
                     block.profile = Profile::Rim { at, top: before.max(after) };
                 }

@@ -81,7 +81,7 @@ impl Bullets {
         for (bullet, target) in pairs.iter().map(|pair| pair.slots()).flat_map(|(a, b)| [(a, b), (b, a)]) {
             let aimed = bodies.has(bullet, Marks::ASKED) && bodies.is_alive(target) && self.rank(bullet).is_some();
             if aimed
-                && bodies.get(bullet).extra().stop_at & bodies.filter(target).layer != 0
+                && bodies.get(bullet).stop_at() & bodies.filter(target).layer != 0
                 && !bodies.has(target, Marks::SOLID)
                 && bodies.interact(bullet, target)
                 && let Some((time, _)) = meet(bodies, paths, unit, bullet, target)

@@ -3,8 +3,8 @@
 use super::block::Profile;
 use super::{Block, Grade, Sweeper};
 use crate::body::{Body, Response};
-use crate::geometry::Corners;
-use crate::math::{DVec, Frame};
+use crate::geometry::{Corners, Hull, contact_point};
+use crate::math::{DVec, Frame, Vec2};
 use crate::scene::{Part, Scene};
 use crate::shape::Shape;
 use crate::surface::Role;
@@ -26,7 +26,7 @@ impl Sweeper<'_> {
     /// Like [`is_ground`](Self::is_ground), where a step's edge counts if it is at most `step` above a round walker's feet.
     #[inline]
     pub(super) fn is_ground_within(&self, body: &Body, block: &Block, step: f32) -> bool {
-        let upness = block.normal.dot(self.scene.up);
+        let upness = block.normal.dot(self.up);
         // A round walker on the edge of a low step leans on it steeply, but it is the step's top that it stands on.
         let is_on_a_step = || match block.profile {
             Profile::Rim { at, top } if body.response == Response::Walk && upness > UPRIGHT => {
@@ -42,7 +42,7 @@ impl Sweeper<'_> {
     /// it stands on, so the next edge is higher above them than it is above that tread.
     #[cold]
     fn is_a_stair(&self, body: &Body, edge: DVec, normal: DVec) -> bool {
-        let (up, seam, mut room) = (self.scene.up, self.tolerance.seam, Corners::new());
+        let (up, seam, mut room) = (self.up, self.tolerance.seam, Corners::new());
         let Some(outward) = normal.along(up).unit().filter(|_| body.extra().step_up > 0.0) else { return false };
         let from = edge + outward * (2.0 * seam);
         let probe = Sweeper::new(self.scene, &Shape::Point, Frame::new(from, 0.0), self.filter, &mut room);
@@ -59,7 +59,7 @@ impl Sweeper<'_> {
     /// What a body stands on at `at`: ground, or the second of two steep surfaces between which it cannot fall.
     #[inline(always)]
     pub(super) fn ground(&self, body: &Body, at: DVec) -> Option<Block> {
-        let down = self.scene.up * -self.ground_reach(body);
+        let down = self.up * -self.ground_reach(body);
         let first = self.cast(at, down)?;
         if self.is_ground(body, &first) {
             return (-(down * first.t).dot(first.normal) <= self.tolerance.ground).then_some(first);
@@ -79,31 +79,62 @@ impl Sweeper<'_> {
         (is_near && (is_wedged || self.is_ground(body, &next))).then_some(next)
     }
 
-    /// Whether a body at `at` stands on something that would block it from below.
+    /// The [`ground`](Self::ground) of a body with any response.
     #[inline(always)]
-    pub(super) fn is_grounded(&self, body: &Body, at: DVec) -> bool {
+    pub(super) fn footing(&self, body: &Body, at: DVec) -> Option<Block> {
         if body.is_blocked() {
-            return self.ground(body, at).is_some();
+            return self.ground(body, at);
         }
         // A body that passes through things does not stand on what it is well inside.
-        let raised = at + self.scene.up * self.tolerance.ground;
+        let raised = at + self.up * self.tolerance.ground;
         let is_inside_a_solid = |ground: &Block| ground.starts_inside && matches!(ground.part, Part::Body { .. });
         let at = match self.penetration.of_level {
             0 => at,
             _ if self.penetration_at(raised).of_level == 0 => raised,
-            _ => return false,
+            _ => return None,
         };
-        self.ground(body, at).is_some_and(|ground| !is_inside_a_solid(&ground))
+        self.ground(body, at).filter(|ground| !is_inside_a_solid(ground))
     }
+}
+
+/// Shows `look` what a body would stand on at `frame`.
+#[inline(always)]
+fn with_ground<T>(scene: &Scene<'_>, body: &Body, frame: Frame, look: impl FnOnce(&Sweeper<'_>, Block) -> T) -> Option<T> {
+    if body.role() != Role::Trigger {
+        return None;
+    }
+    let mut room = Corners::new();
+    let mut sweeper = Sweeper::of_body(scene, body, frame, &mut room);
+    sweeper.penetration = sweeper.penetration_at(frame.at);
+    sweeper.footing(body, frame.at).map(|ground| look(&sweeper, ground))
 }
 
 /// Whether a body would stand on something at `frame`.
 pub(crate) fn is_grounded(scene: &Scene<'_>, body: &Body, frame: Frame) -> bool {
-    if body.role() != Role::Trigger {
-        return false;
-    }
-    let mut room = Corners::new();
-    let mut sweeper = Sweeper::new(scene, &body.shape, frame, scene.bodies.filter(body.slot), &mut room);
-    sweeper.penetration = sweeper.penetration_at(frame.at);
-    sweeper.is_grounded(body, frame.at)
+    with_ground(scene, body, frame, |_, _| ()).is_some()
+}
+
+/// Where a body stands.
+pub(crate) struct Footing {
+    pub part: Part,
+    pub normal: DVec,
+    pub point: DVec,
+}
+
+pub(crate) fn footing(scene: &Scene<'_>, slot: u32) -> Option<Footing> {
+    with_ground(scene, scene.bodies.get(slot), scene.bodies.pose(slot).into(), |sweeper, Block { part, normal, .. }| {
+        let point = |hull: Hull<'_>| contact_point(&sweeper.hull, &hull, normal, sweeper.tolerance.ground);
+        Footing { part, normal, point: scene.hull(part, &mut Corners::new()).map_or(sweeper.hull.at, point) }
+    })
+}
+
+/// How far a conveyor takes a body in a step, at this `rate`, if it stands on one. Balls are rolled along by friction.
+pub(crate) fn conveyance(scene: &Scene<'_>, slot: u32, rate: f32) -> Option<Vec2> {
+    let body = Some(scene.bodies.get(slot)).filter(|body| body.is_blocked() && body.response != Response::Ball)?;
+    let by = with_ground(scene, body, scene.bodies.pose(slot).into(), |sweeper, ground| {
+        let velocity = scene.surface(ground.part).velocity.wide().along(ground.normal);
+        // A walker follows a slope by itself, and would take a move that rises for a jump.
+        if body.response == Response::Walk { velocity.along(sweeper.up) } else { velocity }
+    })?;
+    (by != DVec::ZERO).then(|| DVec::new(by.x / f64::from(rate), by.y / f64::from(rate)).narrow())
 }

@@ -1,14 +1,15 @@
 //! What a body's moves have learnt, which the rest of the step then need not work out.
 
-use super::Sweeper;
 use super::sweeper::Solids;
-use crate::body::Body;
+use super::{Block, Sweeper};
+use crate::body::{Body, Marks};
 use crate::math::{DVec, Rect};
 use crate::scene::Part;
 use crate::surface::Role;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Known {
+    /// Among the level and the solid bodies. One that is not may still stand on a body that blocks it.
     pub grounded: Option<bool>,
     /// The body has overlapped no tile or static on its way.
     pub clear: bool,
@@ -44,6 +45,11 @@ impl Sweeper<'_> {
         if self.penetration.any() {
             self.penetration = self.penetration_at(at);
         }
-        self.suits(at).then(|| self.is_grounded(body, at))
+        // A body that blocks it may yet move.
+        let is_sure = |ground: &Option<Block>| match ground {
+            Some(Block { part: Part::Body { slot }, .. }) => self.scene.bodies.has(*slot, Marks::SOLID),
+            _ => true,
+        };
+        self.suits(at).then(|| self.footing(body, at)).filter(is_sure).map(|ground| ground.is_some())
     }
 }

@@ -4,7 +4,7 @@ use super::neighbours::{CornerPool, Regions};
 use super::path::{shortened, slices};
 use super::penetration::Penetration;
 use super::slider::Unsure;
-use super::sweeper::Solids;
+use super::sweeper::{Blockers, Solids};
 use super::travel::{Progress, Schedule, Travel};
 use super::turn::Twist;
 use super::{Block, Keyframe, Known, Log, Sweeper};
@@ -23,6 +23,10 @@ pub(crate) struct Mover<'a, 'log> {
     pub(super) body: &'a Body,
     pub(super) filter: Filter,
     pub(super) solids: Solids<'a>,
+    pub(super) response: Response,
+    pub(super) up: DVec,
+    /// The layers of the bodies, besides solid ones, that block it where they are.
+    pub blocked_by: u32,
     pub log: Log<'log>,
     pub pose: Pose,
     pub known: Known,
@@ -45,6 +49,9 @@ impl<'a, 'log> Mover<'a, 'log> {
             body,
             filter: scene.bodies.filter(slot),
             solids: Solids::All,
+            response: body.response,
+            up: body.up(scene.up),
+            blocked_by: 0,
             log,
             pose,
             known: Known { grounded: None, clear: true },
@@ -66,12 +73,48 @@ impl<'a, 'log> Mover<'a, 'log> {
         }
     }
 
+    /// Makes the moves that are left of a body that was at `start` before the `solids` took their paths.
+    pub fn resume(&mut self, moves: &[Move], rest: Schedule, (solids, start): (&'a Paths, DVec), pool: &mut CornerPool) {
+        self.solids = Solids::Moved { paths: solids, start };
+        for (rank, &motion) in moves.iter().enumerate() {
+            self.make_in_full(motion, if moves.len() == 1 { rest } else { Schedule::of_move(rank, moves.len()) }, pool);
+        }
+    }
+
+    /// Moves the body as another body does: a walker walks, and any other slides, even one that passes through things.
+    pub fn displace(&mut self, by: DVec, schedule: Schedule, pool: &mut CornerPool) {
+        if self.response != Response::Walk {
+            self.response = Response::Slide;
+        }
+        self.make_in_full(Move::new(by.limited().narrow()), schedule, pool);
+    }
+
+    /// One copy of [`make`](Self::make), for all callers but the main one.
+    #[inline(never)]
+    fn make_in_full(&mut self, motion: Move, schedule: Schedule, pool: &mut CornerPool) {
+        self.make(motion, schedule, pool);
+    }
+
+    #[inline(always)]
+    pub(super) fn is_blocked(&self) -> bool {
+        !matches!(self.response, Response::Pass | Response::Solid)
+    }
+
+    #[inline(always)]
+    pub(super) fn sweeper<'s>(&self, frame: Frame, room: &'s mut Corners) -> Sweeper<'s>
+    where
+        'a: 's,
+    {
+        let blockers = Blockers::still(self.body.slot, self.blocked_by);
+        Sweeper { up: self.up, blockers, ..Sweeper::new(self.scene, &self.body.shape, frame, self.filter, room) }
+    }
+
     #[inline(always)]
     pub(super) fn make(&mut self, motion: Move, schedule: Schedule, pool: &mut CornerPool) {
         let by = self.displacement(motion);
         match if motion.turn == 0.0 { self.short_cut(by, schedule) } else { Err(Unsure) } {
             Ok(known) => self.known = self.known.then(known),
-            Err(Unsure) if !self.body.is_blocked() => self.glide(by, shortened(motion.turn), schedule),
+            Err(Unsure) if !self.is_blocked() => self.glide(by, shortened(motion.turn), schedule),
             Err(Unsure) if motion.turn == 0.0 => self.translate(motion, schedule, pool),
             Err(Unsure) => self.translate_and_turn(motion, schedule, pool),
         }
@@ -100,8 +143,8 @@ impl<'a, 'log> Mover<'a, 'log> {
     /// The places, relative to its start, that a move mostly stays within as it slides, climbs and looks for ground.
     #[inline(always)]
     pub(super) fn range(&self, by: DVec) -> Rect {
-        let (up, straight) = (self.scene.up, Rect::between(DVec::ZERO, by));
-        match self.body.response {
+        let (up, straight) = (self.up, Rect::between(DVec::ZERO, by));
+        match self.response {
             Response::Stop => straight,
             Response::Walk => {
                 let (sideways, snap) = (by.cross(up).abs(), f64::from(self.body.extra().snap));
@@ -121,7 +164,7 @@ impl<'a, 'log> Mover<'a, 'log> {
         sweep: impl FnOnce(&mut Self, &mut Sweeper<'_>) -> T,
     ) -> T {
         let (scene, mut room, mut regions) = (self.scene, Corners::new(), Regions::new());
-        let mut sweeper = Sweeper::new(scene, &self.body.shape, Frame::new(at, self.angle), self.filter, &mut room);
+        let mut sweeper = self.sweeper(Frame::new(at, self.angle), &mut room);
         let places = range.shifted(at).grown(sweeper.margin(self.body));
         sweeper.neighbours = sweeper.gather(scene, places, (&mut regions, pool));
         sweeper.solids = self.solids;
@@ -142,7 +185,7 @@ impl<'a, 'log> Mover<'a, 'log> {
         sweeper.dropping_from = motion.drop.then_some(start);
         self.keyframe(schedule.time(0.0), start);
         let mut travel = Travel::new(sweeper, self.body, &mut self.log, schedule, start, self.angle);
-        travel.run(by);
+        travel.run(self.response, by);
         let end = travel.at;
         let rounded = if sweeper.suits(end) { sweeper.round(end) } else { self.round_afresh(sweeper, end) };
         // Where there is no place to round to, the body stays at the one that is known to be safe.
@@ -166,8 +209,7 @@ impl<'a, 'log> Mover<'a, 'log> {
 
     fn round_with(&self, penetration: Penetration, dropping_from: Option<DVec>, at: DVec) -> Option<Vec2> {
         let (frame, mut room) = (Frame::new(at, wrap_degrees(self.angle).into()), Corners::new());
-        let sweeper = Sweeper::new(self.scene, &self.body.shape, frame, self.filter, &mut room);
-        Sweeper { penetration, dropping_from, ..sweeper }.round(at)
+        Sweeper { penetration, dropping_from, ..self.sweeper(frame, &mut room) }.round(at)
     }
 
     /// Turns and moves by turns, a slice of each at a time.
@@ -195,7 +237,7 @@ impl<'a, 'log> Mover<'a, 'log> {
                 let progress = match turned {
                     Turn::Stopped(Some(block)) if mover.body.response == Response::Stop => travel.stop_at(&block),
                     Turn::Stopped(_) if by == DVec::ZERO => Progress::Stopped,
-                    _ => travel.run(by),
+                    _ => travel.run(mover.response, by),
                 };
                 at = travel.at;
                 progress
@@ -228,7 +270,7 @@ impl<'a, 'log> Mover<'a, 'log> {
         let (mut remaining, mut part, mut blocker, mut room) = (degrees, degrees, None, Corners::new());
         for _ in 0..MAX_TWISTS {
             let sweeper =
-                Sweeper::new(self.scene, &self.body.shape, Frame::new(*at, self.angle), self.filter, &mut room);
+self.sweeper(Frame::new(*at, self.angle), &mut room);
             match sweeper.twist(part, part.abs() * swing, may_shoulder) {
                 Twist::Fits(push) => {
                     *at += push;
@@ -255,8 +297,8 @@ impl<'a, 'log> Mover<'a, 'log> {
 /// The pose of a body at a keyframe of its own path, rounded to outside what blocks it where that can be done.
 pub(crate) fn rounded(scene: &Scene<'_>, slot: u32, keyframe: Keyframe) -> Pose {
     let (at, angle, mut room) = (keyframe.at, wrap_degrees(keyframe.angle), Corners::new());
-    let (shape, filter) = (&scene.bodies.get(slot).shape, scene.bodies.filter(slot));
-    let sweeper = Sweeper::new(scene, shape, Frame::new(at, angle.into()), filter, &mut room);
+    let (body, filter) = (scene.bodies.get(slot), scene.bodies.filter(slot));
+    let sweeper = Sweeper { up: body.up(scene.up), ..Sweeper::new(scene, &body.shape, Frame::new(at, angle.into()), filter, &mut room) };
     let inside = || Sweeper { penetration: sweeper.penetration_at(at), ..sweeper };
     Pose::new(sweeper.round(at).or_else(|| inside().round(at)).unwrap_or(at.narrow()), angle)
 }

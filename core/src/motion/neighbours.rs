@@ -5,8 +5,8 @@ use core::fmt;
 
 use arrayvec::ArrayVec;
 
+use super::Sweeper;
 use super::region::Region;
-use crate::body::{Filter, Marks};
 use crate::geometry::{Corner, Corners, Hull};
 use crate::math::{DVec, Rect};
 use crate::scene::{Obstacle, Part, Scene};
@@ -52,16 +52,14 @@ pub(super) struct Neighbours<'a> {
 impl<'a> Neighbours<'a> {
     pub const UNKNOWN: Self = Self { regions: &[], places: Rect::EMPTY, has_triggers: true };
 
-    /// Gathers them for a `mover` that is at its start, and covers `extent` about its origin.
     #[inline(always)]
     pub fn gather<'r: 'a>(
         scene: &Scene<'r>,
-        (mover, extent): (&Hull<'_>, Rect),
-        filter: &Filter,
+        sweeper: &Sweeper<'_>,
         places: Rect,
         (regions, pool): (&'a mut Regions<'r>, &'r mut CornerPool),
     ) -> Self {
-        let area = places.plus(extent);
+        let (mover, filter, area) = (&sweeper.hull, sweeper.filter, places.plus(sweeper.extent));
         if area.size().longest() > MAX_REGIONS as f64 * scene.level.grain() {
             return Self::UNKNOWN;
         }
@@ -71,8 +69,8 @@ impl<'a> Neighbours<'a> {
             Role::Trigger => has_triggers = true,
             _ => gatherer.add(*obstacle, false),
         });
-        if scene.bodies.has_solids() {
-            gatherer.add_solids(scene, filter, area);
+        if sweeper.sees_bodies() {
+            gatherer.add_bodies(scene, sweeper, area);
         }
         if gatherer.is_full {
             return Self::UNKNOWN;
@@ -130,11 +128,9 @@ impl<'r> Gatherer<'_, 'r> {
     }
 
     /// They go in by slot, since the order of a search is not part of the world's state.
-    fn add_solids(&mut self, scene: &Scene<'_>, filter: &Filter, area: Rect) {
+    fn add_bodies(&mut self, scene: &Scene<'_>, sweeper: &Sweeper<'_>, area: Rect) {
         let (bodies, mut slots) = (scene.bodies, ArrayVec::<u32, MAX_REGIONS>::new());
-        bodies.visit_solids(&area.narrow(), |slot| {
-            self.is_full |= filter.meets(&bodies.filter(slot)) && slots.try_push(slot).is_err();
-        });
+        sweeper.visit_bodies(area, |slot| self.is_full |= slots.try_push(slot).is_err());
         slots.sort_unstable();
         for &slot in &slots {
             let mut room = Corners::new();
@@ -146,7 +142,7 @@ impl<'r> Gatherer<'_, 'r> {
             let corners = self.take(hull.corners.len());
             corners.copy_from_slice(hull.corners);
             let hull = Hull::new(corners, hull.at, hull.radius);
-            self.add(Obstacle { part, hull, role, open }, bodies.has(slot, Marks::SWEPT));
+            self.add(Obstacle { part, hull, role, open }, sweeper.moves(slot));
         }
     }
 }

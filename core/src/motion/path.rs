@@ -6,7 +6,7 @@
 use alloc::vec::Vec;
 
 use crate::geometry::Corners;
-use crate::math::{Aabb, DVec, Frame, Pose, Vec2};
+use crate::math::{Aabb, DVec, Frame, Pose, Vec2, wrap_degrees};
 use crate::shape::Shape;
 
 /// The most degrees of one turn that are swept.
@@ -27,6 +27,12 @@ impl Keyframe {
     #[inline]
     pub fn new(time: f64, pose: Pose) -> Self {
         Self { time, at: pose.at.wide(), angle: pose.angle.into() }
+    }
+
+    /// The nearest pose.
+    #[inline]
+    pub fn pose(&self) -> Pose {
+        Pose::new(self.at.narrow(), wrap_degrees(self.angle))
     }
 
     #[inline]
@@ -70,6 +76,11 @@ impl Path<'_> {
             (None, _) => self.0[0],
         };
         Keyframe { time, ..keyframe }
+    }
+
+    #[inline]
+    pub fn end(&self) -> Keyframe {
+        self.0[self.0.len() - 1]
     }
 
     /// The time of the first keyframe after `time`, or 1.

@@ -4,12 +4,12 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::path::slices;
+use super::swing::Swings;
 use super::{Keyframe, Known, Path, end_path};
 use crate::body::{Attachment, Bodies, Marks};
 use crate::buffer::{bytes, set_len};
 use crate::math::Pose;
 use crate::prefetch::prefetch;
-use crate::shape::Shape;
 
 /// Stands for [`Paths::keyframes`] in place of a book's number.
 const OWN: u16 = u16::MAX;
@@ -46,12 +46,18 @@ pub(crate) struct Paths {
     books: Vec<Vec<Keyframe>>,
     /// By slot.
     spans: Vec<Span>,
+    /// Room for the keyframes of one attached body.
+    carried: Vec<Keyframe>,
+    pub swings: Swings,
+    /// The slots, in order, of the bodies that others have held up. Part of their paths was made out of time.
+    pub held_up: Vec<u32>,
 }
 
 impl Paths {
     pub fn clear(&mut self) {
         self.keyframes.clear();
         self.finished = 0;
+        self.held_up.clear();
         self.books.iter_mut().for_each(Vec::clear);
     }
 
@@ -135,11 +141,29 @@ impl Paths {
         self.finish_one(bodies, slot, end, span);
         if bodies.has(slot, Marks::PARENT) {
             bodies.descend(slot, &mut |bodies, child, attachment| {
-                self.follow(&bodies.get(child).shape, attachment);
+                self.follow(bodies, child, attachment);
                 let span = self.claim(Known::default());
                 self.finish_one(bodies, child, attachment.pose(bodies.pose(attachment.parent)), span);
             });
         }
+    }
+
+    /// Gives paths to the attached bodies that were asked to move, solid ones or the others, if their parents have not
+    /// taken them along. Says how many those were.
+    pub fn swing(&mut self, bodies: &mut Bodies, solid: bool) -> usize {
+        let (mut rank, mut count) = (0, 0);
+        while let Some(slot) = self.swings.slot(rank) {
+            if let Some(attachment) = bodies.attachment(slot)
+                && bodies.has(slot, Marks::SOLID) == solid
+                && !bodies.has(slot, Marks::SWEPT)
+            {
+                self.follow(bodies, slot, attachment);
+                self.finish(bodies, slot, attachment.pose(bodies.pose(attachment.parent)));
+                count += 1;
+            }
+            rank += 1;
+        }
+        count
     }
 
     fn finish_one(&mut self, bodies: &mut Bodies, slot: u32, end: Pose, span: Span) {
@@ -149,23 +173,32 @@ impl Paths {
         bodies.sweep_to(slot, end, |shape, extent| end_path(keyframes, end.at, shape, extent));
     }
 
-    /// Pushes the keyframes of a child, from its parent's.
-    fn follow(&mut self, shape: &Shape, Attachment { parent, offset }: Attachment) {
-        let carried = |keyframe: Keyframe| Keyframe {
-            time: keyframe.time,
-            at: keyframe.frame().apply(offset.at.wide()),
-            angle: keyframe.angle + f64::from(offset.angle),
+    /// Pushes the keyframes of a child, from its parent's and those of its own offset.
+    fn follow(&mut self, bodies: &Bodies, child: u32, Attachment { parent, offset }: Attachment) {
+        let (mut still, mut carried) = (None, core::mem::take(&mut self.carried));
+        let (path, fixed) = (self.of_any(bodies, parent, &mut still), [Keyframe::new(0.0, offset)]);
+        let offsets = self.swings.of(child).unwrap_or(Path(&fixed));
+        let mut add = |base: Keyframe, own: Keyframe| {
+            carried.push(Keyframe { time: base.time, at: base.frame().apply(own.at), angle: base.angle + own.angle });
         };
-        self.keyframes.push(carried(self.of(parent).0[0]));
-        for index in 1..self.of(parent).0.len() {
-            let [from, to] = [index - 1, index].map(|index| self.of(parent).0[index]);
-            let count = slices(shape, offset.at.wide().length(), to.angle - from.angle);
-            self.keyframes
-                .extend((1..=count).map(|slice| carried(from.toward(&to, f64::from(slice) / f64::from(count)))));
+        let mut swung = offsets.0[1..].iter().peekable();
+        add(path.0[0], offsets.0[0]);
+        for leg in path.0.windows(2) {
+            let arm = offsets.at(leg[1].time).at.length();
+            let count = slices(&bodies.get(child).shape, arm, leg[1].angle - leg[0].angle);
+            for base in (1..=count).map(|slice| leg[0].toward(&leg[1], f64::from(slice) / f64::from(count))) {
+                while let Some(&own) = swung.next_if(|own| own.time < base.time) {
+                    add(path.at(own.time), own);
+                }
+                add(base, offsets.at(base.time));
+            }
         }
+        swung.for_each(|&own| add(path.at(own.time), own));
+        self.keyframes.append(&mut carried);
+        self.carried = carried;
     }
 
     pub fn memory(&self) -> usize {
-        bytes(&self.keyframes) + self.books.iter().map(bytes).sum::<usize>() + bytes(&self.spans)
+        bytes(&self.keyframes) + self.books.iter().map(bytes).sum::<usize>() + bytes(&self.spans) + bytes(&self.carried) + self.swings.memory() + bytes(&self.held_up)
     }
 }

@@ -110,7 +110,7 @@ impl Sweeper<'_> {
         own: DVec,
         allows: impl Fn(DVec) -> bool,
     ) -> DVec {
-        let mut ways = compass(own, self.scene.up).map(|direction| Way {
+        let mut ways = compass(own, self.up).map(|direction| Way {
             direction,
             distance: if allows(direction) { 0.0 } else { f64::INFINITY },
             inside: Some(region.obstacle.part),
@@ -130,7 +130,7 @@ impl Sweeper<'_> {
                 (None, None) => break,
             }
         }
-        Some(self.scene.up).filter(|&up| allows(up)).unwrap_or(own)
+        Some(self.up).filter(|&up| allows(up)).unwrap_or(own)
     }
 
     /// Follows a way from `start` until it leaves one more piece.

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::neighbours::{CornerPool, Neighbours};
 use super::penetration::Penetration;
 use super::region::Region;
-use super::sweeper::Solids;
+use super::sweeper::{Blockers, Solids};
 use super::travel::{Schedule, Travel};
 use super::{Block, Grade, Mover, Paths, Sweeper};
 use crate::body::{Marks, Move, Response};
@@ -63,9 +63,9 @@ impl Sweeper<'_> {
                     found.push(slot);
                 }
             }
-        } else if bodies.has_solids() {
-            bodies.visit_solids(&area, |slot| {
-                if bodies.has(slot, Marks::SWEPT) && self.filter.meets(&bodies.filter(slot)) {
+        } else {
+            self.visit_bodies(area.into(), |slot| {
+                if self.moves(slot) {
                     found.push(slot);
                 }
             });
@@ -263,7 +263,7 @@ impl<'a> Mover<'a, '_> {
             return sweeper.round_after_push(at);
         }
         let mut room = Corners::new();
-        let far = Sweeper::new(self.scene, &self.body.shape, Frame::new(at, self.angle), self.filter, &mut room);
+        let far = self.sweeper(Frame::new(at, self.angle), &mut room);
         Sweeper { penetration: sweeper.penetration, ..far }.round_after_push(at)
     }
 
@@ -273,7 +273,7 @@ impl<'a> Mover<'a, '_> {
         if self.body.response != Response::Walk {
             return DVec::ZERO;
         }
-        let down = self.scene.up * -sweeper.ground_reach(self.body);
+        let down = self.up * -sweeper.ground_reach(self.body);
         let mut best: Option<(Block, DVec)> = None;
         for stroke in strokes {
             sweeper.with_solid(stroke.solid, stroke.from, |region| {
@@ -303,7 +303,7 @@ impl<'a> Mover<'a, '_> {
 /// Whether a body is deeper in a solid body than a seam is high.
 pub(crate) fn is_inside_a_solid(scene: &Scene<'_>, slot: u32) -> bool {
     let (pose, mut room, mut is_inside) = (scene.bodies.pose(slot), Corners::new(), false);
-    let sweeper = Sweeper::new(scene, &scene.bodies.get(slot).shape, pose.into(), scene.bodies.filter(slot), &mut room);
+    let sweeper = Sweeper { blockers: Blockers::NONE, ..Sweeper::of_body(scene, scene.bodies.get(slot), pose.into(), &mut room) };
     sweeper.visit(pose.at.wide(), 0.0, |region| {
         let is_solid_body = region.obstacle.role == Role::Solid && matches!(region.obstacle.part, Part::Body { .. });
         is_inside |= is_solid_body && region.front.gap < -sweeper.tolerance.seam;

@@ -66,7 +66,7 @@ impl Sweeper<'_> {
 
     fn round_away(&self, end: End, mut at: Vec2, mut overlap: Nearest) -> Option<Vec2> {
         let (exact, mut best) = (end.exact, (overlap.gap, at));
-        let up = self.scene.up;
+        let up = self.up;
         let [upright, sideways] = match up.y.abs() >= up.x.abs() {
             true => [DVec::new(0.0, 1.0), DVec::new(1.0, 0.0)],
             false => [DVec::new(1.0, 0.0), DVec::new(0.0, 1.0)],

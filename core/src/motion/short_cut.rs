@@ -57,13 +57,13 @@ impl Mover<'_, '_> {
     pub(super) fn short_cut(&mut self, by: DVec, schedule: Schedule) -> Result<Known, Unsure> {
         let (scene, body, start) = (self.scene, self.body, self.pose.at.wide());
         // The extent is that of the angle at which the step began.
-        if self.pose.angle != body.angle {
+        if self.pose.angle != body.angle || self.blocked_by != 0 {
             return Err(Unsure);
         }
         // Among statics and solids a blocked body would mostly pay for this search, and then for the general one too.
         let is_box_on_tiles = scene.tiles.is_some() && scene.bodies.has(body.slot, Marks::BOX);
         let has_only_tiles = scene.level.static_grid().piece_count() == 0 && !scene.bodies.has_solids();
-        if !has_only_tiles && !is_box_on_tiles && body.is_blocked() {
+        if !has_only_tiles && !is_box_on_tiles && self.is_blocked() {
             return Err(Unsure);
         }
         let meets_solids = !scene.bodies.has(body.slot, Marks::SOLID);
@@ -73,11 +73,11 @@ impl Mover<'_, '_> {
         let mask =
             TileMask::read(scene, start + min - margin, start + max + margin, self.filter.level_mask(), meets_solids);
         let (mask, half) = (mask.ok_or(Unsure)?, [extent.max.x.into(), extent.max.y.into()]);
-        let slider = Slider { mask: &mask, half, stops: body.response == Response::Stop, tolerance };
+        let slider = Slider { mask: &mask, half, stops: self.response == Response::Stop, tolerance };
         let (mut stops, mut end) = (Stops::new(), End::at(start + by));
         if mask.solid != 0 {
-            let upright = scene.bodies.has(body.slot, Marks::BOX) && scene.up.x * scene.up.y == 0.0;
-            if !upright || !body.is_blocked() || half[0].min(half[1]) < 2.0 * tolerance.ground {
+            let upright = scene.bodies.has(body.slot, Marks::BOX) && self.up.x * self.up.y == 0.0;
+            if !upright || !self.is_blocked() || body.extra().among.corner > 0.0 || half[0].min(half[1]) < 2.0 * tolerance.ground {
                 return Err(Unsure);
             }
             end = match self.run_along_floor(&slider, by, &mut stops) {
@@ -96,7 +96,7 @@ impl Mover<'_, '_> {
                 self.keyframe(time, mask.corner + DVec::new(stop.at[0], stop.at[1]));
             }
             let normal = along(stop.axis, -if stop.axis == 0 { by.x } else { by.y }.signum());
-            self.log.flags.0 |= surface_flags(normal.dot(scene.up), body.flatness()).0;
+            self.log.flag(surface_flags(normal.dot(self.up), body.flatness()), normal);
             if self.log.hits.is_some() {
                 self.report_stop(&slider, stop, normal, time);
             }
@@ -115,13 +115,13 @@ impl Mover<'_, '_> {
         let (row, stop) = slider.pressed_on_floor(local(slider.mask, start), by)?;
         let end = End { grounded: true, ..End::at(DVec::new(start.x + by.x, start.y)) };
         let stays_on =
-            self.scene.up.y < 0.0 && slider.stands_on(1, row, local(slider.mask, end.rounded.wide())[0]).ok()?;
+            self.up.y < 0.0 && slider.stands_on(1, row, local(slider.mask, end.rounded.wide())[0]).ok()?;
         stays_on.then(|| stops.push(stop)).map(|()| end)
     }
 
     #[inline(never)]
     fn slide_box(&self, slider: &Slider<'_>, by: DVec, stops: &mut Stops) -> Result<End, Unsure> {
-        let (body, up, local) = (self.body, self.scene.up, |at: DVec| local(slider.mask, at));
+        let (body, up, local) = (self.body, self.up, |at: DVec| local(slider.mask, at));
         let (start, mut velocity) = (local(self.pose.at.wide()), [by.x, by.y]);
         let (mut at, mut t, mut exact, mut away) = (start, 0.0, self.pose.at.wide() + by, DVec::ZERO);
         if !slider.is_clear(start) {
@@ -145,7 +145,7 @@ impl Mover<'_, '_> {
         let end = round_clear(slider, exact.without_noise(), away)?;
         let (upright, down) = (usize::from(up.y != 0.0), -(up.x + up.y));
         let gap = slider.ground(local(end.wide()), upright, down)?;
-        if body.response == Response::Walk && by.dot(up) <= 0.0 {
+        if self.response == Response::Walk && by.dot(up) <= 0.0 {
             // A walker that lands takes up its pace again, in case the wall that it slid down has ended.
             let lands = matches!(&stops[..], [wall, ground] if wall.axis != upright && wall.t < ground.t);
             let (step_up, snap) = (f64::from(body.extra().step_up), body.extra().snap);

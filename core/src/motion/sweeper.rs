@@ -6,7 +6,7 @@ use super::region::Region;
 use super::{Block, Paths};
 use crate::body::{Body, Filter, Marks};
 use crate::geometry::{Corner, Corners, Hull, SumCorners, Tolerance};
-use crate::math::{DVec, Frame, Rect};
+use crate::math::{Aabb, DVec, Frame, Rect};
 use crate::scene::{Obstacle, Part, Scene};
 use crate::shape::Shape;
 use crate::surface::Role;
@@ -24,6 +24,24 @@ pub(super) enum Solids<'a> {
     },
 }
 
+/// The bodies, besides solid ones, that block a body.
+#[derive(Clone, Copy)]
+pub(super) struct Blockers {
+    pub of: u32,
+    pub layers: u32,
+    /// Whether they are met along their paths, as moving solids are, and not only where they are now.
+    pub are_timed: bool,
+}
+
+impl Blockers {
+    pub const NONE: Self = Self::still(0, 0);
+
+    #[inline(always)]
+    pub const fn still(of: u32, layers: u32) -> Self {
+        Self { of, layers, are_timed: false }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Sweeper<'a> {
     pub(super) scene: &'a Scene<'a>,
@@ -33,7 +51,9 @@ pub(crate) struct Sweeper<'a> {
     pub(super) is_point: bool,
     pub(super) filter: Filter,
     pub tolerance: Tolerance,
+    pub(super) up: DVec,
     pub(super) solids: Solids<'a>,
+    pub(super) blockers: Blockers,
     pub(super) neighbours: Neighbours<'a>,
     /// What the shape was in when the move began.
     pub(super) penetration: Penetration,
@@ -56,6 +76,13 @@ impl<'a> Sweeper<'a> {
         Self { is_point: true, tolerance, ..Self::of_hull(scene, Hull::new(room, frame.at, 0.0), filter) }
     }
 
+    /// A sweeper that sees all that blocks a body.
+    #[inline(always)]
+    pub(super) fn of_body(scene: &'a Scene<'a>, body: &'a Body, frame: Frame, room: &'a mut Corners) -> Self {
+        let (up, blockers) = (body.up(scene.up), Blockers::still(body.slot, body.blocked_by()));
+        Self { up, blockers, ..Self::new(scene, &body.shape, frame, scene.bodies.filter(body.slot), room) }
+    }
+
     #[inline(always)]
     pub(super) fn of_hull(scene: &'a Scene<'a>, hull: Hull<'a>, filter: Filter) -> Self {
         let extent = Rect::from(hull.extent());
@@ -66,7 +93,9 @@ impl<'a> Sweeper<'a> {
             is_point: false,
             filter,
             tolerance: scene.tolerance(hull.at).for_size(extent.size()),
+            up: scene.up,
             solids: Solids::All,
+            blockers: Blockers::NONE,
             neighbours: Neighbours::UNKNOWN,
             penetration: Penetration::NONE,
             dropping_from: None,
@@ -81,7 +110,7 @@ impl<'a> Sweeper<'a> {
         places: Rect,
         room: (&'a mut Regions<'r>, &'r mut CornerPool),
     ) -> Neighbours<'a> {
-        Neighbours::gather(scene, (&self.hull, self.extent), &self.filter, places, room)
+        Neighbours::gather(scene, self, places, room)
     }
 
     /// How far past a body's path it looks: for ground, and round the corners at seams.
@@ -136,20 +165,53 @@ impl<'a> Sweeper<'a> {
 
     fn search_solids(&self, area: Rect, visit: &mut dyn FnMut(&Obstacle<'_>)) {
         let bodies = self.scene.bodies;
-        if !bodies.has_solids() {
-            return;
-        }
-        bodies.visit_solids(&area.narrow(), |slot| {
-            let is_hidden = matches!(self.solids, Solids::Still) && bodies.has(slot, Marks::SWEPT);
-            if !is_hidden && self.filter.meets(&bodies.filter(slot)) {
+        self.visit_bodies(area, |slot| {
+            if !(matches!(self.solids, Solids::Still) && self.moves(slot)) {
                 visit(&self.scene.body(bodies.get(slot), bodies.pose(slot).into(), &mut Corners::new()));
             }
         });
     }
 
+    /// Whether any body may block the shape.
+    #[inline(always)]
+    pub(super) fn sees_bodies(&self) -> bool {
+        self.scene.bodies.has_solids() | (self.blockers.layers != 0)
+    }
+
+    /// Visits the bodies that block the shape and whose bounds meet an area, in no fixed order.
+    #[inline(always)]
+    pub(super) fn visit_bodies(&self, area: Rect, mut visit: impl FnMut(u32)) {
+        let (bodies, area) = (self.scene.bodies, area.narrow());
+        if bodies.has_solids() {
+            bodies.visit_solids(&area, |slot| {
+                if self.filter.meets(&bodies.filter(slot)) {
+                    visit(slot);
+                }
+            });
+        }
+        if self.blockers.layers != 0 {
+            self.visit_blockers(&area, &mut visit);
+        }
+    }
+
+    #[inline(never)]
+    fn visit_blockers(&self, area: &Aabb, visit: &mut dyn FnMut(u32)) {
+        self.scene.bodies.visit(area, |slot| {
+            if self.scene.bodies.can_block(slot, self.blockers.of, self.blockers.layers) {
+                visit(slot);
+            }
+        });
+    }
+
+    /// Whether a body that blocks the shape is met along its path in this step.
+    #[inline(always)]
+    pub(super) fn moves(&self, slot: u32) -> bool {
+        self.scene.bodies.has(slot, Marks::SWEPT) & (self.blockers.are_timed | self.scene.bodies.has(slot, Marks::SOLID))
+    }
+
     #[inline]
     pub(super) fn region<'b>(&self, obstacle: &Obstacle<'b>, seen_from: DVec, room: &'b mut SumCorners) -> Region<'b> {
-        let moves = matches!(obstacle.part, Part::Body { slot } if self.scene.bodies.has(slot, Marks::SWEPT));
+        let moves = matches!(obstacle.part, Part::Body { slot } if self.moves(slot));
         Region::new(*obstacle, obstacle.hull.grown_by(&self.hull, room), seen_from, moves)
     }
 

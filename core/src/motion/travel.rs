@@ -8,13 +8,12 @@ use crate::math::{DVec, narrow_fraction};
 
 /// The most surfaces that one move follows. At the bound the body stops where it is.
 pub(super) const MAX_LEGS: usize = 256;
-/// A hit is compared with this many of those before it, and is left out if its normal has this cosine with one's.
+/// A hit is left out if it is of the same surface as one of this many before it.
 const RECENT_HITS: usize = 4;
-const SAME_SLOPE: f32 = 0.9999;
 
 /// When a travel happens.
 #[derive(Clone, Copy)]
-pub(super) struct Schedule {
+pub(crate) struct Schedule {
     /// The start and length of its move, as fractions of the step.
     move_in_step: (f64, f64),
     /// Its own start and length, as fractions of that move.
@@ -34,8 +33,14 @@ impl Schedule {
         Self { move_in_step: (time, 0.0), in_move: (0.0, 1.0) }
     }
 
+    /// What is left of a move that takes the whole step, from this time on.
+    #[inline]
+    pub fn rest(time: f64) -> Self {
+        Self { move_in_step: (0.0, 1.0), in_move: (time, 1.0 - time) }
+    }
+
     pub fn slice(self, rank: u32, count: u32) -> Self {
-        Self { in_move: (f64::from(rank) / f64::from(count), 1.0 / f64::from(count)), ..self }
+        Self { in_move: (self.share_of_move(f64::from(rank) / f64::from(count)), self.in_move.1 / f64::from(count)), ..self }
     }
 
     #[inline(always)]
@@ -68,6 +73,9 @@ pub(super) struct Travel<'a, 'log> {
     pub remaining: f64,
     /// The normal of the surface last hit, while the body has not gone on from it.
     pub against: Option<DVec>,
+    pub response: Response,
+    /// How far it may be shifted past a corner.
+    pub corner: f64,
 }
 
 impl<'a, 'log> Travel<'a, 'log> {
@@ -80,13 +88,13 @@ impl<'a, 'log> Travel<'a, 'log> {
         at: DVec,
         angle: f64,
     ) -> Self {
-        Self { sweeper, body, log, schedule, angle, at, remaining: 1.0, against: None }
+        Self { sweeper, body, log, schedule, angle, at, remaining: 1.0, against: None, response: Response::Slide, corner: 0.0 }
     }
 
-    /// Travels by the body's own response.
     #[inline(always)]
-    pub fn run(&mut self, by: DVec) -> Progress {
-        match self.body.response {
+    pub fn run(&mut self, response: Response, by: DVec) -> Progress {
+        (self.response, self.corner) = (response, self.body.extra().among.corner.into());
+        match response {
             Response::Stop => return self.advance(by, 1.0).map_or(Progress::Free, |block| self.stop_at(&block)),
             Response::Walk => self.walk(by),
             _ => self.slide(by, Self::report),
@@ -122,7 +130,7 @@ impl<'a, 'log> Travel<'a, 'log> {
 
     /// Goes on at `velocity`, in units per whole travel, for at most `share` of the travel. Gives what blocked it.
     #[inline(always)]
-    pub fn advance(&mut self, velocity: DVec, share: f64) -> Option<Block> {
+    pub fn advance(&mut self, mut velocity: DVec, share: f64) -> Option<Block> {
         let mut share = share.min(self.remaining);
         for _ in 0..MAX_LEGS {
             let by = velocity * share;
@@ -140,7 +148,9 @@ impl<'a, 'log> Travel<'a, 'log> {
                 self.lift(&block);
             }
             if block.grade != Grade::Graze {
-                return Some(block);
+                let corrected = (self.corner > 0.0).then(|| self.correct_corner(&block, velocity, share)).flatten();
+                let Some((onward, spent)) = corrected else { return Some(block) };
+                (velocity, share) = (onward, share - spent);
             }
         }
         self.remaining = 0.0;
@@ -167,13 +177,12 @@ impl<'a, 'log> Travel<'a, 'log> {
     /// Sets the flags for a surface that has blocked the body, and records the hit.
     pub fn report(&mut self, block: &Block) {
         let (sweeper, scene, done) = (self.sweeper, self.sweeper.scene, 1.0 - self.remaining);
-        self.log.flags.0 |= surface_flags(block.normal.dot(scene.up), self.body.flatness()).0;
+        self.log.flag(surface_flags(block.normal.dot(sweeper.up), self.body.flatness()), block.normal);
         let Some(hits) = &mut self.log.hits else { return };
         let (tag, b, normal) = (scene.bodies.tag(self.body.slot), scene.target(block.part), block.normal.narrow());
         let a = tag.handle(self.body.slot);
-        // A slope of many cells is one surface, however often this move comes down on it.
         let is_of_this_move = |(time, hit): &(f64, &Hit)| hit.a == a && *time >= self.schedule.move_in_step.0;
-        let is_alike = |(_, hit): (f64, &Hit)| hit.b.is_same_as(&b) && hit.normal.dot(normal) > SAME_SLOPE;
+        let is_alike = |(_, hit): (f64, &Hit)| hit.is_on(&b, normal);
         if hits.latest().take(RECENT_HITS).take_while(is_of_this_move).any(is_alike) {
             return;
         }
@@ -200,7 +209,7 @@ fn touching_point(sweeper: &Sweeper<'_>, at: DVec, obstacle: &Hull<'_>, block: &
 
 /// The flag for hitting a surface whose normal has this much of `up` in it.
 #[inline]
-pub(super) fn surface_flags(upness: f64, flatness: f64) -> Flags {
+pub(crate) fn surface_flags(upness: f64, flatness: f64) -> Flags {
     match upness {
         _ if upness >= flatness => Flags::default(),
         _ if upness <= -flatness => Flags::CEILING,

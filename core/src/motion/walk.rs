@@ -22,7 +22,7 @@ enum Footing {
 
 impl Travel<'_, '_> {
     pub(super) fn walk(&mut self, by: DVec) {
-        let (up, tolerance, start) = (self.sweeper.scene.up, self.sweeper.tolerance, self.at);
+        let (up, tolerance, start) = (self.sweeper.up, self.sweeper.tolerance, self.at);
         let right = up.perp();
         let rise = Some(by.dot(up)).filter(|rise| rise.abs() > by.longest() * LEVEL).unwrap_or(0.0);
         let sideways = by.dot(right);
@@ -83,10 +83,10 @@ impl Travel<'_, '_> {
     /// Whether the walker stood at `start`, if only on the last hair of an edge.
     #[inline(never)]
     fn had_footing(&self, start: DVec) -> bool {
-        let down = self.sweeper.scene.up * -self.sweeper.ground_reach(self.body);
+        let down = self.sweeper.up * -self.sweeper.ground_reach(self.body);
         let is_an_edge = |block: Block| match block.profile {
             Profile::Rim { top, .. } => {
-                top >= self.body.flatness() && block.normal.dot(self.sweeper.scene.up) <= UPRIGHT
+                top >= self.body.flatness() && block.normal.dot(self.sweeper.up) <= UPRIGHT
             }
             _ => block.grade == Grade::Graze,
         };
@@ -100,7 +100,7 @@ impl Travel<'_, '_> {
         if climbed + snap > 0.0
             && let Some((at, _)) = self.landing(self.at, climbed + snap)
             && (self.at - at).longest() > 2.0 * touch
-            && ((self.at - at).dot(self.sweeper.scene.up) <= climbed + 2.0 * touch || self.had_footing(start))
+            && ((self.at - at).dot(self.sweeper.up) <= climbed + 2.0 * touch || self.had_footing(start))
         {
             self.go_to(at);
         }
@@ -109,7 +109,7 @@ impl Travel<'_, '_> {
     /// Where the walker would land on ground, within `reach` below `from`. An edge that it overhangs by a hair does not
     /// keep it from the ground below.
     fn landing(&self, from: DVec, reach: f64) -> Option<(DVec, Block)> {
-        let (sweeper, up) = (self.sweeper, self.sweeper.scene.up);
+        let (sweeper, up) = (self.sweeper, self.sweeper.up);
         let (mut at, mut by) = (from, up * -(reach + 2.0 * sweeper.tolerance.touch));
         for _ in 0..=MAX_SLIPS {
             let block = sweeper.cast(at, by)?;
@@ -134,7 +134,7 @@ impl Travel<'_, '_> {
     #[inline(never)]
     fn step_up(&mut self, velocity: DVec) -> bool {
         let (sweeper, most) = (self.sweeper, f64::from(self.body.extra().step_up));
-        let (up, tolerance) = (sweeper.scene.up, sweeper.tolerance);
+        let (up, tolerance) = (sweeper.up, sweeper.tolerance);
         let reached = |from: DVec, by: DVec| sweeper.cast(from, by).map_or(1.0, |block| block.t);
         let height = most * reached(self.at, up * most);
         let raised = self.at + up * height;

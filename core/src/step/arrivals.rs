@@ -13,6 +13,7 @@ use crate::motion::{Bullets, Keyframe, Paths, Span, end_path};
 pub(super) struct Outcome {
     pub end: Pose,
     pub flags: Flags,
+    pub wall: Vec2,
     pub span: Span,
     /// How many moves it made, if it is a bullet.
     pub shots: u32,
@@ -33,12 +34,16 @@ struct Plain {
 pub(super) struct Arrivals {
     plain: Vec<Plain>,
     others: Vec<(u32, Outcome)>,
+    walls: Vec<(u32, Vec2)>,
 }
 
 impl Arrivals {
     #[inline(always)]
     pub fn add(&mut self, bodies: &Bodies, body: &Body, outcome: Outcome, keyframes: &mut [Keyframe]) {
-        let (slot, Outcome { end, flags, span, shots }) = (body.slot, outcome);
+        let (slot, Outcome { end, flags, wall, span, shots }) = (body.slot, outcome);
+        if flags.wall() {
+            push(&mut self.walls, (slot, wall));
+        }
         if end.angle == body.angle && shots == 0 && !bodies.has(slot, Marks::PARENT | Marks::SOLID) {
             let bounds = end_path(keyframes, end.at, &body.shape, bodies.extent(slot));
             push(&mut self.plain, Plain { slot, at: end.at, bounds, marks: Marks(flags.0 as u16), span });
@@ -59,7 +64,8 @@ impl Arrivals {
     pub fn finish(&mut self, bodies: &mut Bodies, paths: &mut Paths, bullets: &mut Bullets) -> usize {
         let count = self.plain.len() + self.others.len();
         bodies.refile(self.plain.drain(..).map(|plain| plain.slot));
-        for (slot, Outcome { end, flags, span, shots }) in self.others.drain(..) {
+        self.walls.drain(..).for_each(|(slot, normal)| bodies.last_step.note_wall(slot, normal));
+        for (slot, Outcome { end, flags, span, shots, .. }) in self.others.drain(..) {
             bodies.mark(slot, Marks(flags.0 as u16));
             paths.finish_with(bodies, slot, end, span);
             if shots > 0 {
@@ -70,6 +76,6 @@ impl Arrivals {
     }
 
     pub fn memory(&self) -> usize {
-        bytes(&self.plain) + bytes(&self.others)
+        bytes(&self.plain) + bytes(&self.others) + bytes(&self.walls)
     }
 }

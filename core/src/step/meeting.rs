@@ -1,6 +1,6 @@
 //! How two things met, and the exact test of two bodies.
 
-use crate::body::{Bodies, Body, Marks};
+use crate::body::{Bodies, Body, Marks, Response};
 use crate::geometry::{Corners, Nearest, box_overlap};
 use crate::math::DVec;
 use crate::motion::{Paths, first_overlap};
@@ -41,7 +41,7 @@ fn overlap(bodies: &Bodies, a: u32, b: u32, touch: f64) -> Option<Nearest> {
 
 fn overlap_on_the_way(bodies: &Bodies, paths: &Paths, a: u32, b: u32, touch: f64) -> Option<(f64, DVec)> {
     let (body_a, body_b) = (bodies.get(a), bodies.get(b));
-    if kept_apart(bodies, body_a, body_b) || kept_apart(bodies, body_b, body_a) {
+    if kept_apart(bodies, paths, body_a, body_b) || kept_apart(bodies, paths, body_b, body_a) {
         return None;
     }
     let (mut still_a, mut still_b) = (None, None);
@@ -50,9 +50,16 @@ fn overlap_on_the_way(bodies: &Bodies, paths: &Paths, a: u32, b: u32, touch: f64
 }
 
 /// Whether one body blocks the other. They did not move at the same time, so their paths cannot be compared.
-fn kept_apart(bodies: &Bodies, blocker: &Body, blocked: &Body) -> bool {
+fn kept_apart(bodies: &Bodies, paths: &Paths, blocker: &Body, blocked: &Body) -> bool {
     let bounce = blocker.extra().ball.hits_balls && blocked.extra().ball.hits_balls;
     let blocks =
         blocker.role() == Role::Solid || (blocker.role() == Role::OneWay && bodies.has(blocker.slot, Marks::SWEPT));
-    bounce || (blocks && blocked.is_blocked())
+    // A body that is not blocked itself can still pass through one that it blocks, unless it held that one up.
+    let was_out_of_time = || {
+        blocked.response == Response::Ball
+            || bodies.is_blocked_by(blocker.slot, blocked.slot)
+            || paths.held_up.binary_search(&blocked.slot).is_ok()
+            || paths.held_up.binary_search(&blocker.slot).is_ok()
+    };
+    bounce || (blocks && blocked.is_blocked()) || (bodies.is_blocked_by(blocked.slot, blocker.slot) && was_out_of_time())
 }

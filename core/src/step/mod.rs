@@ -3,6 +3,7 @@
 mod arrivals;
 mod body_contacts;
 mod contacts;
+mod crowding;
 mod event_writer;
 mod evidence;
 mod level_contacts;
@@ -14,6 +15,7 @@ use alloc::vec::Vec;
 
 use contacts::ContactScratch;
 pub(crate) use contacts::Contacts;
+use crowding::{Crowding, Masks};
 use evidence::Evidence;
 use moves::{Moves, Setting, Whom};
 
@@ -22,8 +24,8 @@ use crate::broad::PairFinder;
 use crate::buffer::{bytes, set_len};
 use crate::crew::{Crew, side_by_side};
 use crate::events::{BodyState, Flags, Records};
-use crate::math::{Aabb, Pose};
-use crate::motion::{Bullets, Flight, Paths, is_grounded, is_inside_a_solid, rounded};
+use crate::math::{Aabb, Pose, Vec2};
+use crate::motion::{Bullets, Flight, Paths, conveyance, is_grounded, is_inside_a_solid, rounded};
 use crate::profile::{Clock, Phase, Stopwatch};
 use crate::scene::Scene;
 use crate::state::{Fixed, State};
@@ -40,6 +42,8 @@ pub(crate) struct Scratch {
     paths: Paths,
     moves: Moves,
     were_crushed: Vec<u32>,
+    conveyed: Vec<(u32, Vec2)>,
+    crowding: Crowding,
     flight: Flight,
     bullets: Bullets,
     contacts: ContactScratch,
@@ -54,6 +58,8 @@ impl Scratch {
             paths: Paths::default(),
             moves: Moves::default(),
             were_crushed: Vec::new(),
+            conveyed: Vec::new(),
+            crowding: Crowding::default(),
             flight: Flight::default(),
             bullets: Bullets::default(),
             contacts: ContactScratch::default(),
@@ -63,6 +69,8 @@ impl Scratch {
 
     pub fn memory(&self) -> usize {
         bytes(&self.were_crushed)
+            + bytes(&self.conveyed)
+            + self.crowding.memory()
             + self.moves.memory()
             + self.finder.memory()
             + self.paths.memory()
@@ -84,6 +92,7 @@ impl Step<'_> {
     pub fn run(mut self, clock: Option<&Clock>) {
         let mut watch = Stopwatch::start(clock);
         self.begin();
+        self.convey();
         let solids = self.move_solids();
         watch.lap(Phase::Solids, solids);
         watch.lap(Phase::Moves, self.move_others(solids > 0));
@@ -101,6 +110,7 @@ impl Step<'_> {
         bodies.begin_step();
         moves.sort();
         scratch.paths.clear();
+        scratch.paths.swings.take_moves(bodies, moves);
         scratch.were_crushed.clear();
         scratch.were_crushed.extend(Marks::CRUSHED.slots(&bodies.marks));
         scratch.were_crushed.iter().for_each(|&slot| bodies.marks[slot as usize].set(Marks::CRUSHED, false));
@@ -112,23 +122,56 @@ impl Step<'_> {
         *edited = Aabb::EMPTY;
     }
 
+    /// Adds the pull of a conveyor to the move of each body that stands on one.
+    fn convey(&mut self) {
+        let (scene, rate, conveyed) = (self.state.scene(self.fixed), self.fixed.settings.rate, &mut self.scratch.conveyed);
+        if scene.effects().conveys {
+            conveyed.extend(scene.bodies.living().filter_map(|slot| Some((slot, conveyance(&scene, slot, rate)?))));
+            conveyed.iter().for_each(|&(slot, _)| self.state.bodies.mark(slot, Marks::ASKED));
+            self.state.moves.amend(conveyed.drain(..));
+        }
+    }
+
     fn move_solids(&mut self) -> usize {
         if !self.state.bodies.has_solids() {
             return 0;
         }
-        let count = self.move_bodies(Whom::Solids);
+        let count = self.move_bodies(Whom::Solids) + self.scratch.paths.swing(&mut self.state.bodies, true);
         self.state.bodies.index_solids(self.scratch.finder.scratch());
         count
     }
 
     fn move_others(&mut self, solids_moved: bool) -> usize {
         let count = self.move_bodies(if solids_moved { Whom::Anyone } else { Whom::Asked });
+        let count = count + self.scratch.paths.swing(&mut self.state.bodies, false);
+        let Scratch { finder, paths, crowding, .. } = &mut *self.scratch;
+        let masks = Masks::of(&self.state.bodies);
+        if self.state.bodies.has_crowding() {
+            crowding.run((self.fixed, self.state, paths), masks, &mut self.records.hits, (finder.simd(), finder.scratch()));
+        }
+        self.note_strokes(masks.blocking);
         self.state.moves.clear();
         count
     }
 
+    /// Keeps how far each body has moved that another can stand on: a solid one, or one on these layers.
+    fn note_strokes(&mut self, blocking: u32) {
+        let (bodies, paths) = (&mut self.state.bodies, &self.scratch.paths);
+        let mut strokes = core::mem::take(&mut bodies.last_step.strokes);
+        strokes.clear();
+        if blocking != 0 || bodies.has_solids() {
+            let can_carry = |&slot: &u32| bodies.has(slot, Marks::SOLID) || (blocking != 0 && bodies.filter(slot).layer & blocking != 0);
+            let slots = if blocking == 0 { Marks::SOLID } else { Marks::SWEPT }.slots(&bodies.marks);
+            strokes.extend(slots.filter(|&slot| bodies.has(slot, Marks::SWEPT)).filter(can_carry).map(|slot| {
+                let (start, end) = (paths.of(slot).0[0], paths.of(slot).end());
+                (bodies.handle(slot), Pose::new((end.at - start.at).limited().narrow(), (end.angle - start.angle) as f32))
+            }));
+        }
+        bodies.last_step.strokes = strokes;
+    }
+
     fn move_bodies(&mut self, whom: Whom) -> usize {
-        if self.state.moves.is_empty() {
+        if self.state.moves.is_empty() && whom != Whom::Anyone {
             return 0;
         }
         let Scratch { finder, moves, paths, bullets, .. } = &mut *self.scratch;
@@ -146,7 +189,7 @@ impl Step<'_> {
         let Scratch { finder, paths, flight, .. } = &mut *self.scratch;
         let (settings, simd) = (&self.fixed.settings, finder.simd());
         let hits = settings.report.hits.then_some(&mut self.records.hits);
-        let count = flight.fly(&self.state.scene(self.fixed), settings, paths, (simd, finder.scratch()), hits);
+        let count = flight.fly(&self.state.scene(self.fixed), (settings, self.state.gravity.unwrap_or(settings.gravity)), paths, (simd, finder.scratch()), hits);
         flight.land(&mut self.state.bodies, paths);
         count
     }
@@ -238,6 +281,7 @@ pub(crate) fn state_at(
     let bodies: &Bodies = scene.bodies;
     let (body, Pose { at, angle }) = (bodies.get(slot), pose);
     let (velocity, spin) = (body.extra().ball.velocity, body.extra().ball.spin);
+    let grounded = grounded.filter(|&grounded| grounded || !bodies.has(slot, Marks::CROWDS) || body.blocked_by() == 0);
     flags.set(Flags::GROUNDED, grounded.unwrap_or_else(|| is_grounded(scene, body, pose.into())));
     BodyState { body: bodies.handle(slot), user: bodies.tag(slot).user, at, angle, flags, velocity, spin, reserved: 0 }
 }

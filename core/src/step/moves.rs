@@ -12,7 +12,7 @@ use crate::SimdLevel;
 use crate::body::{Bodies, Marks, MoveQueue, Queued};
 use crate::buffer::bytes;
 use crate::crew::{Crew, Output, side_by_side};
-use crate::events::{Flags, Hit};
+use crate::events::Hit;
 use crate::motion::{Bullets, CornerPool, Hits, Keyframe, Log, Mover, Path, Paths, Span, overlay};
 use crate::scene::Scene;
 
@@ -157,7 +157,7 @@ impl Run {
     fn move_body(&mut self, setting: &Setting<'_>, slot: u32, moves: &[Queued], solids: Option<&Paths>) {
         let (scene, first_keyframe, first_time) = (&setting.scene, self.keyframes.len(), self.hits.times.len());
         let (body, hits) = (scene.bodies.get(slot), setting.reports_hits.then_some(&mut self.hits));
-        let mut mover = Mover::new(scene, slot, Log { keyframes: &mut self.keyframes, hits, flags: Flags::default() });
+        let mut mover = Mover::new(scene, slot, Log::new(&mut self.keyframes, hits));
         let (motions, mut pushes) = (moves.iter().map(|queued| queued.motion), 0);
         match solids {
             Some(solids) => pushes = mover.run_among_solids(solids, motions, (&mut self.near, &mut self.pool)),
@@ -166,7 +166,7 @@ impl Run {
         if pushes == 0 && moves.is_empty() {
             return;
         }
-        let (end, flags, known) = (mover.pose, mover.log.flags, mover.known);
+        let (end, flags, wall, known) = (mover.pose, mover.log.flags, mover.log.wall, mover.known);
         let shots = if body.extra().stop_at == 0 { 0 } else { moves.len() as u32 };
         if shots == 0 {
             self.hits.times.truncate(first_time);
@@ -182,7 +182,7 @@ impl Run {
         self.arrivals.add(
             scene.bodies,
             body,
-            Outcome { end, flags, span, shots },
+            Outcome { end, flags, wall, span, shots },
             &mut self.keyframes[first_keyframe..],
         );
     }

@@ -69,7 +69,7 @@ impl World {
         self.state.moves.check_room(moves.len())?;
         check_lengths(bodies.len(), moves.len())?;
         for (&body, &motion) in bodies.iter().zip(moves) {
-            self.free_slot(body)?;
+            self.state.bodies.slot(body)?;
             motion.into().check()?;
         }
         bodies.iter().zip(moves).for_each(|(body, &motion)| self.ask(body.slot, motion.into()));

@@ -6,9 +6,9 @@ use super::World;
 use crate::body::{Attachment, Filter, Marks};
 use crate::error::{Error, Result, check_count, check_number};
 use crate::math::{Aabb, Pose, Vec2};
-use crate::motion::{CornerPool, Hits, Log, Mover};
+use crate::motion::{CornerPool, Hits, Log, Mover, conveyance};
 use crate::step::{state_at, state_now};
-use crate::{Ball, BodyDef, BodyState, Flags, Handle, Hit, Move, Shape};
+use crate::{Ball, BodyDef, BodyState, Handle, Hit, Move, Shape};
 
 impl World {
     /// Adds a body. It shows in queries at once, and in contacts from the next step.
@@ -46,28 +46,45 @@ impl World {
     }
 
     /// Asks for a swept move, which the next step makes. Several moves of one body are made in turn.
+    ///
+    /// The move of an attached body is in its parent's frame, and changes its offset, as when a sword is swung.
     #[inline]
     pub fn move_by(&mut self, body: Handle, motion: impl Into<Move>) -> Result<()> {
-        let (slot, motion) = (self.free_slot(body)?, motion.into());
+        let (slot, motion) = (self.state.bodies.slot(body)?, motion.into());
         motion.check()?;
         self.state.moves.check_room(1)?;
         self.ask(slot, motion);
         Ok(())
     }
 
-    /// What a move would do from where the body is, among the level and the solid bodies as they are. `hits` is given
-    /// the move's hits in place of what it held. Nothing changes, and a bullet is not stopped by bodies.
+    /// What a move would do from where the body is, among the level and the bodies that block it as they are. `hits` is
+    /// given the move's hits in place of what it held. Nothing changes or is pushed, and a bullet is not stopped by bodies.
     pub fn try_move(&self, body: Handle, motion: impl Into<Move>, hits: &mut Vec<Hit>) -> Result<BodyState> {
-        let (slot, motion, scene) = (self.free_slot(body)?, motion.into(), self.scene());
+        let (slot, mut motion, scene) = (self.free_slot(body)?, motion.into(), self.scene());
         motion.check()?;
+        if let Some(by) = scene.effects().conveys.then(|| conveyance(&scene, slot, self.fixed.settings.rate)).flatten() {
+            motion.by = motion.by + by;
+        }
         hits.clear();
         let (mut keyframes, mut timed) = (Vec::new(), Hits { list: core::mem::take(hits), times: Vec::new() });
-        let log = Log { keyframes: &mut keyframes, hits: Some(&mut timed), flags: Flags::default() };
-        let mut mover = Mover::new(&scene, slot, log);
+        let mut mover = Mover::new(&scene, slot, Log::new(&mut keyframes, Some(&mut timed)));
+        mover.blocked_by = scene.bodies.get(slot).blocked_by();
         mover.run([motion].into_iter(), &mut CornerPool::default());
         let state = state_at(&scene, slot, mover.pose, mover.log.flags, mover.known.grounded);
         *hits = timed.list;
         Ok(state)
+    }
+
+    /// Changes everything about a body but its pose. Start from its [`definition`](Self::definition).
+    ///
+    /// It keeps its handle, its contacts while they hold, its waiting moves and its attachments.
+    #[doc(alias = "set")]
+    pub fn redefine(&mut self, body: Handle, def: &BodyDef) -> Result<()> {
+        let slot = self.state.bodies.slot(body)?;
+        def.check()?;
+        self.state.bodies.check_response(slot, def.response)?;
+        self.state.bodies.redefine(slot, def);
+        Ok(())
     }
 
     /// Changes the layers that a body is on, and those that it meets.
@@ -97,7 +114,7 @@ impl World {
 
     /// Makes `child` follow `parent`, at `offset` in the parent's frame.
     ///
-    /// An attached body is never blocked, cannot be placed or moved itself, and has no contacts within its family. A
+    /// An attached body is never blocked, cannot be placed, and has no contacts within its family. A
     /// solid body can follow only a solid body, and a ball none.
     pub fn attach(&mut self, child: Handle, parent: Handle, offset: impl Into<Pose>) -> Result<()> {
         let bodies = &mut self.state.bodies;
@@ -194,7 +211,7 @@ impl World {
         check_count("bodies", self.len() + more, self.fixed.settings.max_bodies as usize)
     }
 
-    /// The slot of a body that can be placed and moved.
+    /// The slot of a body that can be placed.
     #[inline]
     pub(super) fn free_slot(&self, body: Handle) -> Result<u32> {
         let (bodies, slot) = (&self.state.bodies, self.state.bodies.slot(body)?);

@@ -3,6 +3,7 @@
 mod batch;
 mod bodies;
 mod draw;
+mod ground;
 mod level;
 mod snapshot;
 
@@ -11,6 +12,7 @@ use alloc::sync::Arc;
 use core::fmt;
 
 pub use draw::{Circle, Drawing, Line, Style};
+pub use ground::Ground;
 pub use snapshot::Snapshot;
 
 use crate::crew::Crew;
@@ -20,7 +22,7 @@ use crate::query::{Query, QueryFilter};
 use crate::scene::Scene;
 use crate::state::{Fixed, State};
 use crate::step::{Scratch, Step};
-use crate::{Events, Level, Report, Settings, SimdLevel};
+use crate::{Events, Level, Report, Settings, SimdLevel, Vec2};
 
 /// With fewer bodies than this for each thread, waking it costs more than it saves.
 const LEAST_BODIES_EACH: usize = 1024;
@@ -95,7 +97,20 @@ impl World {
         self.state.hash(&self.fixed)
     }
 
-    /// The settings.
+    /// The acceleration of balls: that of the settings, until it is [changed](Self::set_gravity).
+    pub fn gravity(&self) -> Vec2 {
+        self.state.gravity.unwrap_or(self.fixed.settings.gravity)
+    }
+
+    /// Changes the acceleration of balls. The change is part of snapshots, and the settings stay as they were.
+    pub fn set_gravity(&mut self, gravity: impl Into<Vec2>) -> Result<()> {
+        let gravity = gravity.into();
+        gravity.check("gravity")?;
+        self.state.gravity = Some(gravity).filter(|&gravity| gravity != self.fixed.settings.gravity);
+        Ok(())
+    }
+
+    /// The settings that it was made with.
     pub fn settings(&self) -> &Settings {
         &self.fixed.settings
     }

@@ -67,6 +67,27 @@ impl Bodies {
         Ok(bodies)
     }
 
+    /// The slots of those with [later options](Body::has_later_options).
+    pub fn with_later_options(&self) -> Vec<u32> {
+        self.living().filter(|&slot| self.get(slot).has_later_options()).collect()
+    }
+
+    pub fn write_later_options(&self, slots: &[u32], out: &mut impl Sink) {
+        out.list(slots, |out, &slot| {
+            out.u32(slot);
+            self.get(slot).write_later_options(out);
+        });
+    }
+
+    pub fn read_later_options(&mut self, from: &mut Reader<'_>) -> Result<()> {
+        for _ in 0..from.count()? {
+            let slot = Some(from.u32()?).filter(|&slot| self.is_alive(slot)).ok_or(DAMAGED)?;
+            let def = Body::read_later_options(from, self.get(slot).definition(self.at(slot), self.tag(slot)))?;
+            self.redefine(slot, &def);
+        }
+        Ok(())
+    }
+
     /// Free and departed slots must be vacant, and each listed once.
     fn check_vacancies(&self) -> Result<()> {
         let mut listed = [&self.departed[..], &self.free].concat();

@@ -14,6 +14,16 @@ impl Attachment {
     }
 }
 
+fn check_responses(child: Response, parent: Response) -> Result<()> {
+    match child {
+        Response::Ball => Err(Error::BadCommand("a ball cannot be attached to another body")),
+        Response::Solid if parent != Response::Solid => {
+            Err(Error::BadCommand("a solid body can only be attached to another solid body"))
+        }
+        _ => Ok(()),
+    }
+}
+
 impl Bodies {
     #[inline]
     pub fn attachment(&self, slot: u32) -> Option<Attachment> {
@@ -61,15 +71,16 @@ impl Bodies {
         if self.line(parent).any(|above| above == child) {
             return Err(Error::BadCommand("a body cannot follow itself, or a body that follows it"));
         }
-        match (self.get(child).response, self.get(parent).response) {
-            (Response::Ball, _) => return Err(Error::BadCommand("a ball cannot be attached to another body")),
-            (Response::Solid, above) if above != Response::Solid => {
-                return Err(Error::BadCommand("a solid body can only be attached to another solid body"));
-            }
-            _ => {}
-        }
+        check_responses(self.get(child).response, self.get(parent).response)?;
         let depth = self.line(parent).count() + self.generations_below(child);
         check_count("bodies attached in a line", depth, MAX_ATTACH_DEPTH)
+    }
+
+    /// Refuses a response that would not fit a body's parent or children.
+    pub fn check_response(&self, slot: u32, response: Response) -> Result<()> {
+        let mut children = (0..).map_while(|rank| self.child(slot, rank));
+        children.try_for_each(|(child, _)| check_responses(self.get(child).response, response))?;
+        self.attachment(slot).map_or(Ok(()), |above| check_responses(response, self.get(above.parent).response))
     }
 
     /// Attaches or detaches a body, without moving it.

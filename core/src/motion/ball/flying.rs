@@ -2,14 +2,14 @@
 
 use alloc::vec::Vec;
 
-use crate::body::Filter;
+use crate::body::{Ball, Filter};
 use crate::buffer::bytes;
 use crate::events::Flags;
 use crate::geometry::Hull;
-use crate::math::{DVec, Rect};
+use crate::math::{DVec, Rect, Vec2};
 use crate::motion::neighbours::Neighbours;
 use crate::motion::penetration::Penetration;
-use crate::motion::sweeper::Solids;
+use crate::motion::sweeper::{Blockers, Solids};
 use crate::motion::{Keyframe, Known, Sweeper};
 use crate::scene::Scene;
 use crate::shape::Shape;
@@ -27,13 +27,18 @@ pub(super) struct Flying {
     pub friction: f32,
     pub flatness: f64,
     pub hits_balls: bool,
+    pub blocked_by: u32,
+    pub up: DVec,
     pub gravity: DVec,
+    /// The share of its speed that damping leaves it in each substep.
+    pub undamped: f64,
     pub at: DVec,
     pub velocity: DVec,
     pub degrees: f64,
     /// Radians a second.
     pub spin: f64,
     pub flags: Flags,
+    pub wall: Vec2,
     pub known: Known,
     /// What it was in when the step began.
     pub penetration: Penetration,
@@ -48,10 +53,11 @@ pub(super) struct Flying {
 }
 
 impl Flying {
+    /// Gives nothing for a ball that is held.
     #[inline]
-    pub fn new(scene: &Scene<'_>, slot: u32, gravity: DVec) -> Option<Self> {
+    pub fn new(scene: &Scene<'_>, slot: u32, gravity: DVec, substep_seconds: f64) -> Option<Self> {
         let (body, filter) = (scene.bodies.get(slot), scene.bodies.filter(slot));
-        let (&Shape::Circle { radius }, def) = (&body.shape, &body.extra().ball) else { return None };
+        let (&Shape::Circle { radius }, def @ Ball { held: false, .. }) = (&body.shape, &body.extra().ball) else { return None };
         Some(Self {
             slot,
             filter,
@@ -61,6 +67,10 @@ impl Flying {
             friction: def.friction,
             flatness: body.flatness(),
             hits_balls: def.hits_balls && filter.level_mask() != 0,
+            blocked_by: body.blocked_by(),
+            up: body.up(scene.up),
+            undamped: if def.damping > 0.0 { libm::exp(-f64::from(def.damping) * substep_seconds) } else { 1.0 },
+            wall: Vec2::ZERO,
             gravity: gravity * def.gravity_scale.into(),
             at: scene.bodies.at(slot).wide(),
             velocity: def.velocity.wide(),
@@ -80,7 +90,9 @@ impl Flying {
     #[inline(always)]
     pub fn sweeper<'a>(&self, scene: &'a Scene<'a>) -> Sweeper<'a> {
         Sweeper {
+            up: self.up,
             solids: Solids::Still,
+            blockers: Blockers { of: self.slot, layers: self.blocked_by, are_timed: true },
             penetration: self.penetration,
             neighbours: Neighbours { regions: &[], places: self.free, has_triggers: false },
             ..Sweeper::of_hull(scene, Hull::round(self.at, self.radius), self.filter)

@@ -2,7 +2,7 @@
 
 use super::substep::Substep;
 use crate::buffer::push;
-use crate::events::Hit;
+use crate::events::{Flags, Hit};
 use crate::math::{DVec, Vec2};
 use crate::motion::travel::surface_flags;
 use crate::scene::Part;
@@ -35,7 +35,9 @@ impl Substep<'_> {
     #[inline]
     pub(super) fn report(&mut self, index: usize, part: Part, Impact { normal, time, speed, bounces }: Impact) {
         let (ball, scene) = (&mut self.balls[index], self.scene);
-        ball.flags.0 |= surface_flags(normal.dot(scene.up), ball.flatness).0;
+        let flags = surface_flags(normal.dot(ball.up), ball.flatness);
+        ball.flags.0 |= flags.0;
+        ball.wall = if flags == Flags::WALL { normal.narrow() } else { ball.wall };
         let (Some(hits), reported) = (&mut self.hits, &mut self.buffers.reported) else { return };
         let recent =
             core::iter::successors(reported.get(ball.last_hit as usize), |hit| reported.get(hit.earlier as usize));

@@ -56,6 +56,8 @@ pub(super) struct Substep<'a> {
     pub solids: &'a Paths,
     /// The length of the whole step.
     pub seconds: f64,
+    /// Whether any trigger changes the filters of balls.
+    pub has_ramps: bool,
     /// The substep's start and end, as fractions of the step.
     pub span: (f64, f64),
     pub balls: &'a mut [Flying],
@@ -90,7 +92,7 @@ impl Substep<'_> {
     #[inline(always)]
     pub fn fall(&mut self, index: usize) {
         let (seconds, ball) = (self.duration(), &mut self.balls[index]);
-        ball.velocity = (ball.velocity + ball.gravity * seconds).limited();
+        ball.velocity = (ball.velocity * ball.undamped + ball.gravity * seconds).limited();
         ball.leans_on = None;
     }
 
@@ -177,14 +179,14 @@ impl Substep<'_> {
     /// Lists the moving solids that a ball can reach in this substep, and gives their number.
     #[inline(always)]
     fn find_solids(&mut self, (index, sweeper): Flier<'_>) -> usize {
-        let ball = &self.balls[index];
+        let (ball, mut room) = (&self.balls[index], None);
         // A crushed ball stays where it is. The nearest way out could be through the solid.
-        if !self.scene.bodies.has_solids() || ball.flags.crushed() {
+        if !sweeper.sees_bodies() || ball.flags.crushed() {
             self.buffers.near.clear();
             return 0;
         }
         let places = Rect::between(ball.at, ball.at + ball.velocity * self.duration());
-        sweeper.moving_solids(places.grown(sweeper.tolerance.ground), &mut self.buffers.near);
+        ball.current(sweeper, &mut room).moving_solids(places.grown(sweeper.tolerance.ground), &mut self.buffers.near);
         self.buffers.near.len()
     }
 
@@ -234,7 +236,12 @@ impl Substep<'_> {
     #[inline(always)]
     fn look_for_surfaces(&mut self, flier @ (index, sweeper): Flier<'_>, outlook: &mut Outlook) {
         let seconds = (outlook.slice.1 - outlook.slice.0) * self.seconds;
-        let Flying { at, velocity, radius, .. } = self.balls[index];
+        let (&Flying { at, velocity, radius, .. }, mut room) = (&self.balls[index], None);
+        if self.has_ramps {
+            self.look_for_ramp(flier, velocity * seconds, outlook);
+        }
+        let sweeper = self.balls[index].current(sweeper, &mut room);
+        let flier = (index, sweeper);
         if let Some(block) = sweeper.cast(at, velocity * seconds) {
             self.meet(flier, (&block, velocity * seconds), DVec::ZERO, outlook);
         }
@@ -249,6 +256,16 @@ impl Substep<'_> {
             let rubbing = stroke.carry(at - block.normal * radius).along(block.normal);
             let surface = (block.normal * carried.dot(block.normal) + rubbing) * (1.0 / seconds);
             self.meet(flier, (&block, by), surface, outlook);
+        }
+    }
+
+    /// Changes the filter of a ball that is at a trigger which does that, or else notes the time at which it will be.
+    fn look_for_ramp(&mut self, (index, sweeper): Flier<'_>, by: DVec, outlook: &mut Outlook) {
+        let ball = &mut self.balls[index];
+        match ball.next_filter(self.scene, by) {
+            Some((t, _)) if t * by.longest() > sweeper.tolerance.touch => outlook.free = outlook.free.min(t),
+            Some((_, filter)) => (ball.filter, ball.free, outlook.free) = (filter, Rect::EMPTY, 0.0),
+            None => {}
         }
     }
 
@@ -268,8 +285,9 @@ impl Substep<'_> {
         let (ball, lift) = (&mut self.balls[index], block.normal * block.lift);
         ball.at += lift * sweeper.cast(ball.at, lift).map_or(1.0, |above| above.t);
         if block.grade != Grade::Graze {
-            let touch = Touch::new(index, Other::Surface(block.part, velocity), block.normal);
-            self.touch(touch, self.scene.surface(block.part), outlook);
+            let surface = self.scene.surface(block.part);
+            let velocity = velocity + surface.velocity.wide().along(block.normal);
+            self.touch(Touch::new(index, Other::Surface(block.part, velocity), block.normal), surface, outlook);
         }
     }
 
@@ -331,8 +349,8 @@ impl Substep<'_> {
     fn travel<T>(&mut self, (index, sweeper): Flier<'_>, time: f64, go: impl FnOnce(&mut Travel<'_, '_>) -> T) -> T {
         let (ball, keyframes) = (&mut self.balls[index], &mut self.buffers.unused_keyframes);
         keyframes.clear();
-        let (mut log, body) =
-            (Log { keyframes, hits: None, flags: Flags::default() }, self.scene.bodies.get(ball.slot));
+        let (mut log, body, mut room) = (Log::new(keyframes, None), self.scene.bodies.get(ball.slot), None);
+        let sweeper = ball.current(sweeper, &mut room);
         let mut travel = Travel::new(sweeper, body, &mut log, Schedule::instant(time), ball.at, ball.degrees);
         let outcome = go(&mut travel);
         ball.at = travel.at;
@@ -356,7 +374,7 @@ impl Substep<'_> {
         if self.find_solids(flier) > 0 {
             self.balls[index].velocity = DVec::ZERO;
         }
-        let (Flying { at, velocity, .. }, seconds) = (self.balls[index].clone(), (to - from) * self.seconds);
+        let (&Flying { at, velocity, .. }, seconds) = (&self.balls[index], (to - from) * self.seconds);
         self.travel(flier, to, |travel| travel.slide(velocity * seconds, |_, _| {}));
         if seconds > LEAST_SECONDS {
             // Being lifted over a seam is no speed.
@@ -369,7 +387,7 @@ impl Substep<'_> {
     #[inline(always)]
     fn leave_solids(&mut self, flier @ (index, sweeper): Flier<'_>, time: f64) {
         for rank in 0..self.find_solids(flier) {
-            let (solid, Flying { at, radius, .. }) = (self.buffers.near[rank], self.balls[index].clone());
+            let (solid, &Flying { at, radius, .. }) = (self.buffers.near[rank], &self.balls[index]);
             let overlap = sweeper.with_solid(solid, self.solids.of(solid).at(time).frame(), |region| {
                 let near = region.overlap(at, sweeper.tolerance.touch)?;
                 let rests_on_it = near.gap > -MAX_SAG * radius && near.normal.dot(region.obstacle.open) > HOLDS_UP;

@@ -1,0 +1,154 @@
+//! Moves overlapping bodies apart, by shares that follow their masses.
+//!
+//! Each pair's gap is taken as linear in the two displacements, and all are relaxed a fixed number of times. Only then
+//! is each body swept, once.
+
+use alloc::vec::Vec;
+use core::ops::ControlFlow;
+
+use super::serial::Serial;
+use crate::SimdLevel;
+use crate::body::{Bodies, Response};
+use crate::broad::{Pair, Rows, RowsScratch};
+use crate::buffer::bytes;
+use crate::geometry::Corners;
+use crate::math::{Aabb, DVec, Rotation};
+use crate::shape::Shape;
+
+/// The passes over all the pairs.
+const RELAXATIONS: usize = 8;
+/// Going this much too far in each pass spreads a push through a crowd in fewer of them.
+const OVER_RELAXATION: f64 = 1.5;
+/// How many pairs are kept for each body. Bodies packed tighter than that part over several steps.
+const PAIRS_PER_BODY: usize = 16;
+/// Bodies within this share of their size of each other may be pushed together.
+const MARGIN: f32 = 0.0625;
+/// Pairs that follow each other come from this many far parts of the list, so that none waits for the one before.
+const STRANDS: usize = 8;
+/// Bodies on one spot leave it at multiples of this many degrees, no two of which are alike.
+const GOLDEN_ANGLE: f64 = 137.507_764;
+
+/// Two bodies, by their ranks among those that separate.
+#[derive(Clone, Copy, Debug)]
+struct Contact {
+    a: u32,
+    b: u32,
+    /// Out of `b`.
+    normal: DVec,
+    gap: f64,
+    /// How much of a change in the gap falls to `a`.
+    share: f64,
+    /// How far the two have been moved apart.
+    pushed: f64,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Separation {
+    // By rank.
+    slots: Vec<u32>,
+    bounds: Vec<Aabb>,
+    displacements: Vec<DVec>,
+
+    rows: Rows,
+    pairs: Vec<Pair>,
+    contacts: Vec<Contact>,
+}
+
+impl Separation {
+    /// `separating` has the layers that any body separates from.
+    pub fn run(&mut self, serial: &mut Serial<'_>, separating: u32, simd: SimdLevel, scratch: &mut RowsScratch) {
+        self.find_pairs(serial.bodies(), separating, simd, scratch);
+        self.measure(serial.bodies());
+        self.relax();
+        for (&slot, &by) in self.slots.iter().zip(&self.displacements).filter(|&(_, &by)| by != DVec::ZERO) {
+            let (schedule, blocked_by) = (serial.rest_of_step(slot), serial.bodies().get(slot).blocked_by());
+            let outcome = serial.attempt(slot, blocked_by, |mover, _, (_, pool)| mover.displace(by, schedule, pool));
+            serial.commit_if_moved(slot, &outcome);
+        }
+    }
+
+    fn find_pairs(&mut self, bodies: &Bodies, separating: u32, simd: SimdLevel, scratch: &mut RowsScratch) {
+        let Self { slots, bounds, rows, pairs, .. } = self;
+        let mask = |slot: u32| bodies.get(slot).extra().among.separate_mask;
+        let takes_part = |&slot: &u32| {
+            let filter = bodies.filter(slot);
+            filter.level_mask() != 0 && (filter.layer & separating) | mask(slot) != 0 && bodies.get(slot).is_movable()
+        };
+        slots.clear();
+        slots.extend(bodies.living().filter(takes_part));
+        bounds.clear();
+        bounds.extend(slots.iter().map(|&slot| {
+            let extent = bodies.extent(slot);
+            extent.grown(extent.size() * MARGIN).shifted(bodies.at(slot))
+        }));
+        rows.build(bounds, 0..slots.len() as u32, scratch);
+        pairs.clear();
+        let _ = rows.pairs(simd, &mut |firsts, seconds| {
+            for (&first, &second) in firsts.iter().zip(seconds) {
+                let (a, b) = (slots[first as usize], slots[second as usize]);
+                if (mask(a) & bodies.filter(b).layer) | (mask(b) & bodies.filter(a).layer) != 0 && bodies.interact(a, b) {
+                    pairs.push(Pair::new(first, second));
+                }
+                if pairs.len() >= PAIRS_PER_BODY * slots.len() {
+                    return ControlFlow::Break(());
+                }
+            }
+            ControlFlow::Continue(())
+        });
+        pairs.sort_unstable();
+    }
+
+    fn measure(&mut self, bodies: &Bodies) {
+        let stride = self.pairs.len().div_ceil(STRANDS);
+        self.contacts.clear();
+        for pair in (0..stride).flat_map(|first| self.pairs[first..].iter().step_by(stride)) {
+            let (a, b) = pair.slots();
+            let (own, other) = (self.slots[a as usize], self.slots[b as usize]);
+            let (mut normal, gap) = separation(bodies, own, other);
+            if bodies.at(own) == bodies.at(other) && bodies.get(own).shape.is_round() && bodies.get(other).shape.is_round() {
+                normal = Rotation::from_degrees(GOLDEN_ANGLE * f64::from(a + b - 1) % 360.0).apply(DVec::new(1.0, 0.0));
+            }
+            let share = mass(bodies, other) / (mass(bodies, own) + mass(bodies, other));
+            self.contacts.push(Contact { a, b, normal, gap, share, pushed: 0.0 });
+        }
+    }
+
+    fn relax(&mut self) {
+        self.displacements.clear();
+        self.displacements.resize(self.slots.len(), DVec::ZERO);
+        for pass in 1..=RELAXATIONS {
+            // The last pass goes just far enough, so that two bodies alone end touching.
+            let strength = if pass < RELAXATIONS { OVER_RELAXATION } else { 1.0 };
+            for contact in &mut self.contacts {
+                let (a, b) = (contact.a as usize, contact.b as usize);
+                let gap = contact.gap + (self.displacements[a] - self.displacements[b]).dot(contact.normal);
+                let push = if -gap * strength > -contact.pushed { -gap * strength } else { -contact.pushed };
+                contact.pushed += push;
+                self.displacements[a] += contact.normal * (push * contact.share);
+                self.displacements[b] -= contact.normal * (push * (1.0 - contact.share));
+            }
+        }
+    }
+
+    pub fn memory(&self) -> usize {
+        let Self { slots, bounds, displacements, rows, pairs, contacts } = self;
+        bytes(slots) + bytes(bounds) + bytes(displacements) + rows.memory() + bytes(pairs) + bytes(contacts)
+    }
+}
+
+/// The normal out of `other`, and the gap along it.
+#[inline(always)]
+fn separation(bodies: &Bodies, own: u32, other: u32) -> (DVec, f64) {
+    if let (&Shape::Circle { radius }, &Shape::Circle { radius: other_radius }) = (&bodies.get(own).shape, &bodies.get(other).shape) {
+        let away = bodies.at(own).wide() - bodies.at(other).wide();
+        return (away.unit().unwrap_or_default(), away.length() - f64::from(radius) - f64::from(other_radius));
+    }
+    let near = bodies.hull(other, &mut Corners::new()).separation(&bodies.hull(own, &mut Corners::new()));
+    (near.normal, near.gap)
+}
+
+#[inline(always)]
+fn mass(bodies: &Bodies, slot: u32) -> f64 {
+    let body = bodies.get(slot);
+    if body.response == Response::Ball { body.extra().ball.mass } else { body.extra().among.mass }.into()
+}
