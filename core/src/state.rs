@@ -4,13 +4,16 @@ use alloc::vec::Vec;
 
 use crate::Settings;
 use crate::body::{Bodies, Marks, Move, MoveQueue};
-use crate::codec::{Reader, Sink, hash_of};
+use crate::codec::{ESSENTIAL, Reader, Sink, hash_of};
 use crate::error::{Error, Result};
 use crate::history::History;
 use crate::level::{Level, Switches, TileEdits, Tiles};
-use crate::math::{Aabb, DVec};
+use crate::math::{Aabb, DVec, Vec2};
 use crate::scene::Scene;
 use crate::step::Contacts;
+
+const BODY_OPTIONS: u16 = ESSENTIAL | 1;
+const GRAVITY: u16 = ESSENTIAL | 2;
 
 /// What never changes.
 #[derive(Debug)]
@@ -32,6 +35,8 @@ pub(crate) struct State {
     pub edited: Aabb,
     pub contacts: Contacts,
     pub history: History,
+    /// If it is not that of the settings.
+    pub gravity: Option<Vec2>,
 }
 
 impl Default for State {
@@ -45,6 +50,7 @@ impl Default for State {
             edited: Aabb::EMPTY,
             contacts: Contacts::default(),
             history: History::default(),
+            gravity: None,
         }
     }
 }
@@ -77,11 +83,22 @@ impl State {
     }
 
     /// Writes a [section](Sink::section) for each feature that the first snapshot format lacks, if it is in use.
-    pub fn write_sections(&self, _out: &mut impl Sink) {}
+    pub fn write_sections(&self, out: &mut impl Sink) {
+        let slots = self.bodies.with_later_options();
+        if !slots.is_empty() {
+            out.section(BODY_OPTIONS, |out| self.bodies.write_later_options(&slots, out));
+        }
+        if let Some(gravity) = self.gravity {
+            out.section(GRAVITY, |out| out.vec2(gravity));
+        }
+    }
 
     /// Adds what [`write_sections`](Self::write_sections) wrote to what was [`read`](Self::read).
     pub fn read_sections(&mut self, from: Reader<'_>) -> Result<()> {
-        let [] = from.sections([])?;
+        let [options, gravity] = from.sections([BODY_OPTIONS, GRAVITY])?;
+        options.map(|from| from.whole(|from| self.bodies.read_later_options(from))).transpose()?;
+        self.gravity = gravity.map(|from| from.whole(Reader::vec2)).transpose()?;
+        self.gravity.map_or(Ok(()), |gravity| gravity.check("gravity"))?;
         Ok(())
     }
 
@@ -111,7 +128,7 @@ impl State {
         for _ in 0..from.count()? {
             let (slot, motion) = (from.u32()?, Move::new(from.vec2()?).turn(from.f32()?).drop(from.bool()?));
             motion.check()?;
-            if !state.bodies.is_alive(slot) || state.bodies.attachment(slot).is_some() {
+            if !state.bodies.is_alive(slot) {
                 return Err(DAMAGED);
             }
             state.moves.push(slot, motion);

@@ -44,6 +44,10 @@ pub(crate) struct Effects {
 }
 
 impl Effects {
+    pub fn of<'a>(surfaces: impl Iterator<Item = &'a Surface>) -> Self {
+        surfaces.map(Surface::effects).fold(Self::default(), Self::and)
+    }
+
     #[inline]
     pub fn and(self, other: Self) -> Self {
         Self { conveys: self.conveys | other.conveys, refilters_balls: self.refilters_balls | other.refilters_balls }

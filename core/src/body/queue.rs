@@ -63,7 +63,7 @@ impl MoveQueue {
             let end = self.0[..sorted].partition_point(|queued| queued.slot <= slot);
             match self.0[..end].iter_mut().rev().take_while(|queued| queued.slot == slot && !queued.cancels).last() {
                 Some(first) => first.motion.by = first.motion.by + by,
-                None => self.push(slot, Move::new(by)),
+                None => self.0.push(Queued { slot, order: u32::MAX, motion: Move::new(by), cancels: false }),
             }
         }
         self.sort();

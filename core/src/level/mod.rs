@@ -38,7 +38,7 @@ use crate::geometry::{Corner, Corners, Hull};
 use crate::limits::MAX_STATICS;
 use crate::math::{Aabb, DVec, Frame};
 use crate::prefetch::prefetch;
-use crate::surface::Role;
+use crate::surface::{Effects, Role};
 
 /// The version of [`Level::to_bytes`].
 const FORMAT_VERSION: u32 = 1;
@@ -114,7 +114,9 @@ impl LevelBuilder {
             tiles.as_ref().map_or(f32::INFINITY, |tiles| 4.0 * tiles.cell_size().x.min(tiles.cell_size().y));
         let grain = if statics.is_empty() { tile_grain } else { tile_grain.min(2.0 * grid.cell_size()) };
         let hash = OnceBox::new();
-        Level(Arc::new(Shared { tiles, statics, corners, grid, bounds, grain, passable_layers, hash }))
+        let surfaces = tiles.iter().flat_map(TileGrid::kinds).map(|kind| &kind.surface);
+        let effects = Effects::of(surfaces.chain(statics.iter().map(|def| &def.surface)));
+        Level(Arc::new(Shared { tiles, statics, corners, grid, bounds, grain, passable_layers, effects, hash }))
     }
 }
 
@@ -136,6 +138,7 @@ struct Shared {
     bounds: Aabb,
     grain: f32,
     /// The layers of the tile kinds and statics that are not solid.
+    effects: Effects,
     passable_layers: u32,
     hash: OnceBox<u64>,
 }
@@ -236,6 +239,11 @@ impl Level {
     #[inline]
     pub(crate) fn has_passable(&self, mask: u32) -> bool {
         self.0.passable_layers & mask != 0
+    }
+
+    #[inline]
+    pub(crate) fn effects(&self) -> Effects {
+        self.0.effects
     }
 
     /// The side of a square that is cheap to search.

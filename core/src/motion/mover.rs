@@ -7,7 +7,7 @@ use super::slider::Unsure;
 use super::sweeper::{Blockers, Solids};
 use super::travel::{Progress, Schedule, Travel};
 use super::turn::Twist;
-use super::{Block, Keyframe, Known, Log, Sweeper};
+use super::{Block, Keyframe, Known, Log, Paths, Sweeper};
 use crate::body::{Body, Filter, Move, Response};
 use crate::geometry::Corners;
 use crate::math::{DVec, Frame, Pose, Rect, Vec2, floor, wrap_degrees};

@@ -21,6 +21,8 @@ const STATE: u16 = ESSENTIAL | 2;
 const HISTORY: u16 = ESSENTIAL | 3;
 /// Holds sections in its turn: one for each later feature that the world uses.
 const FEATURES: u16 = ESSENTIAL | 4;
+/// The walls that were hit and the velocities of grounds, which only answer questions.
+const LAST_STEP: u16 = 7;
 
 /// All that has changed in a world, without its level: bodies, waiting moves, contacts, edits and history.
 #[derive(Clone, Debug)]
@@ -29,6 +31,7 @@ pub struct Snapshot {
     /// Packed as it is stored, which takes half the memory of the bodies themselves.
     state: Vec<u8>,
     features: Vec<u8>,
+    last_step: Vec<u8>,
     history: History,
 }
 
@@ -70,6 +73,9 @@ impl Snapshot {
             out.section(STATE, |out| out.bytes(&self.state));
             out.section(HISTORY, |out| self.history.write(out));
             out.section(FEATURES, |out| out.bytes(&self.features));
+            if !self.last_step.is_empty() {
+                out.section(LAST_STEP, |out| out.bytes(&self.last_step));
+            }
         })
     }
 
@@ -98,12 +104,12 @@ impl Snapshot {
 
     fn read_version_1(mut from: Reader<'_>) -> Result<Self> {
         let (origin, history) = (Origin::read(&mut from)?, History::read_version_1(&mut from)?);
-        Ok(Self { origin, history, state: from.0.to_vec(), features: Vec::new() })
+        Ok(Self { origin, history, state: from.0.to_vec(), features: Vec::new(), last_step: Vec::new() })
     }
 
     fn read_sections(from: Reader<'_>) -> Result<Self> {
-        let [Some(origin), Some(state), Some(history), Some(features)] =
-            from.sections([ORIGIN, STATE, HISTORY, FEATURES])?
+        let [Some(origin), Some(state), Some(history), Some(features), last_step] =
+            from.sections([ORIGIN, STATE, HISTORY, FEATURES, LAST_STEP])?
         else {
             return Err(Error::BadData("the snapshot lacks a section"));
         };
@@ -111,6 +117,7 @@ impl Snapshot {
             origin: origin.whole(Origin::read)?,
             state: state.0.to_vec(),
             features: features.0.to_vec(),
+            last_step: last_step.map_or(Vec::new(), |from| from.0.to_vec()),
             history: history.whole(History::read)?,
         })
     }
@@ -132,9 +139,11 @@ impl World {
         self.state.write(&self.fixed, &mut state);
         let mut features = Vec::new();
         self.state.write_sections(&mut features);
+        let mut last_step = Vec::new();
+        self.state.bodies.write_last_step(&mut last_step);
         let (level_hash, settings_hash) = (self.fixed.level.hash(), self.settings_hash());
         let origin = Origin { simulation_version: SIMULATION_VERSION, level_hash, settings_hash };
-        Snapshot { origin, state, features, history: self.state.history.clone() }
+        Snapshot { origin, state, features, last_step, history: self.state.history.clone() }
     }
 
     /// Goes back to a snapshot. The same commands then give the same results again. Discard the handles that were
@@ -151,6 +160,7 @@ impl World {
         }
         let mut state = Reader(&snapshot.state).whole(|from| State::read(from, &self.fixed.level))?;
         state.read_sections(Reader(&snapshot.features))?;
+        Reader(&snapshot.last_step).whole(|from| state.bodies.read_last_step(from))?;
         check_count("bodies", state.bodies.len(), self.fixed.settings.max_bodies as usize)?;
         state.history = snapshot.history.clone();
         state.history.trim(self.fixed.settings.history);

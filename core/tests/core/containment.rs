@@ -6,7 +6,7 @@ use fastrand::Rng;
 use crate::random::{self, SIDE};
 
 /// The random level, parted by walls of no thickness into four triangular rooms.
-fn rooms(rng: &mut Rng, origin: Vec2) -> World {
+pub fn rooms(rng: &mut Rng, origin: Vec2) -> World {
     let mut level = random::level(rng, origin);
     let [a, b, c, d] = [[0.0, 0.0], [SIDE, 0.0], [SIDE, SIDE], [0.0, SIDE]];
     for walls in [&[a, b, c, d, a, c][..], &[b, d]] {
@@ -16,7 +16,7 @@ fn rooms(rng: &mut Rng, origin: Vec2) -> World {
 }
 
 /// Which side of each wall a body's middle is on.
-fn room(def: &BodyDef, origin: Vec2) -> [bool; 6] {
+pub fn room(def: &BodyDef, origin: Vec2) -> [bool; 6] {
     let middle = match &def.shape {
         Shape::Capsule { a, b, .. } => (*a + *b) * 0.5,
         Shape::Polygon(polygon) => {
@@ -29,7 +29,7 @@ fn room(def: &BodyDef, origin: Vec2) -> [bool; 6] {
     [x >= 0.0, y >= 0.0, x > SIDE, y > SIDE, x > y, x + y >= SIDE]
 }
 
-fn solids_at(world: &World, shape: &Shape, def: &BodyDef, bodies_too: bool) -> Vec<Overlap> {
+pub fn solids_at(world: &World, shape: &Shape, def: &BodyDef, bodies_too: bool) -> Vec<Overlap> {
     let query = world.query(QueryFilter::default().mask(def.mask).ignore_group(def.group)).unwrap();
     let blocks = |found: &Overlap| match found.b.as_body() {
         Some(other) => bodies_too && world.definition(other).unwrap().mask & def.layer != 0,

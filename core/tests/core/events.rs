@@ -7,7 +7,7 @@ use carom_core::*;
 use crate::random;
 use crate::stage::*;
 
-type Key = (Handle, TargetKind, u32, Handle);
+pub type Key = (Handle, TargetKind, u32, Handle);
 
 fn key(a: Handle, b: &Target) -> Key {
     (a, b.kind, b.index, b.body)

@@ -1,12 +1,14 @@
 //! The core, through its public API.
 
 mod allocation;
+mod among;
 mod balls;
 mod bits;
 mod bodies;
 mod broad_phase;
 mod brute;
 mod containment;
+mod crowds;
 mod determinism;
 mod events;
 mod footing;

@@ -92,6 +92,7 @@ pub fn each_stage_with(settings: Settings, rows: &[&str], statics: &[StaticDef],
             let mut def = def.clone();
             (def.shape, def.pose, def.open_side) =
                 (view.shape(&def.shape), view.pose(def.pose), def.open_side.map(|v| view.way(v)));
+            def.surface.velocity = view.way(def.surface.velocity);
             level.add_static(def).unwrap();
         }
         let settings = settings.up(view.way(settings.up)).gravity(view.way(settings.gravity));
@@ -103,6 +104,7 @@ impl Stage {
     pub fn add(&mut self, mut def: BodyDef) -> Handle {
         (def.shape, def.pose) = (self.view.shape(&def.shape), self.view.pose(def.pose));
         def.ball.velocity = self.view.way(def.ball.velocity);
+        def.up = def.up.map(|up| self.view.way(up));
         self.world.add(&def).unwrap()
     }
 
