@@ -44,6 +44,7 @@ using Target = carom_target;
 using Contact = carom_contact;
 using Hit = carom_hit;
 using State = carom_state;
+using Footing = carom_footing;
 
 // One handle type for each sort of thing.
 using Body = carom_body;
@@ -319,7 +320,12 @@ class World : public detail::Owner<carom_world, carom_world_free> {
     Status set_shape(Body body, const Shape &shape) { return carom_world_set_shape(c(), body, &shape); }
     Status attach(Body child, Body parent, Pose offset) { return carom_world_attach(c(), child, parent, offset); }
     Status detach(Body child) { return carom_world_detach(c(), child); }
+    /// Sets the spin too, by default to zero. `set_linear_velocity` leaves it.
     Status set_velocity(Body ball, Vec2 v, float spin = 0) { return carom_world_set_velocity(c(), ball, v, spin); }
+    Status set_linear_velocity(Body ball, Vec2 v) { return carom_world_set_linear_velocity(c(), ball, v); }
+    Status set_held(Body ball, bool held) { return carom_world_set_held(c(), ball, held); }
+    Status redefine(Body body, const carom_body_def &def) { return carom_world_redefine(c(), body, &def); }
+    Status set_gravity(Vec2 gravity) { return carom_world_set_gravity(c(), gravity); }
     Status apply_impulse(Body ball, Vec2 impulse) { return carom_world_apply_impulse(c(), ball, impulse); }
     Status set_tile(Cell cell, TileKind kind) { return carom_world_set_tile(c(), cell, static_cast<uint8_t>(kind)); }
     Status switch_static(StaticId id, bool on) { return carom_world_switch_static(c(), static_cast<uint32_t>(id), on); }
@@ -340,6 +346,7 @@ class World : public detail::Owner<carom_world, carom_world_free> {
     }
 
     Result<State> get(Body body) const { return ask<State>(carom_world_get, body); }
+    Result<Footing> get_footing(Body body) const { return ask<Footing>(carom_world_get_footing, body); }
     Result<bool> contains(Body body) const { return ask<bool>(carom_world_contains, body); }
     Result<BodyDef> get_body_def(Body body, Buffer &buffer) const {
         return ask<BodyDef>(carom_world_get_body_def, body, buffer.c());

@@ -136,6 +136,7 @@ impl Factors {
         }
         def.open_side = def.open_side.map(|side| self.direction(side));
         def.surface.kick = self.length(def.surface.kick);
+        def.surface.velocity = self.point(def.surface.velocity);
         def
     }
 
@@ -147,6 +148,7 @@ impl Factors {
         }
         kind.open_side = kind.open_side.map(|side| self.direction(side));
         kind.surface.kick = self.length(kind.surface.kick);
+        kind.surface.velocity = self.point(kind.surface.velocity);
         Ok(kind)
     }
 

@@ -87,12 +87,22 @@ pub struct PlayerRules {
     pub max_bodies: u32,
     /// How far a spawned shape may reach from its position, and an attached body from its parent.
     pub max_reach: f32,
-    /// The greatest `step_up` and `snap` of a spawned body.
+    /// The greatest `step_up`, `snap`, `corner` and `push_out` of a spawned body.
     pub max_step: f32,
     /// The layers that a spawned body may be on.
     pub layers: u32,
     /// The layers that the mask of a spawned mover must include, so that it cannot opt out of walls.
     pub blocked_by: u32,
+    /// The layers that the `block_mask` of a spawned body may have.
+    pub block_mask: u32,
+    /// Those that it must have, so that a player cannot opt out of being blocked by crates or by other players.
+    pub required_block_mask: u32,
+    /// The layers that its `push_mask` may have.
+    pub push_mask: u32,
+    /// The layers that its `separate_mask` may have.
+    pub separate_mask: u32,
+    /// Its greatest `mass`.
+    pub max_mass: f32,
     /// Where a player may ask for its first body.
     pub spawn_at: Vec<SpawnPlace>,
     /// The names or classes of the markers that a player may ask for besides the spawn markers, in any case.
@@ -113,6 +123,11 @@ impl Default for PlayerRules {
             max_step: 16.0,
             layers: 1,
             blocked_by: u32::MAX,
+            block_mask: 0,
+            required_block_mask: 0,
+            push_mask: 0,
+            separate_mask: 0,
+            max_mass: 1.0,
             spawn_at: vec![SpawnPlace::Markers, SpawnPlace::Random],
             markers: vec!["player".into()],
             respawn_ms: 1000,
@@ -188,6 +203,7 @@ impl RoomSettings {
             ("players.range", players.range),
             ("players.max_reach", players.max_reach),
             ("players.max_step", players.max_step),
+            ("players.max_mass", players.max_mass),
         ];
         distances.into_iter().try_for_each(|(name, value)| within(name, value, 0.0..=MAX_COORDINATE.into()))?;
         carom_core::Settings::from(self.world()).check().map_err(|error| error.to_string())

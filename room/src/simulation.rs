@@ -79,6 +79,7 @@ impl Simulation {
             Query::Definitions(bodies) => {
                 Reply::Definitions(each(bodies, |&body| Ok((&world.definition(body.into())?).into()))?)
             }
+            Query::Footing(bodies) => Reply::Footing(each(bodies, |&body| Ok(wire::Footing::of(world, body.into())?))?),
             Query::Bodies(None) => Reply::Bodies(world.handles().map(Into::into).collect()),
             Query::Bodies(Some(area)) => {
                 let mut bodies = Vec::new();

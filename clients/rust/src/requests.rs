@@ -39,6 +39,19 @@ impl Client {
         self.ask(Request::Command(command), |_, _| Some(()))
     }
 
+    /// Backends: changes these options of a body, and leaves the rest.
+    pub fn set(&self, body: Handle, options: impl IntoIterator<Item = BodyOption>) -> Pending<()> {
+        self.command(Command::Set(body.into(), options.into_iter().collect()))
+    }
+
+    /// What a body stands on and the wall that it hit, as the server has them.
+    pub fn footing(&self, body: Handle) -> Pending<Footing> {
+        self.ask(Request::Query(Query::Footing(vec![body.into()])), |reply, _| match reply {
+            Reply::Footing(mut all) => all.pop(),
+            _ => None,
+        })
+    }
+
     /// Backends: hands a body to a member, or with zero takes it back.
     pub fn give(&self, body: Handle, to: MemberId) -> Pending<()> {
         self.ask(Request::Give { body: body.into(), to }, |_, _| Some(()))

@@ -2,6 +2,7 @@ import { completeBody, completeFilter, type NewBody, ZERO } from "./defaults.js"
 import { CaromError } from "./error.js";
 import type { ClientEvent } from "./events.js";
 import type { Vec2 } from "./forms.js";
+import { type BodyOptions, optionsBeyond } from "./options.js";
 import type { Body, Scene } from "./scene.js";
 import type { Session } from "./session.js";
 import type {
@@ -12,6 +13,7 @@ import type {
   Contact,
   Control,
   Filter,
+  Footing,
   Found,
   Handle,
   Move,
@@ -155,6 +157,16 @@ export class Client {
   /** Changes the world. A player may only remove, reshape or label the bodies that it spawned. */
   async command(command: Command): Promise<void> {
     await this.request({ command });
+  }
+
+  /** Backends: changes these options of a body, and leaves the rest. */
+  async set(body: Handle, options: BodyOptions): Promise<void> {
+    await this.command({ set: [body, optionsBeyond({}, options)] });
+  }
+
+  /** What these bodies stand on and the walls that they hit, as the server has them. */
+  async footing(bodies: Handle[]): Promise<Footing[]> {
+    return expect("footing", await this.request({ query: { footing: bodies } }));
   }
 
   /** Backends: hands a body to a member, or with zero to nobody. */

@@ -6,6 +6,7 @@ export type { NewBody } from "./defaults.js";
 export { CaromError, type ErrorCode } from "./error.js";
 export type { ClientEvent, Tick } from "./events.js";
 export { type Cell, pairOf, type Vec2 } from "./forms.js";
+export type { BodyOptions } from "./options.js";
 export type { Body, Scene } from "./scene.js";
 export type {
   Allowance,
@@ -21,8 +22,10 @@ export type {
   Control,
   Description,
   Filter,
+  Footing,
   Found,
   GameMessage,
+  Ground,
   Handle,
   Hit,
   MemberNews,

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use carom_core::{LevelBuilder, Polygon, Role, Shape, StaticDef, TileGrid, TileKind, Vec2};
+use carom_core::{LevelBuilder, Polygon, Role, Shape, StaticDef, Surface, TileGrid, TileKind, Vec2};
 
 use super::carom_level;
 use crate::boundary::{Definition, Outcome, array, carom_status, give_box, guard, init, refuse, text};
@@ -25,6 +25,12 @@ const _: () = {
     assert!(CAROM_TILE_ONE_WAY == TileKind::ONE_WAY && CAROM_TILE_HAZARD == TileKind::HAZARD);
 };
 
+/// Sets what `carom_surface`, which cannot grow, has no field for.
+fn extend(surface: &mut Surface, velocity: carom_vec2, ball_layer_and_mask: [u32; 2]) {
+    surface.velocity = velocity.core();
+    [surface.ball_layer, surface.ball_mask] = ball_layer_and_mask.map(|bits| (bits != 0).then_some(bits));
+}
+
 /// What a cell of the tile grid can hold. Start from `carom_default_kind_def()`.
 #[repr(C)]
 pub struct carom_kind_def {
@@ -39,11 +45,18 @@ pub struct carom_kind_def {
     /// The convex part of the cell that it fills, with the cell running from (0, 0) to (1, 1). Null fills it all.
     pub outline: *const carom_vec2,
     pub outline_count: usize,
+    /// How fast its surface runs, as a conveyor does, in units a second.
+    pub surface_velocity: carom_vec2,
+    /// For a trigger: the layers that a ball is put on at the instant that it enters. Zero leaves them.
+    pub ball_layer: u32,
+    /// For a trigger: the same for the ball's mask.
+    pub ball_mask: u32,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
 unsafe impl Definition for carom_kind_def {
     const NAME: &str = "carom_kind_def";
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, surface_velocity);
 }
 
 impl Default for carom_kind_def {
@@ -63,6 +76,9 @@ impl carom_kind_def {
             name: name.as_ptr(),
             outline,
             outline_count,
+            surface_velocity: Twin::of(kind.surface.velocity),
+            ball_layer: kind.surface.ball_layer.unwrap_or(0),
+            ball_mask: kind.surface.ball_mask.unwrap_or(0),
         }
     }
 
@@ -73,6 +89,7 @@ impl carom_kind_def {
         let mut kind = TileKind::new(name, ROLES.meaning(self.blocking)?).layer(self.layer);
         kind.outline = (!outline.is_empty()).then(|| Polygon::new(carom_vec2::cores(outline))).transpose()?;
         (kind.open_side, kind.surface) = self.surface.to_core();
+        extend(&mut kind.surface, self.surface_velocity, [self.ball_layer, self.ball_mask]);
         Ok(kind)
     }
 }
@@ -93,11 +110,18 @@ pub struct carom_static_def {
     pub layer: u32,
     /// Zero.
     pub reserved: u32,
+    /// How fast its surface runs, as a conveyor does, in units a second.
+    pub surface_velocity: carom_vec2,
+    /// For a trigger: the layers that a ball is put on at the instant that it enters. Zero leaves them.
+    pub ball_layer: u32,
+    /// For a trigger: the same for the ball's mask.
+    pub ball_mask: u32,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
 unsafe impl Definition for carom_static_def {
     const NAME: &str = "carom_static_def";
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, surface_velocity);
 }
 
 impl Default for carom_static_def {
@@ -117,6 +141,9 @@ impl carom_static_def {
             user: def.user,
             layer: def.layer,
             reserved: 0,
+            surface_velocity: Twin::of(def.surface.velocity),
+            ball_layer: def.surface.ball_layer.unwrap_or(0),
+            ball_mask: def.surface.ball_mask.unwrap_or(0),
         }
     }
 
@@ -124,6 +151,7 @@ impl carom_static_def {
         // SAFETY: the header asks for valid shapes.
         let mut def = StaticDef::new(unsafe { self.shape.to_core() }?, self.pose.core());
         (def.open_side, def.surface) = self.surface.to_core();
+        extend(&mut def.surface, self.surface_velocity, [self.ball_layer, self.ball_mask]);
         Ok(def.role(ROLES.meaning(self.blocking)?).layer(self.layer).user(self.user))
     }
 }

@@ -289,6 +289,11 @@ impl Engine for Live {
         Ok(())
     }
 
+    fn footing(&self, body: Handle) -> Outcome<wire::Footing> {
+        let predicted = self.link.view(|mirror, _| mirror.footing(body)).flatten();
+        predicted.map_or_else(|| Ok(self.link.footing(body).wait()?), Ok)
+    }
+
     fn settings(&self) -> Settings {
         self.settings
     }

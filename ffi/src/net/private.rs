@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use carom_client::Stage;
-use carom_client::wire::{LevelSource, Request, Step};
+use carom_client::wire::{Footing, LevelSource, Request, Step};
 use carom_core::{BodyState, Contact, Handle, Hit, Level, Settings, World};
 
 use super::link::Link;
@@ -62,6 +62,10 @@ impl Engine for Private {
         results.lent = carom_events::lend(report.tick, contacts, &self.hits, &self.moved);
         results.lent.saturated = report.saturated;
         Ok(())
+    }
+
+    fn footing(&self, body: Handle) -> Outcome<Footing> {
+        Ok(self.link.footing(body).wait()?)
     }
 
     fn settings(&self) -> Settings {

@@ -2,13 +2,13 @@
 
 use std::mem::MaybeUninit;
 
-use carom_core::{BodyState, Error, Handle};
+use carom_core::{BodyState, Error, Handle, Target, Vec2};
 
 use super::commands::carom_move;
-use super::{carom_body_def, carom_world, look};
+use super::{carom_body_def, carom_world, look, read};
 use crate::boundary::{Definition, carom_status, need};
 use crate::buffer::carom_buffer;
-use crate::records::{Plain, Twin, carom_body, carom_hit, carom_rect, carom_state};
+use crate::records::{Plain, Twin, carom_body, carom_hit, carom_rect, carom_state, carom_target, carom_vec2};
 
 /// Handles in a buffer.
 #[repr(C)]
@@ -25,6 +25,47 @@ pub struct carom_trial {
     /// What would block it, in a buffer.
     pub hits: *const carom_hit,
     pub hit_count: usize,
+}
+
+/// What a body was up against in the last step.
+#[derive(Default)]
+#[repr(C)]
+pub struct carom_footing {
+    /// What it stands on, if `grounded`.
+    pub ground: carom_target,
+    /// Out of the ground.
+    pub normal: carom_vec2,
+    /// How fast the ground moved under it, in units a second. Add it to a jump to keep a lift's speed.
+    pub velocity: carom_vec2,
+    /// Out of the wall that it hit, or zero.
+    pub wall_normal: carom_vec2,
+    /// 1 if it stands on something, and otherwise 0.
+    pub grounded: u32,
+    /// Zero.
+    pub reserved: u32,
+}
+
+/// What a body stands on, and the wall that it hit.
+///
+/// In a live room this is predicted for a player's own bodies, and for any other it waits for the server.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_get_footing(
+    world: Option<&carom_world>,
+    body: carom_body,
+    footing: Option<&mut MaybeUninit<carom_footing>>,
+) -> carom_status {
+    read(world, |world| {
+        let (out, found) = (need("footing", footing)?, world.engine.footing(body.core())?);
+        let vector = |wire: [f32; 2]| Twin::of(Vec2::from(wire));
+        let mut footing =
+            carom_footing { wall_normal: vector(found.wall_normal.unwrap_or_default()), ..Default::default() };
+        if let Some(ground) = found.ground {
+            (footing.ground, footing.grounded) = (Twin::of(Target::from(ground.b)), 1);
+            (footing.normal, footing.velocity) = (vector(ground.normal), vector(ground.velocity));
+        }
+        out.write(footing);
+        Ok(())
+    })
 }
 
 /// Where a body is, and what it is up against.

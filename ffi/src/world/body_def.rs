@@ -60,6 +60,8 @@ pub enum carom_start {
 pub const CAROM_BODY_ONE_WAY: u32 = 1;
 /// In a `carom_body_def`: a ball bounces off other balls that have this flag, rather than overlap them.
 pub const CAROM_BODY_HITS_BALLS: u32 = 2;
+/// In a `carom_body_def`: a ball stays where it is until it is released.
+pub const CAROM_BODY_HELD: u32 = 4;
 
 /// A body to add. Start from `carom_default_body_def()`.
 #[repr(C)]
@@ -104,15 +106,32 @@ pub struct carom_body_def {
     pub bounce: f32,
     /// For a ball: the coefficient of friction, which trades sliding for spin.
     pub friction: f32,
-    /// For a ball: matters for impulses, and between balls. The default is 1.
+    /// Shares out separation, and for a ball matters for impulses and between balls. The default is 1.
     pub mass: f32,
     /// For a ball: the share of the world's gravity that it feels. The default is 1.
     pub gravity_scale: f32,
+    /// The layers whose bodies block it, as solid ones do.
+    pub block_mask: u32,
+    /// The layers whose bodies it shoves along, as far as they have room.
+    pub push_mask: u32,
+    /// The layers whose bodies are moved apart from it after the moves, as in a crowd.
+    pub separate_mask: u32,
+    /// The most that a step moves it out of what it is inside.
+    pub push_out: f32,
+    /// How far a move is shifted to pass a corner.
+    pub corner: f32,
+    /// For a ball: its speed falls by e to the minus this in a second.
+    pub damping: f32,
+    /// Its own up. Zero, the default, is the world's.
+    pub up: carom_vec2,
+    /// For a solid body: how fast its surface runs, as a conveyor does, in units a second.
+    pub surface_velocity: carom_vec2,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
 unsafe impl Definition for carom_body_def {
     const NAME: &str = "carom_body_def";
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, block_mask);
 }
 
 impl Default for carom_body_def {
@@ -153,7 +172,11 @@ impl carom_body_def {
             layer,
             mask,
             group,
-            flags: flags_of(&[(CAROM_BODY_ONE_WAY, def.one_way), (CAROM_BODY_HITS_BALLS, hits_balls)]),
+            flags: flags_of(&[
+                (CAROM_BODY_ONE_WAY, def.one_way),
+                (CAROM_BODY_HITS_BALLS, hits_balls),
+                (CAROM_BODY_HELD, def.ball.held),
+            ]),
             max_slope,
             snap,
             step_up,
@@ -163,8 +186,16 @@ impl carom_body_def {
             spin,
             bounce,
             friction,
-            mass,
+            mass: if def.response == Response::Ball { mass } else { def.mass },
             gravity_scale,
+            block_mask: def.block_mask,
+            push_mask: def.push_mask,
+            separate_mask: def.separate_mask,
+            push_out: def.push_out,
+            corner: def.corner,
+            damping: def.ball.damping,
+            up: Twin::of(def.up.unwrap_or_default()),
+            surface_velocity: Twin::of(def.surface.velocity),
         }
     }
 
@@ -181,7 +212,7 @@ impl carom_body_def {
     }
 
     fn with_shape(&self, shape: Shape) -> Outcome<BodyDef> {
-        check_flags("a body", self.flags, CAROM_BODY_ONE_WAY | CAROM_BODY_HITS_BALLS)?;
+        check_flags("a body", self.flags, CAROM_BODY_ONE_WAY | CAROM_BODY_HITS_BALLS | CAROM_BODY_HELD)?;
         let mut def = BodyDef::new(shape, self.pose.core()).one_way(self.flags & CAROM_BODY_ONE_WAY != 0);
         def.response = RESPONSES.meaning(self.response)?.unwrap_or(def.response);
         (def.user, def.layer, def.mask, def.group) = (self.user, self.layer, self.mask, self.group);
@@ -195,6 +226,14 @@ impl carom_body_def {
             .mass(self.mass)
             .gravity_scale(self.gravity_scale)
             .hits_balls(self.flags & CAROM_BODY_HITS_BALLS != 0);
+        (def.ball.damping, def.ball.held) = (self.damping, self.flags & CAROM_BODY_HELD != 0);
+        (def.block_mask, def.push_mask, def.separate_mask) = (self.block_mask, self.push_mask, self.separate_mask);
+        (def.push_out, def.corner) = (self.push_out, self.corner);
+        def.up = Some(self.up.core()).filter(|&up| up != Vec2::ZERO);
+        def.surface.velocity = self.surface_velocity.core();
+        if def.response != Response::Ball {
+            def.mass = self.mass;
+        }
         def.check()?;
         Ok(def)
     }

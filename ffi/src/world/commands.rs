@@ -1,9 +1,9 @@
 //! Commands on one body, cell or static.
 
 use carom_core::Move;
-use carom_proto::wire::{self, Attachment, Flight, Switch, TileEdit};
+use carom_proto::wire::{self, Attachment, BodyOption, Flight, Switch, TileEdit};
 
-use super::{Command, carom_world, change};
+use super::{Command, carom_body_def, carom_world, change};
 use crate::boundary::{Outcome, carom_status, check_flags, need};
 use crate::records::{Plain, carom_body, carom_cell, carom_pose, carom_vec2};
 use crate::shape::carom_shape;
@@ -124,7 +124,8 @@ pub unsafe extern "C" fn carom_world_set_shape(
 
 /// Makes `child` follow `parent`, at `offset` in the parent's frame, as a foot locator or a hit box does.
 ///
-/// An attached body is never blocked, cannot be placed or moved itself, and has no contacts within its family.
+/// An attached body is never blocked, cannot be placed, and has no contacts within its family. A move of it changes
+/// its offset, and is swept, as for a sword.
 #[unsafe(no_mangle)]
 pub extern "C" fn carom_world_attach(
     world: Option<&mut carom_world>,
@@ -152,6 +153,46 @@ pub extern "C" fn carom_world_set_velocity(
     spin: f32,
 ) -> carom_status {
     apply(world, || Command::SetVelocity(one(ball, Flight { velocity: velocity.core().into(), spin })))
+}
+
+/// Sets a ball's velocity, and leaves its spin.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_set_linear_velocity(
+    world: Option<&mut carom_world>,
+    ball: carom_body,
+    velocity: carom_vec2,
+) -> carom_status {
+    change(world, |world| {
+        let (ball, velocity) = (ball.core(), velocity.core());
+        let command = || Command::Set(ball.into(), vec![BodyOption::Velocity(velocity.into())]);
+        world.engine.apply_directly(|world| world.set_velocity(ball, velocity, world.body(ball)?.spin), command)
+    })
+}
+
+/// Holds a ball where it is, as a saucer does, or releases it.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_set_held(world: Option<&mut carom_world>, ball: carom_body, held: bool) -> carom_status {
+    apply(world, || Command::Set(ball.core().into(), vec![BodyOption::Held(held)]))
+}
+
+/// Changes everything about a body but its pose and its start. Begin with what `carom_world_get_body_def` gives.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_redefine(
+    world: Option<&mut carom_world>,
+    body: carom_body,
+    def: *const carom_body_def,
+) -> carom_status {
+    change(world, |world| {
+        // SAFETY: the header asks for valid definitions.
+        let def = unsafe { carom_body_def::from_c(def, 1) }?.remove(0).def;
+        world.engine.apply(Command::Redefine(body.core().into(), Box::new((&def).into()), BodyOption::beyond(&def)))
+    })
+}
+
+/// Changes the acceleration of balls, in units a second squared.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_set_gravity(world: Option<&mut carom_world>, gravity: carom_vec2) -> carom_status {
+    apply(world, || Command::SetGravity(gravity.core().into()))
 }
 
 /// Adds `impulse` over its mass to a ball's velocity, as a plunger does.

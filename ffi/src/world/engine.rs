@@ -5,7 +5,7 @@
 use std::any::Any;
 
 use carom_core::{BodyDef, BodyState, Handle, Pose, Settings, Snapshot, Target, World};
-use carom_proto::wire::Command;
+use carom_proto::wire::{Command, Footing};
 
 use super::{NewBody, Notices, Results, carom_notice_kind};
 use crate::boundary::{Failure, Outcome, refuse, status_of};
@@ -23,6 +23,7 @@ pub trait Engine: Any + Send + Sync {
     }
     fn apply(&mut self, command: Command) -> Outcome;
     fn step(&mut self, results: &mut Results) -> Outcome;
+    fn footing(&self, body: Handle) -> Outcome<Footing>;
     fn settings(&self) -> Settings;
     fn hash(&self) -> Outcome<u64>;
     fn save(&self) -> Outcome<Vec<u8>>;
@@ -116,6 +117,10 @@ impl Engine for World {
     fn step(&mut self, results: &mut Results) -> Outcome {
         results.take_step(self);
         Ok(())
+    }
+
+    fn footing(&self, body: Handle) -> Outcome<Footing> {
+        Ok(Footing::of(self, body)?)
     }
 
     fn settings(&self) -> Settings {

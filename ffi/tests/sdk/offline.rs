@@ -19,6 +19,7 @@ macro_rules! programs {
 
 programs! {
     commands_and_steps: "bodies.c",
+    bodies_meet_bodies: "crowd.c",
     queries_and_pair_tests: "queries.c",
     levels_are_built_and_loaded: "levels.c",
     bad_arguments_are_refused: "refusals.c",

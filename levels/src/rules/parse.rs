@@ -20,7 +20,8 @@ use crate::units::Units;
 
 const VERSION: u32 = 1;
 const KEYS: &str = "from, layers, layer_property, property, class, names, tilesets, values, \
-                    kind, skip, collides, marker, shape, outline, name, layer, open_side, bounce, friction, kick";
+                    kind, skip, collides, marker, shape, outline, name, layer, open_side, bounce, friction, kick, \
+                    surface_velocity, ball_layer, ball_mask";
 
 pub fn parse(source: &Source<'_>) -> Result<Rules> {
     // TOML forbids the line ends of old editors and the spaces of web pages. Each replacement keeps the offsets.
@@ -103,6 +104,9 @@ fn read_rule(table: Entry<'_>, title: String) -> Result<Rule> {
             "bounce" => kind.surface.bounce = Some(entry.amount(1.0)?),
             "friction" => kind.surface.friction = Some(entry.amount(MAX_COORDINATE)?),
             "kick" => kind.surface.kick = entry.amount(MAX_COORDINATE)?,
+            "surfacevelocity" => kind.surface.velocity = entry.velocity()?,
+            "balllayer" => kind.surface.ball_layer = Some(entry.number()?),
+            "ballmask" => kind.surface.ball_mask = Some(entry.number()?),
             "override" | "scale" | "yup" | "tiledproject" => {
                 return Err(entry.invalid("belongs at the top of the file, before the first [[rule]]"));
             }
@@ -179,6 +183,12 @@ impl<'a> Entry<'a> {
     fn amount(self, max: f32) -> Result<f32> {
         let amount = Some(self.number::<f64>()? as f32).filter(|amount| (0.0..=max).contains(amount));
         amount.ok_or_else(|| self.invalid(&format!("must be from 0 to {max}")))
+    }
+
+    fn velocity(self) -> Result<carom_core::Vec2> {
+        let parts: Vec<_> = self.items().map(Self::text).collect::<Result<_>>()?;
+        let velocity = super::traits::parse_velocity(&parts.join(","));
+        velocity.ok_or_else(|| self.invalid(&format!("must be [x, y], each at most {MAX_COORDINATE} in size")))
     }
 
     fn flag(self) -> Result<bool> {

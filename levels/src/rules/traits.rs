@@ -31,6 +31,8 @@ pub fn kind_of(tags: &[&Tags]) -> TileKind {
     kind.surface.bounce = amount("bounce", 1.0);
     kind.surface.friction = amount("friction", MAX_COORDINATE);
     kind.surface.kick = amount("kick", MAX_COORDINATE).unwrap_or(0.0);
+    let velocity = property(tags, &["surface_velocity", "surfaceVelocity"]).and_then(parse_velocity);
+    kind.surface.velocity = velocity.unwrap_or_default();
     kind.open_side = property(tags, &["open_side", "openSide"]).and_then(parse_side);
     kind
 }
@@ -71,6 +73,12 @@ fn is_marked(tags: &[&Tags], names: &[&str]) -> bool {
 /// The nearest property that has one of these names. No value of use here is long.
 fn property<'a>(tags: &[&'a Tags], names: &[&str]) -> Option<&'a str> {
     tags.iter().find_map(|tags| names.iter().find_map(|name| tags.properties.get(name))).map(shortened)
+}
+
+/// Reads `x,y`.
+pub fn parse_velocity(text: &str) -> Option<Vec2> {
+    let part = |text| parse_number(text).map(|part| part as f32).filter(|part| part.abs() <= MAX_COORDINATE);
+    text.split_once(',').and_then(|(x, y)| Some(Vec2::new(part(x)?, part(y)?)))
 }
 
 /// Reads `up`, `down`, `left`, `right` or `x,y` as a unit vector.

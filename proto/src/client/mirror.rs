@@ -239,3 +239,9 @@ fn try_move(world: &mut World, local: Handle, handle: Handle, motion: Move) -> R
     world.place_pose(local, end.pose())?;
     Ok(BodyState { body: handle, ..end })
 }
+impl Mirror {
+    /** TEMP */
+    pub fn footing(&self, _: Handle) -> Option<crate::wire::Footing> {
+        None
+    }
+}

@@ -67,3 +67,18 @@ impl wire::Report {
         }
     }
 }
+
+impl wire::Footing {
+    /// That of a body in a world.
+    ///
+    /// # Errors
+    /// If the body is not there.
+    pub fn of(world: &core::World, body: core::Handle) -> core::Result<Self> {
+        let ground = world.ground(body)?.map(|ground| wire::Ground {
+            b: ground.b.into(),
+            normal: ground.normal.into(),
+            velocity: ground.velocity.into(),
+        });
+        Ok(Self { ground, wall_normal: world.wall_normal(body)?.map(Into::into) })
+    }
+}

@@ -50,6 +50,12 @@ pub enum Command {
     Load(Bytes),
     /// As `Add`, with more options for each body.
     AddWith(Vec<(BodyDef, Vec<BodyOption>)>),
+    /// Changes these options of a body, and leaves the rest.
+    Set(Handle, Vec<BodyOption>),
+    /// Changes everything about a body but its pose.
+    Redefine(Handle, Box<BodyDef>, Vec<BodyOption>),
+    /// Changes the acceleration of balls.
+    SetGravity(Vec2),
 }
 
 /// A cell with its new kind.
@@ -127,6 +133,13 @@ impl Command {
                     switches.iter().map(|switch| (StaticId(switch.id), switch.on)).unzip();
                 world.switch_static_many(&ids, &on)
             }
+            Self::Set(body, options) => {
+                let mut def = world.definition((*body).into())?;
+                options.iter().for_each(|option| option.apply(&mut def));
+                world.redefine((*body).into(), &def)
+            }
+            Self::Redefine(body, def, options) => world.redefine((*body).into(), &def.with(options)?),
+            Self::SetGravity(gravity) => world.set_gravity(*gravity),
             Self::Save => {
                 *saved = Some(world.save());
                 Ok(())
@@ -159,6 +172,11 @@ impl Command {
             Self::Detach(bodies) => each(handles(bodies), &[Redefined, Teleported]),
             Self::SetTile(edits) => edits.iter().for_each(|&edit| note(Effect::Edited(edit))),
             Self::Switch(switches) => switches.iter().for_each(|&switch| note(Effect::Switched(switch))),
+            // Viewers see a ball's flight in its state.
+            Self::Set(_, options)
+                if options.iter().all(|it| matches!(it, BodyOption::Velocity(_) | BodyOption::Spin(_))) => {}
+            Self::Set(body, _) | Self::Redefine(body, ..) => note(Redefined((*body).into())),
+            Self::SetGravity(_) => {}
             Self::Save => note(Effect::Saved),
             Self::Restore => note(Effect::Restored),
             Self::Load(snapshot) => note(Effect::Loaded(snapshot)),

@@ -27,6 +27,8 @@ pub enum Query {
     Snapshot,
     /// The outlines of what is in an area. Gives `Drawing`.
     Draw(Area),
+    /// What these bodies stand on, and the walls that they hit. Gives `Footing`.
+    Footing(Vec<Handle>),
 }
 
 /// What probes take notice of.

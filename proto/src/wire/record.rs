@@ -114,3 +114,23 @@ pub struct Moved {
     /// Its state.
     pub state: BodyState,
 }
+
+/// What a body was up against in the last step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Footing {
+    /// What it stands on, if it is grounded.
+    pub ground: Option<Ground>,
+    /// Out of the wall that it hit, if it hit one.
+    pub wall_normal: Option<Vec2>,
+}
+
+/// What a body stands on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ground {
+    /// The thing.
+    pub b: Target,
+    /// Out of `b`.
+    pub normal: Vec2,
+    /// How fast that point of its surface moved in the last step, in units a second.
+    pub velocity: Vec2,
+}

@@ -4,8 +4,8 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Area, Attachment, BodyDef, BodyInfo, BodyOption, BodyState, Command, Contact, Control, Drawing, Found, Handle, Hit,
-    LevelSource, MemberId, Moved, Query, Role, Vec2, Watch, WorldSettings,
+    Area, Attachment, BodyDef, BodyInfo, BodyOption, BodyState, Command, Contact, Control, Drawing, Footing, Found,
+    Handle, Hit, LevelSource, MemberId, Moved, Query, Role, Vec2, Watch, WorldSettings,
 };
 
 /// Something asked of a room. The answer is [`Reply::Done`] unless another is named.
@@ -65,6 +65,8 @@ pub enum Request {
     SpawnWith(Spawn, Vec<BodyOption>),
     /// Backends: kicks, bans, or closes the room.
     Control(Control),
+    /// Backends and spectators: asks who owns these bodies. Gives [`Reply::Owners`].
+    Owners(Vec<Handle>),
 }
 
 /// What came of a [`Request`].
@@ -107,6 +109,10 @@ pub enum Reply {
     Stats(Stats),
     /// The pairs that overlapped at the end of the last tick.
     Contacts(Vec<Contact>),
+    /// The footing of each body asked about.
+    Footing(Vec<Footing>),
+    /// The owner of each body asked about, or zero.
+    Owners(Vec<MemberId>),
 }
 
 /// Which of a step's larger arrays to send.

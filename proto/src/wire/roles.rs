@@ -30,9 +30,14 @@ impl Request {
             _ if role == Role::Backend => true,
             Self::Watch(_) | Self::Level | Self::Describe | Self::Ping => true,
             Self::Query(
-                Query::States(_) | Query::Definitions(_) | Query::Tiles(_) | Query::Probe(..) | Query::TryMove(..),
+                Query::States(_)
+                | Query::Footing(_)
+                | Query::Definitions(_)
+                | Query::Tiles(_)
+                | Query::Probe(..)
+                | Query::TryMove(..),
             ) => true,
-            Self::Query(Query::Bodies(_) | Query::Hash) | Self::Stats { .. } | Self::Contacts(_) => {
+            Self::Query(Query::Bodies(_) | Query::Hash) | Self::Stats { .. } | Self::Contacts(_) | Self::Owners(_) => {
                 role == Role::Spectator
             }
             Self::Command(Command::Remove(_) | Command::SetShape(_) | Command::SetUser(_))

@@ -2,6 +2,10 @@
 
 use crate::{read, schema};
 
+/// The options whose names are shorter where they stand within a surface or a ball.
+const NESTED: [(&str, &str); 3] =
+    [("surface_bounce", "bounce"), ("surface_friction", "friction"), ("ball_mass", "mass")];
+
 /// Checks that a file has `spell` of each variant's name, or of the other name that it has at that door.
 #[track_caller]
 fn assert_has(file: &str, of: &str, renamed: &[(&str, &str)], spell: impl Fn(&str) -> String) {
@@ -14,7 +18,13 @@ fn assert_has(file: &str, of: &str, renamed: &[(&str, &str)], spell: impl Fn(&st
 
 #[test]
 fn c_has_every_command() {
-    let renamed = [("add_with", "add"), ("impulse", "apply_impulse"), ("switch", "switch_static"), ("load", "restore")];
+    let renamed = [
+        ("add_with", "add"),
+        ("impulse", "apply_impulse"),
+        ("switch", "switch_static"),
+        ("load", "restore"),
+        ("set", "redefine"),
+    ];
     for file in ["ffi/include/carom.h", "ffi/include/carom.hpp"] {
         assert_has(file, "Command", &renamed, |name| format!("carom_world_{name}"));
     }
@@ -22,7 +32,10 @@ fn c_has_every_command() {
 
 #[test]
 fn c_has_every_body_option() {
-    assert_has("ffi/include/carom.h", "BodyOption", &[], |name| format!(" {name};"));
+    let flags = ["one_way", "hits_balls", "held"];
+    assert_has("ffi/include/carom.h", "BodyOption", &NESTED, |name| {
+        if flags.contains(&name) { format!("CAROM_BODY_{}", name.to_uppercase()) } else { format!(" {name};") }
+    });
 }
 
 #[test]
@@ -35,8 +48,9 @@ fn the_page_has_every_command_and_body_option() {
         ("set_shape", "shape"),
         ("set_user", "user"),
         ("set_velocity", "velocity"),
+        ("redefine", "set"),
+        ("set_gravity", "set_world"),
     ];
-    for of in ["Command", "BodyOption"] {
-        assert_has("docs/script.md", of, &renamed, |name| format!("`{name}`"));
-    }
+    assert_has("docs/script.md", "Command", &renamed, |name| format!("`{name}`"));
+    assert_has("docs/script.md", "BodyOption", &NESTED, |name| format!("`{name}`"));
 }

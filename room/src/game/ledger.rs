@@ -73,6 +73,8 @@ pub(crate) struct Pay {
     distance: f32,
     degrees: f32,
     pub allowance: Allowance,
+    /// How far it may move an attached body from its parent.
+    pub reach: f32,
 }
 
 impl Pay {
@@ -81,6 +83,7 @@ impl Pay {
         Self {
             distance: rules.speed / rate,
             degrees: rules.turn_speed / rate,
+            reach: rules.max_reach,
             allowance: room.allowance(Role::Player, limits),
         }
     }

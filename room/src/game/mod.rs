@@ -40,6 +40,8 @@ pub(crate) struct Game {
     last_events: Option<Events>,
     /// Kept from enters and exits, so that a tick need not report its stays. After a restore it is unknown.
     overlaps: Option<Balancer>,
+    /// The attached bodies that the next step moves, each with how far.
+    swings: BTreeMap<Handle, Vec2>,
     /// Changes when the world jumps to another state, which every viewer needs a resync for.
     timeline: u32,
     /// Unlike the world's tick, this never goes back.
@@ -79,6 +81,7 @@ impl Game {
             recording,
             last_events: None,
             overlaps: Some(Balancer::default()),
+            swings: BTreeMap::new(),
             timeline: 0,
             ticks_run: 0,
             change_count: 0,
@@ -156,6 +159,9 @@ impl Game {
         let reply = self.simulation.apply(command)?;
         self.recording.command(command);
         self.change_count += 1;
+        if let Command::Move(moves) = command {
+            moves.iter().for_each(|&(body, motion)| self.note_move(body.into(), motion.by.into()));
+        }
         command.effects(|effect| self.note(effect));
         followers.retain(|&body| self.world().contains(body) && self.parent(body).is_none());
         self.remove(&followers);
@@ -195,6 +201,12 @@ impl Game {
         }
     }
 
+    fn note_move(&mut self, body: Handle, by: Vec2) {
+        if self.parent(body).is_some() {
+            *self.swings.entry(body).or_default() += by;
+        }
+    }
+
     /// Follows the world to another state.
     fn rewind(&mut self, owners: Owners) {
         let is_alive = |body| self.simulation.world().contains(body);
@@ -218,6 +230,11 @@ impl Game {
         });
         overlaps.add(events.entered(), events.exited());
         overlaps.take();
+        // Viewers have a body's offset with its definition.
+        for body in std::mem::take(&mut self.swings).into_keys().filter(|&body| self.simulation.world().contains(body))
+        {
+            self.ledger.edit(body);
+        }
         self.ticks_run += 1;
         self.change_count += u64::from(!self.world().is_empty());
         self.recording.tick(self.simulation.world());
@@ -260,8 +277,11 @@ impl Game {
             return Verdict::Refused(if self.world().contains(body) { Code::Forbidden } else { Code::StaleHandle });
         }
         let is_cancelled = self.warps(body) != sent.warps;
+        let allowed = pay.map_or(Ok(()), |pay| {
+            pay.allowance.check(&sent.motion)?;
+            self.check_swing(member, body, sent.motion.by.into(), pay.reach)
+        });
         let entry = self.ledger.entry(body);
-        let allowed = pay.map_or(Ok(()), |pay| pay.allowance.check(&sent.motion));
         if !is_cancelled
             && allowed.is_ok()
             && pay.is_some_and(|pay| !entry.budget.spend(&sent.motion, pay, self.ticks_run))
@@ -275,9 +295,20 @@ impl Game {
         allowed.map_or_else(|fault| Verdict::Refused(fault.code), |()| Verdict::Allowed)
     }
 
+    /// Nothing blocks an attached body, so a player may move one only on its own body, and within reach of that.
+    fn check_swing(&self, member: MemberId, body: Handle, by: Vec2, reach: f32) -> Result<(), Fault> {
+        let Some((parent, offset)) = self.world().attachment(body)? else { return Ok(()) };
+        let end = offset.at + self.swings.get(&body).copied().unwrap_or_default() + by;
+        if self.owner(parent) == member && end.length() <= reach.max(offset.at.length()) {
+            return Ok(());
+        }
+        Err(Fault::new(Code::Forbidden, "an attached body must stay within reach of one of its player's"))
+    }
+
     /// A [`Command::Move`] of one body.
     pub fn move_by(&mut self, body: Handle, motion: Move) -> Result<(), Fault> {
         self.simulation.move_by(body, motion)?;
+        self.note_move(body, motion.by);
         if self.recording.is_on() {
             self.recording.command(&Command::Move(vec![(body.into(), motion.into())]));
         }

@@ -63,10 +63,12 @@ impl Player<'_> {
     fn permit_query(&self, query: &Query) -> Result<(), Fault> {
         let world = self.game.world();
         match query {
-            Query::States(bodies) | Query::Definitions(bodies) => bodies.iter().try_for_each(|&body| {
-                let at = world.pose(body.into()).map_err(|_| out_of_sight())?.at;
-                self.sees(Aabb::new(at, at))
-            }),
+            Query::States(bodies) | Query::Footing(bodies) | Query::Definitions(bodies) => {
+                bodies.iter().try_for_each(|&body| {
+                    let at = world.pose(body.into()).map_err(|_| out_of_sight())?.at;
+                    self.sees(Aabb::new(at, at))
+                })
+            }
             Query::Probe(_, probes) => probes.iter().try_for_each(|probe| self.sees(extent(probe)?)),
             &Query::TryMove(body, motion) if self.game.owner(body.into()) == self.id => {
                 let at = world.pose(body.into())?.at;

@@ -8,7 +8,7 @@ use carom_proto::wire::{
     Area, GameMessage, Handle, LevelSource, MemberId, MemberStats, Query, Recipient, Reply, Request, Section,
     ServerMessage, Stats, Step, Watch, WorldSettings,
 };
-use carom_proto::{Code, Fault, MAX_GAME_MESSAGE, Role, Stage};
+use carom_proto::{Code, Fault, MAX_GAME_MESSAGE, Role, Stage, Version};
 
 use super::digest::Digest;
 use super::member::{Member, Peer};
@@ -139,13 +139,16 @@ impl Room {
         match request {
             Request::Command(command) => return self.command(&command),
             // Release 1's C client restores the snapshot itself.
-            Request::Query(Query::Snapshot) if self.peer(id)?.session.version() == carom_proto::Version::FIRST => {
+            Request::Query(Query::Snapshot) if self.peer(id)?.session.version() == Version::FIRST => {
                 return Ok(self.game.snapshot_in_first_format());
             }
             Request::Query(query) => return self.game.answer(&query),
             Request::Spawn(spawn) => return self.spawn(id, spawn, &[], now),
             Request::SpawnWith(spawn, options) => return self.spawn(id, spawn, &options, now),
             Request::Stats { since } => return Ok(Reply::Stats(self.stats(since))),
+            Request::Owners(bodies) => {
+                return Ok(Reply::Owners(bodies.into_iter().map(|body| self.game.owner(body.into())).collect()));
+            }
             Request::Contacts(area) => return self.contacts_in(area),
             Request::Watch(watch) => self.watch(id, watch, now)?,
             Request::Give { body, to } => self.give(body, to)?,
@@ -154,6 +157,12 @@ impl Room {
             Request::Control(control) => self.order(control)?,
             Request::Collect => self.peer(id)?.digest = Some(Digest::new(&self.game)),
             Request::Setup { settings, level } => self.set_up(id, settings, level)?,
+            Request::Level
+                if self.peer(id)?.session.version() == Version::FIRST && has_new_surfaces(self.world().level()) =>
+            {
+                let reason = "the level has conveyors or triggers that switch layers, which need protocol version 2";
+                self.disconnect(id, &Fault::new(Code::Version, reason), now);
+            }
             Request::Level => self.download(id, Stage::level_message)?,
             Request::Describe => self.download(id, Stage::description_message)?,
             Request::Ping => {}
@@ -313,6 +322,13 @@ impl Room {
             members: self.members.iter().filter_map(stats_of).collect(),
         }
     }
+}
+
+/// Whether release 1's core would refuse the level's bytes.
+fn has_new_surfaces(level: &carom_core::Level) -> bool {
+    let kinds = level.tiles().into_iter().flat_map(|tiles| tiles.kinds()).map(|kind| kind.surface);
+    let mut surfaces = kinds.chain(level.statics().iter().map(|def| def.surface));
+    surfaces.any(|surface| surface != carom_proto::wire::Surface::from(surface).into())
 }
 
 pub(super) fn check_message_size(data: &[u8]) -> Result<(), Fault> {

@@ -18,7 +18,7 @@ const PRIVATE_BEAT: Duration = Duration::from_millis(100);
 const QUIET_BEAT: Duration = Duration::from_secs(1);
 /// A room that nobody attends naps for up to a second, and then runs the ticks that it owes, which must be light work.
 const LONGEST_NAP: Duration = Duration::from_secs(1);
-const OWED_WORK: Duration = Duration::from_micros(500);
+const OWED_WORK: Duration = Duration::from_millis(2);
 const SILENCE_BEFORE_NAP: Duration = Duration::from_secs(2);
 /// Few enough bodies that a tick is light even if they all overlap.
 const LIGHT_BODIES: usize = 200;

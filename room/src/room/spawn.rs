@@ -155,10 +155,8 @@ fn is_blocked(def: &BodyDef) -> bool {
 
 fn check_body(def: &BodyDef, is_attached: bool, rules: &PlayerRules) -> Result<(), Fault> {
     check_shape(&def.shape, rules)?;
-    // An option that this function has no rule for could be a way to cheat.
-    let problem = if let Some(option) = BodyOption::beyond(def).first() {
-        format!("a player's body may not have `{}`", option.name())
-    } else if def.layer & !rules.layers != 0 {
+    BodyOption::beyond(def).iter().try_for_each(|option| check_option(option, is_attached, rules))?;
+    let problem = if def.layer & !rules.layers != 0 {
         format!("a player's body may be only on the layers {:#x}", rules.layers)
     } else if is_attached {
         return if def.response == Response::Pass || is_blocked(def) {
@@ -170,12 +168,32 @@ fn check_body(def: &BodyDef, is_attached: bool, rules: &PlayerRules) -> Result<(
         "a player's body must stop, slide or walk, unless it is attached".into()
     } else if def.layer == 0 || def.mask & rules.blocked_by != rules.blocked_by {
         format!("a player's body must be on a layer, and its mask must include {:#x}", rules.blocked_by)
+    } else if def.block_mask & rules.required_block_mask != rules.required_block_mask {
+        format!("a player's `block_mask` must include {:#x}", rules.required_block_mask)
     } else if def.step_up.max(def.snap) > rules.max_step {
         format!("a player's body may step up and snap down by at most {}", rules.max_step)
     } else {
         return Ok(());
     };
     Err(forbidden(problem))
+}
+
+fn check_option(option: &BodyOption, is_attached: bool, rules: &PlayerRules) -> Result<(), Fault> {
+    let within =
+        |mask: u32, allowed: u32| (mask & !allowed != 0).then(|| format!("may have only the layers {allowed:#x}"));
+    let at_most = |value: f32, most: f32| (value > most).then(|| format!("may be at most {most}"));
+    let problem = match *option {
+        // It is never blocked, so it could shove others from beyond a wall.
+        _ if is_attached => Some("is not for an attached body".into()),
+        BodyOption::BlockMask(mask) => within(mask, rules.block_mask | rules.required_block_mask),
+        BodyOption::PushMask(mask) => within(mask, rules.push_mask),
+        BodyOption::SeparateMask(mask) => within(mask, rules.separate_mask),
+        BodyOption::Mass(mass) => at_most(mass, rules.max_mass),
+        BodyOption::Corner(distance) | BodyOption::PushOut(distance) => at_most(distance, rules.max_step),
+        // An option that has no rule here could be a way to cheat.
+        _ => Some("cannot be set".into()),
+    };
+    problem.map_or(Ok(()), |problem| Err(forbidden(format!("a player's `{}` {problem} in this room", option.name()))))
 }
 
 /// A shape must hold its own position. Otherwise changing it could put the body on the far side of a wall.

@@ -1,5 +1,6 @@
 //! Rooms with no socket and no runtime, whose time the tests give.
 
+mod blocking;
 mod coins;
 mod control;
 mod fairness;

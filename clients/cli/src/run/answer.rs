@@ -31,6 +31,10 @@ pub enum Answer {
         mask: u32,
         group: u32,
         user: u64,
+        #[serde(flatten)]
+        footing: Option<Footing>,
+        #[serde(flatten)]
+        owner: Option<Owner>,
     },
     Drawing(wire::Drawing),
     Tried {
@@ -106,6 +110,25 @@ pub struct Overlap {
     #[serde(flatten)]
     depth: Depth,
     solid: bool,
+}
+
+#[derive(Serialize)]
+pub struct Footing {
+    ground: Option<Ground>,
+    wall_normal: Option<Vec2>,
+}
+
+#[derive(Serialize)]
+struct Ground {
+    #[serde(flatten)]
+    met: Met,
+    normal: Vec2,
+    velocity: Vec2,
+}
+
+#[derive(Serialize)]
+pub struct Owner {
+    pub owner: Option<MemberId>,
 }
 
 /// What something met.
@@ -264,6 +287,15 @@ impl Names {
 
     pub fn overlap(&self, &wire::Overlap { b, normal, depth, solid }: &wire::Overlap) -> Overlap {
         Overlap { met: self.met(b), depth: Depth { depth, normal: tidy(normal) }, solid }
+    }
+
+    pub fn footing(&self, footing: wire::Footing) -> Footing {
+        let named = |wire::Ground { b, normal, velocity }| Ground {
+            met: self.met(b),
+            normal: tidy(normal),
+            velocity: tidy(velocity),
+        };
+        Footing { ground: footing.ground.map(named), wall_normal: footing.wall_normal.map(tidy) }
     }
 
     fn met(&self, target: Target) -> Met {

@@ -40,6 +40,12 @@ impl Door {
         client.view(|mirror, _| mirror.stage().clone()).zip(client.welcome().map(|welcome| welcome.settings))
     }
 
+    /// Whether it speaks a later protocol than release 1's.
+    pub fn is_current(&self) -> bool {
+        let Self::Remote { client, .. } = self else { return true };
+        client.welcome().is_none_or(|welcome| welcome.version > 1)
+    }
+
     /// Replaces the world.
     pub fn set_up(&mut self, stage: &Stage, settings: WorldSettings) -> Result<(), Failure> {
         if let Self::Local { simulation, .. } = self {

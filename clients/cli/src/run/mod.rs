@@ -9,6 +9,7 @@ mod failure;
 mod line;
 mod names;
 mod op;
+mod options;
 mod queries;
 mod script;
 mod setup;

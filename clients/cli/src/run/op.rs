@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use carom_proto::wire::{MemberId, Response, Shape, Vec2, Want};
+use carom_proto::wire::{MemberId, Shape, Vec2, Want};
 use serde::{Deserialize, Deserializer, de};
 
 use super::failure::Failure;
+use super::options::{Body, Material};
 
 /// How serde_json's own message for a huge number starts, and so [`Whole`]'s too.
 const OUT_OF_RANGE: &str = "number out of range";
@@ -51,6 +52,10 @@ pub enum Op {
     Static(Static),
 
     Add(Box<Add>),
+    Set(Box<Set>),
+    SetWorld {
+        gravity: Vec2,
+    },
     Move(Move),
     Place {
         id: String,
@@ -226,19 +231,6 @@ pub struct Static {
     pub material: Material,
 }
 
-/// What a tile kind, a static or a solid body does to others.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Material {
-    pub trigger: bool,
-    pub one_way: bool,
-    pub open_side: Option<Vec2>,
-    pub layer: Bits,
-    pub bounce: Option<f32>,
-    pub friction: Option<f32>,
-    pub kick: f32,
-}
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Add {
@@ -248,31 +240,20 @@ pub struct Add {
     pub at: Vec2,
     #[serde(default)]
     pub angle: f32,
-    #[serde(default)]
-    pub solid: bool,
-    pub mask: Bits,
-    pub group: Bits,
-    pub response: Option<Response>,
-    pub max_slope: Option<f32>,
-    pub snap: Option<f32>,
-    pub step_up: Option<f32>,
-    pub stop_at: Bits,
-    pub user: Option<Whole<u64>>,
-    pub ball: Option<Ball>,
     #[serde(flatten)]
     pub material: Material,
+    #[serde(flatten)]
+    pub body: Body,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Ball {
-    pub velocity: Vec2,
-    pub spin: f32,
-    pub bounce: f32,
-    pub friction: f32,
-    pub mass: Option<f32>,
-    pub gravity_scale: Option<f32>,
-    pub hits_balls: bool,
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Set {
+    pub id: String,
+    #[serde(flatten)]
+    pub material: Material,
+    #[serde(flatten)]
+    pub body: Body,
 }
 
 #[derive(Deserialize)]

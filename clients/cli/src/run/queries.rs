@@ -1,9 +1,9 @@
 //! The commands that only ask.
 
 use carom_core::{Pose, Shape, pair};
-use carom_proto::wire::{self, Area, BodyDef, Filter, Found, Handle, Probe, Query, Reply, Want};
+use carom_proto::wire::{self, Area, BodyDef, Filter, Found, Handle, Probe, Query, Reply, Request, Want};
 
-use super::answer::{Answer, Impact, Manifold, Pair};
+use super::answer::{Answer, Impact, Manifold, Owner, Pair};
 use super::failure::Failure;
 use super::op::{self, Op};
 use super::script::Script;
@@ -62,7 +62,21 @@ impl Script {
         let body = self.names.body(id)?;
         let (state, def) = (self.state(body)?.into(), self.definition(body)?);
         let BodyDef { shape, layer, mask, group, user, .. } = def;
-        Ok(Answer::Body { state, shape, layer, mask, group, user })
+        let footing = match self.ask_if_known(Request::Query(Query::Footing(vec![body])))? {
+            Some(Reply::Footing(all)) => Some(self.names.footing(only(all)?)),
+            _ => None,
+        };
+        let owners = self.door.live_room().map(|_| self.ask_if_known(Request::Owners(vec![body])));
+        let owner = match owners.transpose()?.flatten() {
+            Some(Reply::Owners(all)) => Some(Owner { owner: Some(only(all)?).filter(|&owner| owner != 0) }),
+            _ => None,
+        };
+        Ok(Answer::Body { state, shape, layer, mask, group, user, footing, owner })
+    }
+
+    /// Gives nothing if the server is from before such requests.
+    fn ask_if_known(&mut self, request: Request) -> Result<Option<Reply>, Failure> {
+        self.door.is_current().then(|| self.door.ask(request)).transpose()
     }
 
     pub(super) fn state(&mut self, body: Handle) -> Result<wire::BodyState, Failure> {
@@ -78,7 +92,7 @@ impl Script {
     }
 
     fn ask(&mut self, query: Query) -> Result<Reply, Failure> {
-        self.door.ask(wire::Request::Query(query))
+        self.door.ask(Request::Query(query))
     }
 
     fn probe(&mut self, filter: &op::Filter, probe: Probe, want: Want) -> Result<Answer, Failure> {

@@ -2,7 +2,8 @@
 
 use carom_proto::Stage;
 use carom_proto::wire::{
-    Attachment, Command, Control, Flight, Pose, Recipient, Reply, Request, Step, Switch, TileEdit, Who, WorldSettings,
+    Attachment, BodyOption, Command, Control, Flight, Pose, Recipient, Reply, Request, Response, Step, Switch,
+    TileEdit, Who, WorldSettings,
 };
 
 use super::answer::{self, Answer};
@@ -72,6 +73,7 @@ impl Script {
             Op::Step {} => return self.step(),
             Op::News {} => return Ok(answer::news(self.door.take_news()?)),
             Op::Add(add) => self.add(*add)?,
+            Op::Set(set) => self.set(&set)?,
             Op::Filter { id, layer, mask, group } => self.filter(&id, [layer, mask, group])?,
             Op::Remove { id } => {
                 let body = self.names.body(&id)?;
@@ -114,6 +116,7 @@ impl Script {
                 let attachment = Attachment { parent: self.names.body(to)?, offset: Pose { at, angle } };
                 Command::Attach(vec![(self.names.body(id)?, attachment)])
             }
+            Op::SetWorld { gravity } => Command::SetGravity(gravity),
             Op::Detach { ref id } => Command::Detach(vec![self.names.body(id)?]),
             Op::Velocity { ref id, velocity, spin } => {
                 let body = self.names.body(id)?;
@@ -167,11 +170,20 @@ impl Script {
     }
 
     fn add(&mut self, add: op::Add) -> Result<(), Failure> {
-        let def = add.to_wire()?;
+        let def = add.to_core()?;
         self.check_unused(&add.id)?;
-        let Reply::Added(bodies) = self.command(Command::Add(vec![def]))? else { return Err(Failure::unexpected()) };
+        let Reply::Added(bodies) = self.command(Command::add([&def]))? else { return Err(Failure::unexpected()) };
         self.names.bodies.insert(add.id, only(bodies)?);
         Ok(())
+    }
+
+    fn set(&mut self, set: &op::Set) -> Result<(), Failure> {
+        let (body, mut options) = (self.names.body(&set.id)?, set.body.options(&set.material)?);
+        if set.body.solid == Some(false) && self.definition(body)?.response == Response::Solid {
+            // First, so that a response which is given replaces it.
+            options.insert(0, BodyOption::Response(Response::Slide));
+        }
+        self.command(Command::Set(body, options)).map(drop)
     }
 
     fn check_unused(&mut self, id: &str) -> Result<(), Failure> {

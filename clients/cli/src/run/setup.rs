@@ -1,8 +1,8 @@
 //! The commands that come before the world exists, and the definitions that commands turn into.
 
-use carom_core::{BodyDef, LevelBuilder, Response, Settings, StaticDef, TileGrid, TileKind};
+use carom_core::{BodyDef, LevelBuilder, Polygon, Role, Settings, StaticDef, TileGrid, TileKind};
 use carom_proto::Stage;
-use carom_proto::wire::{self, Blocking, WorldSettings};
+use carom_proto::wire::{self, WorldSettings};
 
 use super::failure::Failure;
 use super::op::{self, CellSize};
@@ -69,12 +69,7 @@ impl Setup {
             if LEGEND.contains(symbol) || kind.name == "empty" || kinds.iter().any(|known| known.name == kind.name) {
                 return Err(Failure::bad_command(format!("{symbol:?} or {:?} stands for another kind", kind.name)));
             }
-            let kind = wire::TileKind {
-                name: kind.name.clone(),
-                outline: kind.outline.clone(),
-                material: kind.material.to_wire()?,
-            };
-            kinds.push(TileKind::try_from(&kind)?);
+            kinds.push(kind.to_core()?);
             legend.push(symbol);
         }
         let count = |count: usize| u32::try_from(count).unwrap_or(u32::MAX);
@@ -93,9 +88,7 @@ impl Setup {
 
     /// Adds a static, and gives its number.
     pub fn add_static(&mut self, op: op::Static) -> Result<u32, Failure> {
-        let pose = wire::Pose { at: op.at, angle: op.angle };
-        let def =
-            StaticDef::try_from(&wire::StaticDef { shape: op.shape, pose, material: op.material.to_wire()?, user: 0 })?;
+        let def = op.to_core()?;
         Ok(self.builder().add_static(def)?.0)
     }
 }
@@ -104,53 +97,28 @@ pub fn bits(given: op::Bits, default: u32) -> u32 {
     given.map_or(default, |whole| whole.0)
 }
 
-impl op::Material {
-    fn to_wire(&self) -> Result<wire::Material, Failure> {
-        let blocking = match (self.trigger, self.one_way) {
-            (true, true) => return Err(Failure::bad_command("nothing can be both a trigger and one-way")),
-            (true, false) => Blocking::Trigger,
-            (false, true) => Blocking::OneWay,
-            (false, false) => Blocking::Solid,
-        };
-        let surface = wire::Surface { bounce: self.bounce, friction: self.friction, kick: self.kick };
-        Ok(wire::Material { blocking, layer: bits(self.layer, 1), open_side: self.open_side, surface })
+impl op::Kind {
+    fn to_core(&self) -> Result<TileKind, Failure> {
+        let mut kind = TileKind::new(&self.name, Role::Solid);
+        (kind.role, kind.layer, kind.open_side, kind.surface) = self.material.to_core()?;
+        kind.outline = self.outline.as_deref().map(Polygon::new).transpose()?;
+        Ok(kind)
+    }
+}
+
+impl op::Static {
+    pub fn to_core(&self) -> Result<StaticDef, Failure> {
+        let mut def = StaticDef::new((&self.shape).try_into()?, wire::Pose { at: self.at, angle: self.angle });
+        (def.role, def.layer, def.open_side, def.surface) = self.material.to_core()?;
+        Ok(def)
     }
 }
 
 impl op::Add {
-    pub fn to_wire(&self) -> Result<wire::BodyDef, Failure> {
-        let material = self.material.to_wire()?;
+    pub fn to_core(&self) -> Result<BodyDef, Failure> {
         let mut def = BodyDef::new((&self.shape).try_into()?, wire::Pose { at: self.at, angle: self.angle });
-        def.response = match (self.solid, &self.ball) {
-            _ if self.material.trigger => {
-                return Err(Failure::bad_command("only a static can be a trigger; bodies overlap anyway"));
-            }
-            (true, Some(_)) => return Err(Failure::bad_command("a body cannot be both solid and a ball")),
-            (true, None) => Response::Solid,
-            (false, Some(_)) => Response::Ball,
-            (false, None) => self.response.map_or(def.response, Into::into),
-        };
-        if let Some(ball) = &self.ball {
-            def.ball = def.ball.velocity(ball.velocity).spin(ball.spin).bounce(ball.bounce).friction(ball.friction);
-            def.ball.mass = ball.mass.unwrap_or(def.ball.mass);
-            def.ball.gravity_scale = ball.gravity_scale.unwrap_or(def.ball.gravity_scale);
-            def.ball.hits_balls = ball.hits_balls;
-        }
-        let defaults = wire::BodyDef::from(&def);
-        Ok(wire::BodyDef {
-            user: self.user.unwrap_or_default().0,
-            layer: material.layer,
-            mask: bits(self.mask, defaults.mask),
-            group: bits(self.group, defaults.group),
-            max_slope: self.max_slope.unwrap_or(defaults.max_slope),
-            snap: self.snap.unwrap_or(defaults.snap),
-            step_up: self.step_up.unwrap_or(defaults.step_up),
-            stop_at: bits(self.stop_at, defaults.stop_at),
-            one_way: self.material.one_way,
-            open_side: material.open_side,
-            surface: material.surface,
-            ..defaults
-        })
+        self.body.options(&self.material)?.iter().for_each(|option| option.apply(&mut def));
+        Ok(def)
     }
 }
 

@@ -216,3 +216,20 @@ test("a player that outstays the drain is told why it is closed", async ({ machi
   expect(await player.evaluate((client) => client.request("ping").catch((error) => error.code))).toBe("draining");
   expect(await server.program.exit).toBe(0);
 });
+
+test("a backend changes a body later, and reads what it stands on", async ({ machine, page }) => {
+  const backend = await enter(page, await machine.serveCorridor(), { role: "backend" });
+  const [crate, footing] = await backend.evaluate(async (client) => {
+    const shape = { box: { x: 8, y: 8 } };
+    const [crate, hero] = await client.add([
+      { shape, at: { x: 40, y: 60 }, layer: 2, mass: 3 },
+      { shape, at: { x: 40, y: 40 }, response: "walk" },
+    ]);
+    if (!crate || !hero) return [];
+    await client.set(hero, { blockMask: 2 });
+    await client.command({ move: [[hero, { by: { x: 0, y: 30 }, turn: 0, drop: false }]] });
+    await client.step();
+    return [crate, ...(await client.footing([hero]))];
+  });
+  expect(footing).toMatchObject({ ground: { b: { body: crate }, normal: { y: -1 } }, wallNormal: null });
+});
