@@ -8,7 +8,7 @@ use crate::worker::Program;
 #[derive(Clone, Copy)]
 pub struct Unit {
     pub name: &'static str,
-    /// How many nanoseconds or bytes it is.
+    /// How many nanoseconds, bytes or radii it is.
     pub size: f64,
 }
 
@@ -17,6 +17,7 @@ impl Unit {
     pub const US: Self = Self { name: "us", size: 1e3 };
     pub const NS: Self = Self { name: "ns", size: 1.0 };
     pub const BYTES: Self = Self { name: "bytes", size: 1.0 };
+    pub const RADII: Self = Self { name: "radii", size: 1.0 };
 }
 
 /// One piece of work, done by Carom and by its rivals.

@@ -2,7 +2,7 @@
 
 use carom_core::{Ball, BodyDef, LevelBuilder, Move, Response, Settings, Shape, StaticDef, Vec2, World};
 use workloads::Contender;
-use workloads::gameplay::{Actor, GAMES, Game, Order, Outcome, RATE, Role, Setting};
+use workloads::gameplay::{Actor, Cost, GAMES, Game, OVERLAP, Order, Outcome, RATE, Role, Setting, crowds};
 
 use super::games::shape;
 use super::movers::LIKE_DISTANCE;
@@ -15,7 +15,22 @@ const CHARACTERS: u32 = 2;
 const SHOTS: u32 = 4;
 
 pub fn scenes() -> Vec<Scene> {
-    GAMES.map(|(name, game)| Race::new(name, Unit::US, move || play(game())).tolerance(LIKE_DISTANCE).into()).into()
+    let race = |(name, game): (_, fn() -> Game), unit, cost| {
+        Race::new(name, unit, move || play(game(), cost)).tolerance(LIKE_DISTANCE)
+    };
+    let timed = GAMES.map(|title| race(title, Unit::US, Cost::Time { scale: 1 }));
+    let others = [
+        race(OVERLAP, Unit::RADII, Cost::Overlap),
+        growth("growth-separating", |scale| crowds::horde(Role::Separator, scale)),
+        growth("growth-blocking", crowds::patrols),
+    ];
+    timed.into_iter().chain(others).map(Scene::from).collect()
+}
+
+/// The distances travelled differ with the size, so the two agree as long as no actor goes astray.
+fn growth(name: &str, game: fn(usize) -> Game) -> Race {
+    let at_scale = move |scale| move || play(game(scale), Cost::Time { scale });
+    Race::new(name, Unit::US, at_scale(10)).baseline("Carom, at a tenth of the size", at_scale(1)).tolerance(1.0)
 }
 
 fn world_for(setting: &Setting) -> World {
@@ -34,6 +49,8 @@ fn definition(actor: &Actor) -> BodyDef {
     match actor.role {
         Role::Walker | Role::Rider { .. } => def.response(Response::Walk).snap(4.0).step_up(4.0),
         Role::Slider => def.mask(LEVEL | CHARACTERS),
+        Role::Separator => def.mask(LEVEL | CHARACTERS).separate_mask(CHARACTERS),
+        Role::Blocker => def.mask(LEVEL | CHARACTERS).block_mask(CHARACTERS).response(Response::Walk).snap(4.0),
         Role::Enemy => def.mask(LEVEL | SHOTS),
         Role::Bullet => {
             let def = BodyDef::new(Shape::Point, actor.at).layer(SHOTS).mask(LEVEL | CHARACTERS);
@@ -47,12 +64,12 @@ fn definition(actor: &Actor) -> BodyDef {
     }
 }
 
-fn play(game: Game) -> Contender {
+fn play(game: Game, cost: Cost) -> Contender {
     let (mut world, actors) = (world_for(&game.setting), &game.setting.actors);
     let defs: Vec<_> = actors.iter().zip(0..).map(|(actor, index)| definition(actor).user(index)).collect();
     let bodies = world.add_many(&defs).unwrap();
     let responses: Vec<_> = defs.iter().map(|def| def.response).collect();
-    game.drive(move |orders, outcomes| {
+    game.drive(cost, move |orders, outcomes| {
         for ((&order, &body), &response) in orders.iter().zip(&bodies).zip(&responses) {
             if let Order::Launch { from, .. } = order {
                 world.place(body, from).unwrap();

@@ -4,6 +4,7 @@
 //! distance travelled, and which actors are where they could not have got to.
 
 mod balls;
+pub mod crowds;
 mod rooms;
 mod walkers;
 
@@ -17,7 +18,7 @@ pub const RATE: f32 = 60.0;
 /// A scene's name, and what makes it.
 pub type Title = (&'static str, fn() -> Game);
 
-pub const GAMES: [Title; 10] = [
+pub const GAMES: [Title; 12] = [
     ("boxes-on-tiles", || walkers::on_tiles(walkers::BOX)),
     ("capsules-on-tiles", || walkers::on_tiles(walkers::CAPSULE)),
     ("boxes-on-hills", || walkers::on_hills(walkers::BOX)),
@@ -27,8 +28,13 @@ pub const GAMES: [Title; 10] = [
     ("lifts", || walkers::on_lifts(walkers::BOX)),
     ("pachinko", balls::pachinko),
     ("pinball", balls::pinball),
-    ("horde", balls::horde),
+    ("horde", || crowds::horde(Role::Ball { bounce: 0.0, friction: 0.0, hits_balls: true }, 1)),
+    ("separating", || crowds::horde(Role::Separator, 1)),
+    ("blocking", || crowds::patrols(1)),
 ];
+
+/// The scene `separating`, judged by how far its circles overlap.
+pub const OVERLAP: Title = ("separating-overlap", || crowds::horde(Role::Separator, 1));
 
 /// How an actor moves, and what it meets besides the level.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,6 +47,10 @@ pub enum Role {
     },
     /// Slides along walls, and meets other sliders.
     Slider,
+    /// Is kept apart from other separators.
+    Separator,
+    /// A walker that other blockers block.
+    Blocker,
     /// A point that stops at walls and enemies. It has no use for its figure.
     Bullet,
     /// Meets bullets.
@@ -110,21 +120,37 @@ pub struct Game {
     steps: usize,
 }
 
+/// What a contender is charged for a turn.
+#[derive(Clone, Copy)]
+pub enum Cost {
+    /// The time of a step, divided by this scale.
+    Time { scale: usize },
+    /// The [mean overlap](crowds::mean_overlap) at its end.
+    Overlap,
+}
+
 impl Game {
-    /// Times `step`, which carries out each actor's order and brings its outcome up to date.
-    pub fn drive(self, mut step: impl FnMut(&[Order], &mut [Outcome]) + 'static) -> Contender {
+    /// Runs `step`, which carries out each actor's order and brings its outcome up to date.
+    pub fn drive(self, cost: Cost, mut step: impl FnMut(&[Order], &mut [Outcome]) + 'static) -> Contender {
         let Self { setting, mut rules, steps } = self;
         let mut outcomes: Vec<_> =
             setting.actors.iter().map(|actor| Outcome { at: actor.at, ..Outcome::default() }).collect();
         let (mut orders, mut tick) = (vec![Order::Coast; outcomes.len()], 0);
         Box::new(move |meter, checksum| {
-            meter.time(steps, || {
+            let mut turn = || {
                 for _ in 0..steps {
                     rules.play(tick, &outcomes, &mut orders, checksum);
                     step(&orders, &mut outcomes);
                     tick += 1;
                 }
-            });
+            };
+            match cost {
+                Cost::Time { scale } => meter.time(steps * scale, turn),
+                Cost::Overlap => {
+                    turn();
+                    meter.charge(1, crowds::mean_overlap(&outcomes));
+                }
+            }
             let astray = (0..outcomes.len()).filter(|&actor| rules.is_astray(actor, &outcomes));
             astray.for_each(|actor| checksum.exact(actor as u64));
         })

@@ -1,6 +1,6 @@
 //! Each role in the cheapest way that Box2D has: its mover for walkers, a ray for bullets, and bodies for the rest.
 
-use workloads::gameplay::{Actor, GAMES, Game, Order, Outcome, RATE, Role, Setting};
+use workloads::gameplay::{Actor, Cost, GAMES, Game, OVERLAP, Order, Outcome, RATE, Role, Setting};
 use workloads::games::Figure;
 use workloads::tiles::TILE;
 use workloads::{Contender, Entry, Point};
@@ -23,8 +23,9 @@ const GROUND: Build = Build {
 };
 
 pub fn peers(race: &str) -> Option<Vec<Entry>> {
-    let (_, game) = GAMES.into_iter().find(|(name, _)| *name == race)?;
-    Some(vec![Entry::new("Box2D", move || play(game()))])
+    let (_, game) = GAMES.into_iter().chain([OVERLAP]).find(|(name, _)| *name == race)?;
+    let cost = if race == OVERLAP.0 { Cost::Overlap } else { Cost::Time { scale: 1 } };
+    Some(vec![Entry::new("Box2D", move || play(game(), cost))])
 }
 
 fn in_metres(pixels: Point) -> Point {
@@ -62,7 +63,9 @@ fn proxy(world: &mut World, actor: &Actor, index: usize) -> Proxy {
         Role::Walker => Proxy::Mover(capsule_like(&actor.figure)),
         Role::Bullet => Proxy::Ray,
         Role::Rider { lift } => Proxy::Rider(body(Build { rotates: false, ..dynamic }), lift),
-        Role::Slider => Proxy::Body(body(Build { rotates: false, mask: LEVEL | CHARACTERS, ..dynamic })),
+        Role::Slider | Role::Separator | Role::Blocker => {
+            Proxy::Body(body(Build { rotates: false, mask: LEVEL | CHARACTERS, ..dynamic }))
+        }
         Role::Enemy | Role::Solid => Proxy::Body(body(kinematic)),
         Role::Ball { bounce, friction, hits_balls } => {
             let mask = if hits_balls { LEVEL | CHARACTERS } else { LEVEL };
@@ -81,12 +84,12 @@ fn capsule_like(figure: &Figure) -> b2Capsule {
     b2Capsule { center1: vector([0.0, -reach]), center2: vector([0.0, reach]), radius }
 }
 
-fn play(game: Game) -> Contender {
+fn play(game: Game, cost: Cost) -> Contender {
     let mut world = world_for(&game.setting);
     let proxies: Vec<_> =
         game.setting.actors.iter().enumerate().map(|(index, actor)| proxy(&mut world, actor, index)).collect();
     let needs_steps = proxies.iter().any(|proxy| matches!(proxy, Proxy::Body(_)));
-    game.drive(move |orders, outcomes| {
+    game.drive(cost, move |orders, outcomes| {
         for ((proxy, &order), outcome) in proxies.iter().zip(orders).zip(&mut *outcomes) {
             obey(&world, proxy, order, orders, outcome);
         }
