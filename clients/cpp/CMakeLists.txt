@@ -10,3 +10,6 @@ find_package(SDL2 REQUIRED)
 
 add_executable(platformer platformer/main.cpp platformer/hero.cpp platformer/director.cpp platformer/draw.cpp ../c/canvas.c)
 target_link_libraries(platformer PRIVATE carom::carom SDL2::SDL2)
+
+add_executable(horde horde/main.cpp ../c/canvas.c)
+target_link_libraries(horde PRIVATE carom::carom SDL2::SDL2)

@@ -118,6 +118,18 @@ void draw_body(canvas *c, const carom::State &body, const Hero &hero, float time
             canvas_glow(c, at + Vec2{side, 6}, 13, 0x45e0f5ff);
         canvas_line(c, at - Vec2{20, 0}, at + Vec2{20, 0}, 4, 0xaebbdcff);
         canvas_rect(c, at.x - 18, at.y - 0.5f, 36, 2, 0x2a86b8ff);
+    } else if (body.user == BELT) {
+        canvas_line(c, at - Vec2{45, 0}, at + Vec2{45, 0}, 3.5f, 0x8f97c8ff);
+        for (int slat = 0; slat < 11; slat++)
+            canvas_disc(c, at + Vec2{8 * static_cast<float>(slat) + std::fmod(45 * time, 8.0f) - 44, 0}, 1.8f, INK);
+    } else if (body.user == CRATE) {
+        canvas_shape(c, carom_box(14, 14), {at, 0}, 0x7d5234ff, WOOD, 2);
+        canvas_line(c, at + Vec2{-6, 6}, at + Vec2{6, -6}, 1, WOOD);
+    } else if (body.user == BEETLE) {
+        for (const float leg : {-7.0f, 0.0f, 7.0f})
+            canvas_line(c, at + Vec2{leg, 0}, at + Vec2{leg + 2 * std::sin(10 * time + leg), 4.5f}, 1, 0xaebbdcff);
+        canvas_line(c, at + Vec2{-7, -1.5f}, at + Vec2{7, -1.5f}, 4, 0x3f8fe0ff);
+        draw_eyes(c, at - Vec2{0, 1.5f}, 0);
     } else if (body.user == HERO) {
         const bool is_mine = body.body == hero.state.body;
         const float pace = is_mine ? hero.velocity.x : 0, stride = pace * std::sin(16 * time);

@@ -8,9 +8,12 @@
 #include "../../c/canvas.h"
 
 /// Every body's user data.
-enum Tag : uint64_t { HERO = 1, FOOT, COIN, SLIME, LIFT };
+enum Tag : uint64_t { HERO = 1, FOOT, COIN, SLIME, LIFT, BELT, CRATE, BEETLE };
 
-constexpr float GRAVITY = 0.35f, FASTEST_FALL = 8;
+/// The hero pushes crates, and is blocked by beetles. All else is on the first layer.
+enum Layer : uint32_t { OTHERS = 1, CRATES = 2, BEETLES = 4 };
+
+constexpr float GRAVITY = 0.35f, FASTEST_FALL = 8, FRAMES_A_SECOND = 60;
 
 /// Ends the game with the message of a call that failed, as when the server has gone.
 inline void or_exit(const carom::Status &status) {
@@ -49,11 +52,15 @@ class Hero {
 
     carom::State state{};
     carom::Vec2 velocity{};
+    /// The tag of the body that it stands on, if it does.
+    std::optional<Tag> standing_on;
     int coins = 0, stomps = 0;
 
   private:
     carom::World &world_;
     carom::Body feet_[2]{};
+    /// The velocity of the ground that it last stood on, in pixels a frame.
+    carom::Vec2 ground_velocity_{};
     int frames_in_air_ = 0;
     bool was_jumping_ = false;
 };
@@ -65,20 +72,21 @@ class Director {
     void react(const carom::Events &events);
 
   private:
-    struct Slime {
+    struct Crawler {
         carom::Body body;
         float heading;
     };
 
     carom::Body add(Tag tag, carom::Shape shape, carom::Vec2 at, carom_response response);
-    void crawl(Slime &slime);
+    void crawl(Crawler &crawler);
     void take_away(carom::Body body);
     void send_home(carom::Body hero);
 
     carom::World &world_;
     carom::Buffer buffer_ = carom::Buffer::create().value();
-    carom::Body lift_{};
-    std::vector<Slime> slimes_;
+    carom::Body lift_{}, crate_{};
+    Crawler beetle_{};
+    std::vector<Crawler> slimes_;
     int frame_ = 0;
 };
 

@@ -17,6 +17,8 @@ Hero::Hero(carom::World &world) : world_(world) {
     body.response = CAROM_RESPONSE_WALK;
     body.snap = 4;
     body.step_up = 3;
+    body.push_mask = CRATES;
+    body.block_mask = BEETLES;
     state = world_.get(or_exit(world_.add(body))).value();
 
     // Two locators just under the soles tell what the hero treads on: lava, or a slime.
@@ -31,10 +33,12 @@ Hero::Hero(carom::World &world) : world_(world) {
 }
 
 void Hero::act(Controls held) {
+    // On the ground Carom carries the hero. In the air it keeps the speed of what it left.
+    const float drift = frames_in_air_ > 0 ? ground_velocity_.x : 0;
     velocity.x += (held.run * RUN_SPEED - velocity.x) * GRIP;
     velocity.y = std::min(velocity.y + GRAVITY, FASTEST_FALL);
     if (held.jump && !was_jumping_ && frames_in_air_ < GRACE_FRAMES) {
-        velocity.y = -JUMP_SPEED;
+        velocity.y = -JUMP_SPEED + std::min(ground_velocity_.y, 0.0f);
         frames_in_air_ = GRACE_FRAMES;
     } else if (!held.jump && was_jumping_ && velocity.y < 0) {
         velocity.y /= 2;
@@ -42,14 +46,19 @@ void Hero::act(Controls held) {
     was_jumping_ = held.jump;
 
     // Online, moves are refused once the server has been silent for long, and the hero then stays where it is.
-    const carom::Status moved = world_.move(state.body, {velocity, 0, held.drop ? CAROM_MOVE_DROP : 0u});
+    const carom::Vec2 by = velocity + carom::Vec2{drift, 0};
+    const carom::Status moved = world_.move(state.body, {by, 0, held.drop ? CAROM_MOVE_DROP : 0u});
     if (moved.code() != CAROM_BUSY)
         or_exit(moved);
 }
 
 void Hero::react(const carom::Events &events) {
     state = or_exit(world_.get(state.body));
-    const bool has_landed = (state.flags & CAROM_GROUNDED) != 0 && velocity.y >= 0;
+    const carom_footing footing = or_exit(world_.get_footing(state.body));
+    const bool has_landed = footing.grounded && velocity.y >= 0;
+    standing_on = has_landed && carom::as_body(footing.ground) ? std::optional(Tag{footing.ground.user}) : std::nullopt;
+    if (has_landed)
+        ground_velocity_ = footing.velocity * (1 / FRAMES_A_SECOND);
     frames_in_air_ = has_landed ? 0 : frames_in_air_ + 1;
     if (has_landed || ((state.flags & CAROM_CEILING) != 0 && velocity.y < 0))
         velocity.y = 0;

@@ -60,30 +60,49 @@ carom::World open_world(const Options &options, [[maybe_unused]] bool is_backend
 #endif
 }
 
-/// Runs over the hill, jumps the lava, rides the lift, and goes on to tread on the slime beyond.
+/// Runs over the hill, jumps the lava, jumps on the rising lift, treads on the slime beyond, rides the beetle, and
+/// pushes the crate onto the conveyor.
 class Autopilot {
   public:
     Controls steer(const carom::World &world, const Hero &hero) {
         const carom::Vec2 at = hero.state.at;
-        has_ridden_ = (has_ridden_ || at.y < 330) && at.x > 600;
-        const std::optional<float> slime = has_ridden_ ? find_slime(world) : std::nullopt;
-        const float to_go = slime.value_or(has_ridden_ ? 1040.0f : 640.0f) - at.x;
-        const bool is_at_lava = at.x > 500 && at.x < 570, is_at_slime = slime && std::abs(to_go) < 70;
-        is_jumping_ = (is_at_lava || is_at_slime) && (!is_jumping_ || hero.velocity.y < 0);
+        has_ridden_ = (has_ridden_ || (at.y < 330 && hero.standing_on == LIFT)) && at.x > 600;
+        frames_on_beetle_ += hero.standing_on == BEETLE ? 1 : 0;
+        fastest_jump_ = std::max(fastest_jump_, -hero.velocity.y);
+        std::optional<float> prey = has_ridden_ ? find(world, SLIME) : std::nullopt;
+        if (has_ridden_ && !prey && frames_on_beetle_ < RIDE_FRAMES)
+            prey = find(world, BEETLE);
+        const float to_go = prey.value_or(has_ridden_ ? 1100.0f : 640.0f) - at.x;
+        const bool is_at_lava = at.x > 500 && at.x < 570;
+        const bool is_at_prey = prey && std::abs(to_go) < 70 && hero.standing_on != BEETLE;
+        const bool is_launching = !has_ridden_ && at.y < 420 && at.y > 400 && hero.standing_on == LIFT;
+        is_jumping_ = is_jumping_ ? hero.velocity.y < 0 : is_at_lava || is_at_prey || is_launching;
         return {std::clamp(to_go / 8, -1.0f, 1.0f), is_jumping_, false};
     }
 
+    void report(const carom::World &world, const Hero &hero) {
+        std::printf("coins %d, stomps %d, %s the lift, ", hero.coins, hero.stomps, has_ridden_ ? "rode" : "missed");
+        std::printf("fastest jump %.1f, %s the beetle, crate at %.0f\n", static_cast<double>(fastest_jump_),
+                    frames_on_beetle_ >= RIDE_FRAMES ? "rode" : "missed",
+                    static_cast<double>(find(world, CRATE).value_or(0)));
+    }
+
   private:
-    std::optional<float> find_slime(const carom::World &world) {
-        const carom::Rect east_hill = {{760, 400}, {1100, 480}};
-        for (const carom::Body body : world.bodies(buffer_, &east_hill).value())
-            if (auto state = world.get(body); state.ok() && state.value().user == SLIME)
+    static constexpr int RIDE_FRAMES = 40;
+
+    /// How far east the body with this tag is, if there is one beyond the lava.
+    std::optional<float> find(const carom::World &world, Tag tag) {
+        const carom::Rect east = {{760, 400}, {1264, 480}};
+        for (const carom::Body body : world.bodies(buffer_, &east).value())
+            if (auto state = world.get(body); state.ok() && state.value().user == tag)
                 return state.value().at.x;
         return std::nullopt;
     }
 
     carom::Buffer buffer_ = carom::Buffer::create().value();
     bool has_ridden_ = false, is_jumping_ = false;
+    int frames_on_beetle_ = 0;
+    float fastest_jump_ = 0;
 };
 
 Controls keyboard() {
@@ -103,7 +122,6 @@ bool play(const Options &options, canvas *c) {
     Autopilot autopilot;
 
     int frame = 0;
-    float highest = hero.state.at.y;
     for (; !is_scripted || frame < options.script_frames; frame++) {
         if (is_online || !is_scripted)
             canvas_pace(c);
@@ -116,11 +134,10 @@ bool play(const Options &options, canvas *c) {
         if (director)
             director->react(backend ? or_exit(backend->step()) : events);
 
-        highest = std::min(highest, hero.state.at.y);
         if (!is_scripted && (draw(c, world, hero, frame, status), !canvas_show(c)))
             return true;
     }
-    std::printf("coins %d, stomps %d, %s the lift\n", hero.coins, hero.stomps, highest < 330 ? "rode" : "missed");
+    autopilot.report(world, hero);
     draw(c, world, hero, frame, status);
     return options.screenshot == nullptr || canvas_save(c, options.screenshot);
 }
