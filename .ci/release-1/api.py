@@ -27,8 +27,9 @@ def plain(markup, name):
 
 
 def read(page):
-    # Blanket impls and the methods of what a type dereferences to are other crates' business.
-    return re.split(r'id="(?:blanket-implementations|implementors)"', page.read_text())[0]
+    """A page without blanket impls, which are other crates' business, and without the methods that a trait dictates."""
+    own = re.split(r'id="(?:blanket-implementations|implementors)"', page.read_text())[0]
+    return re.sub(r'class="method trait-impl">.*?</section>', "", own, flags=re.S)
 
 
 def declarations(page, text):

@@ -121,10 +121,24 @@ check_typescript() {
         npm ci --silent --no-audit --no-fund
         CAROM_BINARIES=$new npx playwright test client.spec --project browser --reporter dot
 
-        rm -r src inspector test/{unit,bench,browser/inspector.spec.ts}
+        rm -r inspector test/{unit,bench,browser/inspector.spec.ts}
+        mv src released
         cp -r "$root/clients/web/src" src
         sed 's|"carom-client"|"../src/index.js"|' test/package/game.mts >test/game.ts
+        compare_types >test/types.ts
         npx tsc
         CAROM_BINARIES=$old npx playwright test client.spec --project browser --reporter dot
     )
+}
+
+# A module that compiles if each released type is still exported, and has at most gained fields or variants.
+compare_types() {
+    local name
+    echo 'import type * as old from "../released/index.js";'
+    echo 'import type * as today from "../src/index.js";'
+    echo 'type Grown<A, B> = [A] extends [B] ? true : [B] extends [A] ? true : false;'
+    # Classes with private fields never match, so the tests alone stand for those two.
+    grep -oP '\b[A-Z]\w+(?=,$|, type|, [A-Z]| \})' released/index.ts | grep -vxE 'Client|CaromError' | while read -r name; do
+        echo "export const keeps$name: Grown<old.$name, today.$name> = true;"
+    done
 }
