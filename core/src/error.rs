@@ -2,8 +2,8 @@
 
 use core::fmt;
 
-use crate::Handle;
 use crate::limits::MAX_COORDINATE;
+use crate::{Handle, Vec2};
 
 /// The result of a call that can be refused. A refused call changes nothing.
 pub type Result<T, E = Error> = core::result::Result<T, E>;
@@ -60,6 +60,22 @@ pub enum Error {
         /// The newest version that this release reads.
         newest: u32,
     },
+    /// The world has no chunk with this number.
+    NoSuchChunk(u32),
+    /// A chunk's cells are of another size than the world's.
+    ChunkCellSize {
+        /// The size of the chunk's.
+        found: Vec2,
+        /// The size of the world's.
+        wanted: Vec2,
+    },
+    /// A chunk's cells would not lie on the world's.
+    ChunkOffset {
+        /// The offset that it was given.
+        at: Vec2,
+        /// The size of a cell.
+        cell_size: Vec2,
+    },
 }
 
 /// The broad sort of an [`Error`], for programs to act on.
@@ -102,11 +118,12 @@ impl Error {
             | Self::TooMany { .. }
             | Self::NoSuchCell(_)
             | Self::NoSuchKind(_)
+            | Self::NoSuchChunk(_)
             | Self::NoSuchStatic(_) => ErrorCode::OutOfRange,
             Self::BadShape(_) => ErrorCode::BadShape,
             Self::StaleHandle(_) => ErrorCode::StaleHandle,
             Self::OutsideHistory { .. } => ErrorCode::TooOld,
-            Self::BadCommand(_) => ErrorCode::BadCommand,
+            Self::BadCommand(_) | Self::ChunkCellSize { .. } | Self::ChunkOffset { .. } => ErrorCode::BadCommand,
             Self::BadData(_) | Self::UnknownVersion { .. } => ErrorCode::BadData,
         }
     }
@@ -123,6 +140,17 @@ impl fmt::Display for Error {
             Self::NoSuchCell([column, row]) => write!(f, "cell ({column}, {row}) is outside the tile grid"),
             Self::NoSuchKind(kind) => write!(f, "the tile grid has no kind {kind}"),
             Self::NoSuchStatic(id) => write!(f, "the level has no static {id}"),
+            Self::NoSuchChunk(id) => write!(f, "the world has no chunk {id}"),
+            Self::ChunkCellSize { found: Vec2 { x, y }, wanted } => {
+                write!(f, "a chunk's cell size must be the world's, {} by {}, and not {x} by {y}", wanted.x, wanted.y)
+            }
+            Self::ChunkOffset { at: Vec2 { x, y }, cell_size: size } => {
+                write!(
+                    f,
+                    "a chunk's offset must be whole cells of {} by {}: at ({x}, {y}) it is off the grid",
+                    size.x, size.y
+                )
+            }
             Self::BadShape(why) | Self::BadCommand(why) | Self::BadData(why) => f.write_str(why),
             Self::StaleHandle(handle) => write!(f, "stale handle {handle}: its body was removed, or never existed"),
             Self::OutsideHistory { time, oldest, newest } => {

@@ -62,14 +62,16 @@ pub use broad::SimdLevel;
 pub use error::{Error, ErrorCode, Result};
 pub use events::{BodyState, Contact, Events, Flags, Hit, Target, TargetKind};
 pub use handle::Handle;
-pub use level::{Level, LevelBuilder, StaticDef, StaticGrid, StaticId, TileGrid, TileKind};
+#[doc(hidden)]
+pub use level::Placement;
+pub use level::{Chunk, ChunkId, Level, LevelBuilder, StaticDef, StaticGrid, StaticId, TileGrid, TileKind};
 pub use math::{Aabb, Pose, Vec2};
 pub use profile::{Memory, Phase, Profile};
 pub use query::{Batch, CastHit, Closest, Overlap, Query, QueryFilter, Want};
 pub use settings::{Report, Settings};
 pub use shape::{Chain, Polygon, Shape};
 pub use surface::{Role, Surface};
-pub use world::{Circle, Drawing, Ground, Line, Snapshot, Style, World};
+pub use world::{Circle, Drawing, Ground, Line, Migration, Snapshot, Style, World};
 
 #[cfg(doctest)]
 #[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]

@@ -10,6 +10,12 @@ pub const MAX_TILE_KINDS: usize = 256;
 pub const MAX_BODIES: u32 = 1 << 22;
 /// The most statics in a level.
 pub const MAX_STATICS: u32 = 1 << 22;
+/// The most chunks and added statics in a world at once.
+pub const MAX_CHUNKS: u32 = 1 << 20;
+/// How many cells from the tile grid's origin a chunk may reach, each way.
+pub const MAX_CHUNK_CELL: u32 = 1 << 28;
+/// The ids of added statics, and of those in chunks. No level's own reach them, however it is patched.
+pub const ADDED_STATIC_IDS: core::ops::Range<u32> = MAX_STATICS..1 << 31;
 /// The most points in the polygon or chain of a static.
 pub const MAX_STATIC_POINTS: usize = 1 << 16;
 /// The most points in the polygon of a body or the outline of a tile kind.

@@ -3,7 +3,8 @@
 use crate::body::{Bodies, Body};
 use crate::events::Target;
 use crate::geometry::{Corners, Hull, Nearest, Tolerance};
-use crate::level::{Level, Piece, Switches, Tiles};
+use crate::level::{Chunk, Level, LevelEdits, Piece, StaticDef, StaticId, Tiles};
+use crate::limits::ADDED_STATIC_IDS;
 use crate::math::{Aabb, DVec, Frame, Vec2};
 use crate::surface::{Effects, Role, Surface};
 
@@ -14,7 +15,7 @@ const MAX_LEGS: f64 = 4096.0;
 pub(crate) struct Scene<'a> {
     pub level: &'a Level,
     pub tiles: Option<Tiles<'a>>,
-    pub switches: &'a Switches,
+    pub edits: &'a LevelEdits,
     pub bodies: &'a Bodies,
     pub up: DVec,
     pub unit: f64,
@@ -23,9 +24,18 @@ pub(crate) struct Scene<'a> {
 /// Names one convex thing. The order settles ties, so that no result depends on the order of a search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Part {
-    Tile { cell: [i32; 2], kind: u8 },
-    Static { owner: u32, piece: u32 },
-    Body { slot: u32 },
+    Tile {
+        cell: [i32; 2],
+        kind: u8,
+    },
+    /// `piece` counts within the level or the chunk that has the static.
+    Static {
+        owner: u32,
+        piece: u32,
+    },
+    Body {
+        slot: u32,
+    },
 }
 
 impl Part {
@@ -65,7 +75,7 @@ impl<'a> Scene<'a> {
     pub fn tile(&self, tiles: Tiles<'a>, cell: [i32; 2], kind: u8) -> Obstacle<'a> {
         let def = tiles.kind(kind);
         let open = self.open_side(def.role, || def.open_side);
-        Obstacle { part: Part::Tile { cell, kind }, hull: tiles.grid.hull(cell, kind), role: def.role, open }
+        Obstacle { part: Part::Tile { cell, kind }, hull: tiles.hull(cell, kind), role: def.role, open }
     }
 
     #[inline]
@@ -85,7 +95,79 @@ impl<'a> Scene<'a> {
 
     #[inline]
     pub fn sees(&self, piece: &Piece, mask: u32) -> bool {
-        piece.layer & mask != 0 && self.switches.is_on(piece.owner)
+        piece.layer & mask != 0 && self.edits.switches.is_on(piece.owner)
+    }
+
+    #[inline]
+    pub fn has_statics(&self) -> bool {
+        (self.level.static_grid().piece_count() > 0) | self.has_added_statics()
+    }
+
+    /// Whether any static is in a chunk, and so not in the level's index.
+    #[inline]
+    pub fn has_added_statics(&self) -> bool {
+        self.edits.chunks.has_statics()
+    }
+
+    /// Whether there are any tiles or statics.
+    #[inline]
+    pub fn has_level(&self) -> bool {
+        self.tiles.is_some() || self.has_statics()
+    }
+
+    /// Whether any tile or static on these layers may be passed through.
+    #[inline]
+    pub fn has_passable(&self, mask: u32) -> bool {
+        self.level.has_passable(mask) | self.edits.chunks.has_passable(mask)
+    }
+
+    /// The side of a square that is cheap to search.
+    #[inline]
+    pub fn grain(&self) -> f64 {
+        let added = self.edits.chunks.grain();
+        if added < self.level.grain() { added } else { self.level.grain() }
+    }
+
+    #[inline]
+    fn added_piece(&self, chunk: &'a Chunk, index: u32, piece: &Piece) -> Obstacle<'a> {
+        let owner = chunk.static_ids().start + piece.owner;
+        let open = self.open_side(piece.role, || chunk.static_def(owner).open_side);
+        let hull = Hull { at: chunk.at().wide(), ..chunk.level().hull(piece) };
+        Obstacle { part: Part::Static { owner, piece: index }, hull, role: piece.role, open }
+    }
+
+    /// Visits the pieces of the chunks' statics on these layers that may reach into an area.
+    #[inline(never)]
+    pub fn visit_added_statics(&self, area: &Aabb, mask: u32, visit: &mut dyn FnMut(&Obstacle<'a>)) {
+        self.edits.chunks.visit_pieces(area, mask, |chunk, index, piece| visit(&self.added_piece(chunk, index, piece)));
+    }
+
+    /// Visits those near a ray, some more than once, with their bounds and targets. `visit` answers with the fraction of
+    /// the ray that is still of interest, which starts as `wanted`.
+    #[inline(never)]
+    pub fn visit_added_statics_along(
+        &self,
+        (from, by): (DVec, DVec),
+        mask: u32,
+        wanted: f64,
+        visit: &mut dyn FnMut(&Obstacle<'a>, &Aabb, Target) -> f64,
+    ) {
+        let ray = (from, by, self.tolerance(from).touch);
+        self.edits.chunks.visit_pieces_along(ray, mask, wanted, |chunk, index, piece| {
+            let target = Target { index: chunk.static_ids().start + piece.owner, ..piece.target() };
+            visit(&self.added_piece(chunk, index, piece), &chunk.place(&piece.bounds), target)
+        });
+    }
+
+    /// The chunk that has a static which a search has found, unless that is the level's own.
+    #[inline]
+    fn chunk_of(&self, owner: u32) -> Option<&'a Chunk> {
+        if owner < ADDED_STATIC_IDS.start { None } else { self.edits.chunks.of_static(owner) }
+    }
+
+    #[inline]
+    fn static_def(&self, owner: u32) -> &'a StaticDef {
+        self.chunk_of(owner).map_or_else(|| &self.level.statics()[owner as usize], |chunk| chunk.static_def(owner))
     }
 
     /// Visits the tiles and static pieces on these layers that may reach into a rectangle.
@@ -108,6 +190,9 @@ impl<'a> Scene<'a> {
                 visit(&self.piece(index, piece));
             }
         });
+        if self.has_added_statics() {
+            self.visit_added_statics(area, mask, &mut visit);
+        }
     }
 
     /// Visits what a rectangle may reach into as it moves, some more than once, nearest first. `visit` answers with the
@@ -121,7 +206,7 @@ impl<'a> Scene<'a> {
         mut visit: impl FnMut(&Obstacle<'a>) -> f64,
     ) {
         // One rectangle round a long diagonal would hold the whole level, so the move is cut into legs.
-        let leg = self.level.grain() + (max - min).longest();
+        let leg = self.grain() + (max - min).longest();
         let legs = if by.longest() <= leg { 1 } else { (by.longest() / leg).min(MAX_LEGS) as u32 + 1 };
         let (mut start, mut wanted) = (DVec::ZERO, 1.0);
         for done in 1..legs + 1 {
@@ -145,7 +230,7 @@ impl<'a> Scene<'a> {
         mut visit: impl FnMut(&Obstacle<'a>, Nearest),
     ) {
         self.visit_tile_overlaps(hull, mask, touch, &mut visit);
-        if self.level.static_grid().piece_count() > 0 {
+        if self.has_statics() {
             self.visit_statics(&hull.bounds(), mask, |obstacle| {
                 if let Some(near) = obstacle.hull.overlap(hull, touch) {
                     visit(obstacle, near);
@@ -189,8 +274,12 @@ impl<'a> Scene<'a> {
     /// The hull of a part, where it is now.
     pub fn hull<'b>(&'b self, part: Part, room: &'b mut Corners) -> Option<Hull<'b>> {
         match part {
-            Part::Tile { cell, kind } => self.tiles.map(|tiles| tiles.grid.hull(cell, kind)),
-            Part::Static { piece, .. } => Some(self.level.hull(&self.level.static_grid().pieces()[piece as usize])),
+            Part::Tile { cell, kind } => self.tiles.map(|tiles| tiles.hull(cell, kind)),
+            Part::Static { owner, piece } => {
+                let (level, at) =
+                    self.chunk_of(owner).map_or((self.level, DVec::ZERO), |it| (it.level(), it.at().wide()));
+                Some(Hull { at, ..level.hull(&level.static_grid().pieces()[piece as usize]) })
+            }
             Part::Body { slot } => Some(self.bodies.hull(slot, room)),
         }
     }
@@ -199,7 +288,10 @@ impl<'a> Scene<'a> {
     pub fn target(&self, part: Part) -> Target {
         match part {
             Part::Tile { cell, kind } => Target::of_tile(kind, cell),
-            Part::Static { piece, .. } => self.level.static_grid().pieces()[piece as usize].target(),
+            Part::Static { owner, piece } if owner < ADDED_STATIC_IDS.start => {
+                self.level.static_grid().pieces()[piece as usize].target()
+            }
+            Part::Static { owner, .. } => Target::of_static(StaticId(owner), self.static_def(owner).user),
             Part::Body { slot } => self.bodies.target(slot),
         }
     }
@@ -213,7 +305,7 @@ impl<'a> Scene<'a> {
     pub fn surface(&self, part: Part) -> Surface {
         match part {
             Part::Tile { kind, .. } => self.tiles.map(|tiles| tiles.kind(kind).surface).unwrap_or_default(),
-            Part::Static { owner, .. } => self.level.statics()[owner as usize].surface,
+            Part::Static { owner, .. } => self.static_def(owner).surface,
             Part::Body { slot } => self.bodies.get(slot).extra().surface,
         }
     }

@@ -7,7 +7,7 @@ use crate::body::{Bodies, Marks, Move, MoveQueue};
 use crate::codec::{ESSENTIAL, Reader, Sink, hash_of};
 use crate::error::{Error, Result};
 use crate::history::History;
-use crate::level::{Level, Switches, TileEdits, Tiles};
+use crate::level::{Level, LevelEdits};
 use crate::math::{Aabb, DVec, Vec2};
 use crate::scene::Scene;
 use crate::step::Contacts;
@@ -29,9 +29,8 @@ pub(crate) struct State {
     pub tick: u64,
     pub bodies: Bodies,
     pub moves: MoveQueue,
-    pub edits: TileEdits,
-    pub switches: Switches,
-    /// Around the tiles edited and the statics switched since the last step.
+    pub edits: LevelEdits,
+    /// Around what has changed of the level since the last step.
     pub edited: Aabb,
     pub contacts: Contacts,
     pub history: History,
@@ -45,8 +44,7 @@ impl Default for State {
             tick: 0,
             bodies: Bodies::default(),
             moves: MoveQueue::default(),
-            edits: TileEdits::default(),
-            switches: Switches::default(),
+            edits: LevelEdits::default(),
             edited: Aabb::EMPTY,
             contacts: Contacts::default(),
             history: History::default(),
@@ -55,29 +53,53 @@ impl Default for State {
     }
 }
 
+const DAMAGED: Error = Error::BadData("the snapshot does not fit the level");
+
+/// A snapshot's edits of the level's own tiles and statics.
+pub(crate) struct SavedEdits {
+    pub tiles: Vec<([i32; 2], u8)>,
+    pub off: Vec<u32>,
+}
+
+impl SavedEdits {
+    /// Makes them on the level that they were saved on.
+    pub fn make(&self, level: &Level) -> Result<LevelEdits> {
+        let mut edits = LevelEdits::default();
+        for &(cell, kind) in &self.tiles {
+            edits.tiles.set(level.tiles().ok_or(DAMAGED)?, cell, kind)?;
+        }
+        for &id in &self.off {
+            level.statics().get(id as usize).ok_or(DAMAGED)?;
+            edits.switches.set(id, false);
+        }
+        Ok(edits)
+    }
+}
+
 impl Fixed {
     #[inline]
-    pub fn scene<'a>(&'a self, bodies: &'a Bodies, edits: &'a TileEdits, switches: &'a Switches) -> Scene<'a> {
-        let tiles = self.level.tiles().map(|grid| Tiles { grid, edits });
-        Scene { level: &self.level, tiles, switches, bodies, up: self.up, unit: self.settings.unit.into() }
+    pub fn scene<'a>(&'a self, bodies: &'a Bodies, edits: &'a LevelEdits) -> Scene<'a> {
+        let tiles = edits.tiles(&self.level);
+        Scene { level: &self.level, tiles, edits, bodies, up: self.up, unit: self.settings.unit.into() }
     }
 }
 
 impl State {
     #[inline]
     pub fn scene<'a>(&'a self, fixed: &'a Fixed) -> Scene<'a> {
-        fixed.scene(&self.bodies, &self.edits, &self.switches)
+        fixed.scene(&self.bodies, &self.edits)
     }
 
     /// Writes all that the first snapshot format has but the history, in a form that does not depend on the order of calls between bodies.
     pub fn write(&self, fixed: &Fixed, out: &mut impl Sink) {
-        self.write_around_edits(fixed, out, |out| self.edits.write(fixed.level.tiles(), out));
+        self.write_around_edits(fixed, out, |out| self.edits.tiles.write(fixed.level.tiles(), out));
     }
 
     /// A hash of all that [`write`](Self::write) and [`write_sections`](Self::write_sections) write.
     pub fn hash(&self, fixed: &Fixed) -> u64 {
         hash_of(|out| {
-            self.write_around_edits(fixed, out, |out| self.edits.write_digest(out));
+            self.write_around_edits(fixed, out, |out| self.edits.tiles.write_digest(out));
+            self.edits.chunks.write_digest(out);
             self.write_sections(out);
         })
     }
@@ -115,12 +137,12 @@ impl State {
             out.u8(queued.motion.drop.into());
         });
         write_edits(out);
-        out.list(&self.switches.off().collect::<Vec<_>>(), |out, &id| out.u32(id));
+        out.list(&self.edits.switches.off().collect::<Vec<_>>(), |out, &id| out.u32(id));
         self.contacts.write(out);
     }
 
-    pub fn read(from: &mut Reader<'_>, level: &Level) -> Result<Self> {
-        const DAMAGED: Error = Error::BadData("the snapshot does not fit the level");
+    /// The edits are left for the caller to make, since the level may not be the one that they were made on.
+    pub fn read(from: &mut Reader<'_>) -> Result<(Self, SavedEdits)> {
         let mut state = Self { tick: from.u64()?, bodies: Bodies::read(from)?, ..Self::default() };
         if state.tick > 1 << 53 {
             return Err(DAMAGED);
@@ -134,14 +156,8 @@ impl State {
             state.moves.push(slot, motion);
             state.bodies.mark(slot, Marks::ASKED);
         }
-        for _ in 0..from.count()? {
-            state.edits.set(level.tiles().ok_or(DAMAGED)?, from.cell()?, from.u8()?)?;
-        }
-        for id in from.u32_list()? {
-            level.statics().get(id as usize).ok_or(DAMAGED)?;
-            state.switches.set(id, false);
-        }
-        state.contacts = Contacts::read(from, &state.bodies, level)?;
-        Ok(state)
+        let edits = SavedEdits { tiles: from.list(|from| Ok((from.cell()?, from.u8()?)))?, off: from.u32_list()? };
+        state.contacts = Contacts::read(from, &state.bodies)?;
+        Ok((state, edits))
     }
 }

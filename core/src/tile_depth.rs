@@ -61,7 +61,7 @@ impl Scene<'_> {
         // A point on a seam is inside neither cell, so it is searched as a speck.
         let padding = if shape.is_point() { tolerance.seam } else { 0.0 };
         let shape = Hull { radius: shape.radius + padding, ..*shape };
-        let region = tiles.grid.hull([0, 0], kind).grown_by(&shape, &mut room);
+        let region = tiles.hull([0, 0], kind).grown_by(&shape, &mut room);
         let corners = shape.corners.iter().fold(DVec::ZERO, |sum, corner| sum + corner.at);
         let anchor = corners * (1.0 / shape.corners.len() as f64);
         let union = TilesOfKind { tiles, kind, region, extent: shape.extent().into(), anchor };

@@ -107,6 +107,12 @@ impl Line {
         Rows { next: select_unpredictable(self.step < 0, bottom, top), count: bottom - top + 1 }
     }
 
+    /// Its top and bottom row.
+    #[inline]
+    pub fn row_span(&self) -> [i32; 2] {
+        [self.min[1], self.max[1]]
+    }
+
     /// The longer side of its bounds, in cells.
     #[inline]
     pub fn extent(&self) -> i32 {

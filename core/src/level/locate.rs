@@ -18,7 +18,7 @@ const OUTSIDE: f64 = (1u64 << 36) as f64;
 impl Tiles<'_> {
     pub fn locate_many(&self, points: &[Vec2], kinds: &mut [u8], simd: SimdLevel) {
         let mut done = 0;
-        if let Some(level) = simd.level {
+        if let (Some(level), None) = (simd.level, self.pages) {
             let (points, kinds) = (points.as_chunks().0, kinds.as_chunks_mut().0);
             dispatch!(level, simd => self.locate_runs(simd, points, kinds));
             done = RUN * points.len();

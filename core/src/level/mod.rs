@@ -1,11 +1,15 @@
-//! The part of a world that is fixed, and that many worlds can share: a tile grid and statics.
+//! Levels, which are fixed and which many worlds can share, and what each world changes of its own.
 
 mod bits;
 mod blocks;
+mod chunk;
+mod chunks;
+mod edits;
 mod kind;
 mod line;
 mod locate;
 mod near_line;
+mod palette;
 mod static_grid;
 mod statics;
 mod switches;
@@ -21,6 +25,10 @@ use core::mem::take;
 
 use once_cell::race::OnceBox;
 
+pub use chunk::{Chunk, ChunkId, Placement};
+use chunks::SharedPages;
+pub(crate) use chunks::{ChunkList, Chunks, EditKey, Pages};
+pub(crate) use edits::LevelEdits;
 pub use kind::TileKind;
 pub use static_grid::StaticGrid;
 pub(crate) use static_grid::{AreaReach, Beam, Candidates, RayReach, Shortlist};
@@ -104,19 +112,32 @@ impl LevelBuilder {
     }
 
     fn finish(self, grid: StaticGrid) -> Level {
-        let Self { tiles, statics, corners, bounds, passable_layers, .. } = self;
+        let Self { tiles, statics, corners, bounds: static_bounds, passable_layers, .. } = self;
 
-        let bounds = tiles.iter().map(TileGrid::bounds).chain(bounds).fold(Aabb::EMPTY, |all, part| all.union(&part));
+        let bounds =
+            tiles.iter().map(TileGrid::bounds).chain(static_bounds).fold(Aabb::EMPTY, |all, part| all.union(&part));
         let kinds = tiles.iter().flat_map(TileGrid::kinds);
         let passable_layers = kinds.fold(passable_layers, |all, kind| all | passable(kind.role, kind.layer));
 
-        let tile_grain =
-            tiles.as_ref().map_or(f32::INFINITY, |tiles| 4.0 * tiles.cell_size().x.min(tiles.cell_size().y));
+        let tile_grain = tiles.as_ref().map_or(f32::INFINITY, TileGrid::grain);
         let grain = if statics.is_empty() { tile_grain } else { tile_grain.min(2.0 * grid.cell_size()) };
-        let hash = OnceBox::new();
         let surfaces = tiles.iter().flat_map(TileGrid::kinds).map(|kind| &kind.surface);
         let effects = Effects::of(surfaces.chain(statics.iter().map(|def| &def.surface)));
-        Level(Arc::new(Shared { tiles, statics, corners, grid, bounds, grain, passable_layers, effects, hash }))
+        let (hash, palette, pages) = Default::default();
+        Level(Arc::new(Shared {
+            tiles,
+            statics,
+            corners,
+            grid,
+            bounds,
+            static_bounds,
+            grain,
+            passable_layers,
+            effects,
+            hash,
+            palette,
+            pages,
+        }))
     }
 }
 
@@ -136,11 +157,14 @@ struct Shared {
     corners: Vec<Corner>,
     grid: StaticGrid,
     bounds: Aabb,
+    static_bounds: Option<Aabb>,
     grain: f32,
     /// The layers of the tile kinds and statics that are not solid.
-    effects: Effects,
     passable_layers: u32,
+    effects: Effects,
     hash: OnceBox<u64>,
+    palette: OnceBox<Arc<TileGrid>>,
+    pages: OnceBox<SharedPages>,
 }
 
 impl Default for Level {
@@ -163,7 +187,7 @@ impl Level {
         LevelBuilder {
             tiles: tiles.clone(),
             statics: statics.clone(),
-            bounds: pieces.iter().map(|piece| piece.bounds).reduce(|all, bounds| all.union(&bounds)),
+            bounds: self.0.static_bounds,
             passable_layers: pieces.iter().fold(0, |all, piece| all | passable(piece.role, piece.layer)),
             pieces,
             corners: corners.clone(),
@@ -201,6 +225,7 @@ impl Level {
             + statics.iter().map(StaticDef::memory).sum::<usize>()
             + size_of_val(&corners[..])
             + grid.memory()
+            + self.0.pages.get().map_or(0, SharedPages::memory)
     }
 
     /// A hash of the tiles and statics, by which a snapshot knows its level. It is not cryptographic.
@@ -233,6 +258,19 @@ impl Level {
     fn write_content(&self, out: &mut impl Sink) {
         out.option(self.tiles(), |out, tiles| tiles.write(out));
         out.list(self.statics(), |out, def| def.write(out));
+    }
+
+    /// Its grid's lattice and kinds, without the cells.
+    pub(crate) fn palette(&self) -> Option<&Arc<TileGrid>> {
+        self.tiles().map(|grid| self.0.palette.get_or_init(|| Box::new(Arc::new(grid.to_palette()))))
+    }
+
+    fn shared_pages(&self) -> &OnceBox<SharedPages> {
+        &self.0.pages
+    }
+
+    pub(crate) fn static_bounds(&self) -> Option<Aabb> {
+        self.0.static_bounds
     }
 
     /// Whether any tile kind or static on these layers can be passed through.

@@ -9,6 +9,12 @@ use super::line::{Line, Packing, Rows};
 use super::trace::SAME_TIME;
 use crate::math::DVec;
 
+/// How far from a line, in cells, a cell may be that the exact test finds it to cross.
+#[inline(always)]
+pub(super) fn margin(start: DVec, by: DVec) -> f64 {
+    10.0 * SAME_TIME * (1.0 + start.longest() + by.longest())
+}
+
 /// Gives each cell that is not empty and that a line may touch, with its kind, in order.
 pub(super) struct NearLine<'a> {
     tiles: Tiles<'a>,
@@ -25,8 +31,7 @@ impl<'a> NearLine<'a> {
     /// The line is in units of cells.
     #[inline(always)]
     pub fn new(&tiles: &Tiles<'a>, start: DVec, by: DVec) -> Self {
-        let margin = 10.0 * SAME_TIME * (1.0 + start.longest() + by.longest());
-        let line = Line::new(start, by, margin, [tiles.grid.columns(), tiles.grid.rows()]);
+        let line = Line::new(start, by, margin(start, by), [tiles.grid.columns(), tiles.grid.rows()]);
         let (bands, rows) = Bands::along(&line, &tiles);
         Self { tiles, line, leftward: by.x < 0.0, bands, rows, row: 0, columns: [1, 0] }
     }

@@ -1,6 +1,6 @@
 //! Fixed shapes, and the convex pieces that they are kept as.
 
-use crate::codec::{Reader, Sink};
+use crate::codec::{Reader, Sink, hash_of};
 use crate::error::{Error, Result};
 use crate::events::Target;
 use crate::math::{Aabb, Pose, Vec2};
@@ -8,7 +8,8 @@ use crate::setters::setters;
 use crate::shape::Shape;
 use crate::surface::{Role, Surface};
 
-/// Names a static. They count up from 0 in the order of adding.
+/// Names a static. A level's count up from 0 in the order of adding, and those that a world is given later from
+/// [`ADDED_STATIC_IDS`](crate::limits::ADDED_STATIC_IDS).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct StaticId(pub u32);
@@ -64,6 +65,11 @@ impl StaticDef {
                 Shape::Chain(chain) => size_of_val(chain.points()),
                 _ => 0,
             }
+    }
+
+    /// A hash of all but its user data.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        hash_of(|out| Self { user: 0, ..self.clone() }.write(out))
     }
 
     pub(super) fn write(&self, out: &mut impl Sink) {

@@ -313,8 +313,19 @@ impl TileGrid {
         origin + DVec::new(f64::from(column) * size.x, f64::from(row) * size.y)
     }
 
+    /// The rectangle that the cells from one to another cover.
+    pub(crate) fn area_of(&self, [first, last]: [[i32; 2]; 2]) -> Aabb {
+        Aabb::rounded(self.corner_of(first), self.corner_of(last) + self.lattice.size)
+    }
+
+    /// The side of a square that is cheap to search.
     #[inline]
-    pub(crate) fn hull(&self, cell: [i32; 2], kind: u8) -> Hull<'_> {
+    pub(super) fn grain(&self) -> f32 {
+        4.0 * self.cell_size.x.min(self.cell_size.y)
+    }
+
+    #[inline]
+    pub(super) fn hull(&self, cell: [i32; 2], kind: u8) -> Hull<'_> {
         Hull::new(&self.corners[usize::from(kind)], self.corner_of(cell), 0.0)
     }
 
@@ -327,7 +338,7 @@ impl TileGrid {
             + self.blocks.memory()
     }
 
-    pub(super) fn write(&self, out: &mut impl Sink) {
+    pub(crate) fn write(&self, out: &mut impl Sink) {
         out.u32(self.columns);
         out.u32(self.rows);
         out.vec2(self.cell_size);
@@ -336,7 +347,7 @@ impl TileGrid {
         self.words.iter().for_each(|word| out.bytes(&word.to_be_bytes()));
     }
 
-    pub(super) fn read(from: &mut Reader<'_>) -> Result<Self> {
+    pub(crate) fn read(from: &mut Reader<'_>) -> Result<Self> {
         let mut grid =
             Self::without_cells(from.u32()?, from.u32()?, from.vec2()?, from.vec2()?, from.list(TileKind::read)?)?;
         let words = from.chunks::<8>(grid.word_count())?;

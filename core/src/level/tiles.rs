@@ -4,9 +4,10 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use super::blocks::Blocks;
-use super::{TileGrid, TileKind};
+use super::{Pages, TileGrid, TileKind};
 use crate::codec::{Sink, hash_of};
 use crate::error::Result;
+use crate::geometry::Hull;
 use crate::math::DVec;
 
 const PAGE_WORDS: usize = 64;
@@ -44,10 +45,14 @@ impl TileEdits {
         Ok(())
     }
 
+    pub fn is_unchanged(&self) -> bool {
+        self.count == 0
+    }
+
     /// Writes each cell that differs from the level.
     pub fn write(&self, grid: Option<&TileGrid>, out: &mut impl Sink) {
         out.count(self.count);
-        grid.into_iter().flat_map(|grid| Tiles { grid, edits: self }.changes()).for_each(|edit| write_edit(out, edit));
+        grid.into_iter().flat_map(|grid| Tiles::of_grid(grid, self).changes()).for_each(|edit| write_edit(out, edit));
     }
 
     /// Writes what stands for them in a hash, in a time that does not depend on how many they are.
@@ -79,14 +84,21 @@ fn write_edit(out: &mut impl Sink, (cell, kind): ([i32; 2], u8)) {
     out.u8(kind);
 }
 
-/// A grid under its edits.
+/// A level's grid under its edits, and under the world's chunks.
 #[derive(Clone, Copy)]
 pub(crate) struct Tiles<'a> {
     pub grid: &'a TileGrid,
     pub edits: &'a TileEdits,
+    /// Has the kinds: the grid's, and those that chunks have brought.
+    pub palette: &'a TileGrid,
+    pub pages: Option<&'a Pages>,
 }
 
 impl<'a> Tiles<'a> {
+    pub fn of_grid(grid: &'a TileGrid, edits: &'a TileEdits) -> Self {
+        Self { grid, edits, palette: grid, pages: None }
+    }
+
     #[inline]
     pub(super) fn word(&self, index: usize) -> u64 {
         match self.edits.pages.get(index / PAGE_WORDS) {
@@ -97,27 +109,40 @@ impl<'a> Tiles<'a> {
 
     #[inline]
     pub fn get(&self, cell: [i32; 2]) -> u8 {
+        if let Some(kind) = self.pages.and_then(|pages| pages.get(cell)) {
+            return kind;
+        }
         self.grid.address(cell).map_or(TileKind::EMPTY, |address| address.get(self.word(address.word)))
-    }
-
-    pub fn check_edit(&self, cell: [i32; 2], kind: u8) -> Result<()> {
-        self.grid.check_edit(cell, kind).map(drop)
     }
 
     #[inline]
     pub fn kind(&self, kind: u8) -> &'a TileKind {
-        &self.grid.kinds()[usize::from(kind)]
+        &self.palette.kinds()[usize::from(kind)]
     }
 
-    /// Visits the cells that are not empty and hold any part of a rectangle, row by row.
+    #[inline]
+    pub fn hull(&self, cell: [i32; 2], kind: u8) -> Hull<'a> {
+        self.palette.hull(cell, kind)
+    }
+
+    /// Visits the cells that are not empty and hold any part of a rectangle.
     #[inline]
     pub fn visit(&self, min: DVec, max: DVec, visit: impl FnMut([i32; 2], u8)) {
         self.visit_cells(self.grid.locate(min), self.grid.locate(max), visit);
     }
 
-    /// Visits the cells that are not empty from `first` to `last`, skipping empty ones a word at a time.
+    /// Visits the cells that are not empty from `first` to `last`.
     #[inline]
     pub fn visit_cells(&self, first: [i32; 2], last: [i32; 2], mut visit: impl FnMut([i32; 2], u8)) {
+        match self.pages {
+            None => self.visit_grid(first, last, visit),
+            Some(pages) => self.visit_with_chunks(pages, [first, last], &mut visit),
+        }
+    }
+
+    /// The same for the level's grid alone, row by row. It skips empty cells a word at a time.
+    #[inline]
+    pub(super) fn visit_grid(&self, first: [i32; 2], last: [i32; 2], mut visit: impl FnMut([i32; 2], u8)) {
         let (left, right) = (first[0].max(0), last[0].min(self.grid.columns() as i32 - 1));
         let (shift, width) = (self.grid.shift(), self.grid.bits_per_cell());
         if left > right {

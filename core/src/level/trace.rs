@@ -58,7 +58,7 @@ impl Tiles<'_> {
         if self.kind(kind).outline.is_none() {
             return kind != TileKind::EMPTY;
         }
-        let hull = self.grid.hull(cell, kind);
+        let hull = self.hull(cell, kind);
         hull.corners.iter().enumerate().all(|(face, corner)| {
             let owned =
                 (corner.normal.x == -1.0 && corner.at.x == 0.0) || (corner.normal.y == -1.0 && corner.at.y == 0.0);
@@ -71,18 +71,33 @@ impl Tiles<'_> {
     pub fn trace(&self, from: DVec, by: DVec, mut visit: impl FnMut(Crossing) -> ControlFlow<()>) -> ControlFlow<()> {
         let (start, size) = (self.grid.in_cells(from), self.grid.cell_size().wide());
         let time_per_cell = DVec::new(size.x / by.x, size.y / by.y);
+        if let Some(pages) = self.pages {
+            return self.trace_with_chunks(pages, (start, self.grid.per_cell(by)), time_per_cell, visit);
+        }
         let mut near = NearLine::new(self, start, self.grid.per_cell(by));
         while let Some((cell, kind)) = near.next() {
-            match side_crossing(cell, start, time_per_cell) {
-                Some((t, _)) if t > 1.0 => {}
-                Some((t, normal)) => visit(Crossing { cell, kind, t, normal, at_corner: false, opposite: None })?,
-                None => match self.any_crossing(cell, start, time_per_cell) {
-                    Some(crossing) if crossing.t <= 1.0 => visit(crossing)?,
-                    _ => {}
-                },
-            }
+            self.cross(cell, kind, (start, time_per_cell), &mut visit)?;
         }
         ControlFlow::Continue(())
+    }
+
+    /// Visits a cell that is not empty, if a line comes to it before its end.
+    #[inline(always)]
+    pub(super) fn cross<B>(
+        &self,
+        cell: [i32; 2],
+        kind: u8,
+        (start, time_per_cell): (DVec, DVec),
+        visit: &mut impl FnMut(Crossing) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        match side_crossing(cell, start, time_per_cell) {
+            Some((t, _)) if t > 1.0 => ControlFlow::Continue(()),
+            Some((t, normal)) => visit(Crossing { cell, kind, t, normal, at_corner: false, opposite: None }),
+            None => match self.any_crossing(cell, start, time_per_cell) {
+                Some(crossing) if crossing.t <= 1.0 => visit(crossing),
+                _ => ControlFlow::Continue(()),
+            },
+        }
     }
 
     /// How an endless line comes to a cell that is not empty, if it does.
@@ -152,7 +167,7 @@ mod tests {
             let ((built, edited), mut edits) = (cells.split_at(cells.len() >> (seed % 2)), TileEdits::default());
             built.iter().for_each(|&cell| grid.set(cell, 1).unwrap());
             edited.iter().for_each(|&cell| edits.set(&grid, cell, 1).unwrap());
-            let (tiles, size) = (Tiles { grid: &grid, edits: &edits }, grid.cell_size().wide());
+            let (tiles, size) = (Tiles::of_grid(&grid, &edits), grid.cell_size().wide());
 
             for _ in 0..200 {
                 // Whole and half cells make lines that run along edges and through corners.

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 
 use super::{TileGrid, TileKind, Tiles};
+use crate::limits::MAX_CHUNK_CELL;
 use crate::math::{DVec, Vec2};
 use crate::prefetch::prefetch;
 use crate::surface::Role;
@@ -11,7 +12,7 @@ use crate::surface::Role;
 /// A window is at most this many cells each way.
 pub(crate) const WINDOW_SIDE: i32 = 8;
 /// Most windows have at most this many rows. Always reading so many leaves no branch to guess.
-const USUAL_ROWS: i32 = 3;
+pub(super) const USUAL_ROWS: i32 = 3;
 
 // What a cell is. Each flag leads a byte, so that shifting it names a column.
 const FULL: u32 = 1;
@@ -76,6 +77,17 @@ pub(crate) struct Window {
 
 impl Window {
     #[inline]
+    pub(super) fn at(first_cell: [i32; 2]) -> Self {
+        Self { first_cell, ..Self::default() }
+    }
+
+    /// Adds the columns of a row whose cells are full and solid, are triggers, and are anything else.
+    #[inline]
+    pub(super) fn add_masks(&mut self, row: i32, [full, triggers, others]: [u8; 3]) {
+        self.add(row, (u32::from(full) * FULL) | (u32::from(triggers) * TRIGGER) | (u32::from(others) * OTHER));
+    }
+
+    #[inline]
     pub fn has_triggers(&self) -> bool {
         self.flags & (TRIGGER * 0xff) != 0
     }
@@ -97,13 +109,25 @@ impl TileGrid {
     /// The cell that holds a point, if that is in the grid. On the very edge of a cell it may be the neighbour.
     #[inline(always)]
     fn near(&self, point: DVec) -> Option<[i32; 2]> {
+        let [column, row] = self.near_wrapping(point);
+        (column < self.columns().into() && row < self.rows().into()).then_some([column as i32, row as i32])
+    }
+
+    /// The same among all the cells in which a chunk may lie.
+    #[inline(always)]
+    pub(super) fn near_any(&self, point: DVec) -> Option<[i32; 2]> {
+        let ([column, row], reach) = (self.near_wrapping(point), u64::from(MAX_CHUNK_CELL));
+        (column.wrapping_add(reach) | row.wrapping_add(reach) < 2 * reach).then_some([column as i32, row as i32])
+    }
+
+    #[inline(always)]
+    fn near_wrapping(&self, point: DVec) -> [u64; 2] {
         // Adding this leaves the nearest whole number in the low bits, which is quicker than a cast.
         const SHIFT: f64 = (3u64 << 51) as f64;
         let (offset, scale) = (point - self.lattice().first_middle, self.lattice().cells_per_unit);
         let cells = DVec::new(offset.x * scale.x, offset.y * scale.y) + DVec::splat(SHIFT);
         let whole = |shifted: f64| shifted.to_bits().wrapping_sub(SHIFT.to_bits());
-        let (column, row) = (whole(cells.x), whole(cells.y));
-        (column < self.columns().into() && row < self.rows().into()).then_some([column as i32, row as i32])
+        [whole(cells.x), whole(cells.y)]
     }
 }
 
@@ -111,6 +135,15 @@ impl Tiles<'_> {
     /// The cells on these layers that reach into a rectangle, unless they are too many.
     #[inline(always)]
     pub fn window(&self, min: DVec, max: DVec, mask: u32) -> Option<Window> {
+        match self.pages {
+            None => self.grid_window(min, max, mask),
+            Some(pages) => self.window_with_chunks(pages, min, max, mask),
+        }
+    }
+
+    /// The same where no chunk is.
+    #[inline(always)]
+    pub(super) fn grid_window(&self, min: DVec, max: DVec, mask: u32) -> Option<Window> {
         if let (Some(first), Some(last)) = (self.grid.near(min), self.grid.near(max))
             && let Some(window) = self.read_bytes(first, last, mask)
         {
@@ -122,6 +155,9 @@ impl Tiles<'_> {
     /// Starts to fetch the window whose top-left corner is at a point.
     #[inline(always)]
     pub fn prefetch_window(&self, min: DVec) {
+        if let Some(pages) = self.pages {
+            return self.prefetch_with_chunks(pages, min);
+        }
         let (grid, Some([column, row])) = (self.grid, self.grid.near(min)) else { return };
         let (first, stride) = (grid.index_of([column, row]) << grid.shift(), grid.index_of([0, 1]) << grid.shift());
         (0..USUAL_ROWS as u64).for_each(|row| prefetch(grid.words(), ((first + row * stride) / 64) as usize));
@@ -133,7 +169,7 @@ impl Tiles<'_> {
         let (columns, rows) = (last[0] - first[0] + 1, last[1] - first[1] + 1);
         let (digests, shift) = (self.grid.digests().first_chunk::<256>()?, self.grid.shift());
         let (start, stride) = (self.grid.index_of(first) << shift, self.grid.index_of([0, 1]) << shift);
-        let (mut window, mut layers) = (Window { first_cell: first, ..Window::default() }, 0);
+        let (mut window, mut layers) = (Window::at(first), 0);
         let mut add = |row: i32, column: i32, byte: u8| {
             let digest = digests[usize::from(byte)];
             layers |= digest.layers;
@@ -186,12 +222,12 @@ impl Tiles<'_> {
     }
 
     #[inline(never)]
-    fn read_cells(&self, min: DVec, max: DVec, mask: u32) -> Option<Window> {
+    pub(super) fn read_cells(&self, min: DVec, max: DVec, mask: u32) -> Option<Window> {
         let (first, last) = (self.grid.locate(min), self.grid.locate(max));
         if last[0].saturating_sub(first[0]) >= WINDOW_SIDE || last[1].saturating_sub(first[1]) >= WINDOW_SIDE {
             return None;
         }
-        let mut window = Window { first_cell: first, ..Window::default() };
+        let mut window = Window::at(first);
         self.visit_cells(first, last, |[column, row], kind| {
             if self.kind(kind).layer & mask != 0 {
                 window.add(row - first[1], flag(self.kind(kind)) << (column - first[0]));

@@ -60,7 +60,7 @@ impl<'a> Neighbours<'a> {
         (regions, pool): (&'a mut Regions<'r>, &'r mut CornerPool),
     ) -> Self {
         let (mover, filter, area) = (&sweeper.hull, sweeper.filter, places.plus(sweeper.extent));
-        if area.size().longest() > MAX_REGIONS as f64 * scene.level.grain() {
+        if area.size().longest() > MAX_REGIONS as f64 * scene.grain() {
             return Self::UNKNOWN;
         }
         let mut gatherer = Gatherer { mover, regions, free: &mut pool.0, is_full: false };

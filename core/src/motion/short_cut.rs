@@ -62,7 +62,7 @@ impl Mover<'_, '_> {
         }
         // Among statics and solids a blocked body would mostly pay for this search, and then for the general one too.
         let is_box_on_tiles = scene.tiles.is_some() && scene.bodies.has(body.slot, Marks::BOX);
-        let has_only_tiles = scene.level.static_grid().piece_count() == 0 && !scene.bodies.has_solids();
+        let has_only_tiles = !scene.has_statics() && !scene.bodies.has_solids();
         if !has_only_tiles && !is_box_on_tiles && self.is_blocked() {
             return Err(Unsure);
         }

@@ -28,7 +28,7 @@ impl TileMask {
             (mask.first_cell, mask.corner) = (window.first_cell, tiles.grid.corner_of(window.first_cell));
             [mask.cell, mask.cells_per_unit] = [lattice.size, lattice.cells_per_unit].map(|both| [both.x, both.y]);
         }
-        if scene.level.static_grid().piece_count() > 0 || (meets_solids && scene.bodies.has_solids()) {
+        if scene.has_statics() || (meets_solids && scene.bodies.has_solids()) {
             let role = firmest(scene, &Aabb::rounded(min, max), layers, meets_solids);
             (mask.has_triggers, plain) = (mask.has_triggers | role.is_some(), plain & (role != Some(Role::Solid)));
         }
@@ -69,11 +69,7 @@ impl TileMask {
 #[inline(never)]
 fn firmest(scene: &Scene<'_>, area: &Aabb, layers: u32, meets_solids: bool) -> Option<Role> {
     let (mut any, mut blocks) = (false, false);
-    scene.level.static_grid().visit(area, |_, piece| {
-        if scene.sees(piece, layers) {
-            (any, blocks) = (true, blocks | (piece.role != Role::Trigger));
-        }
-    });
+    scene.visit_statics(area, layers, |piece| (any, blocks) = (true, blocks | (piece.role != Role::Trigger)));
     if meets_solids {
         scene.bodies.visit_solids(area, |_| blocks = true);
     }

@@ -192,7 +192,7 @@ impl<'a> Query<'a> {
         want: Want,
         found: &mut Batch<Overlap>,
     ) -> Result<()> {
-        let (level, only_statics) = (self.scene.level, self.scene.tiles.is_none() && !self.has_bodies());
+        let (level, only_statics) = (self.scene.level, !self.has_unlisted() && !self.has_bodies());
         let (mut reaches, mut circles) = (Group::<AreaReach>::new(), Group::new());
         for (shape, pose) in group.clone() {
             // Checking within each branch compiles the commonest check for its shape.

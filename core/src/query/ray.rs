@@ -122,6 +122,9 @@ impl<'q> Ray<'q> {
         } else {
             self.through_statics(1.0, &mut keep);
         }
+        if self.query.scene.has_added_statics() {
+            self.through_added_statics(1.0, &mut keep);
+        }
         self.through_bodies(1.0, &mut keep);
         order_hits(hits, start);
     }
@@ -143,9 +146,14 @@ impl<'q> Ray<'q> {
         }
     }
 
-    /// The hit, once the bodies have had their turn after the level.
+    /// The hit, once the chunks' statics and the bodies have had their turn after the level.
     #[inline(always)]
     fn finish(&self, mut first: First, want: Want) -> Option<CastHit> {
+        if self.query.scene.has_added_statics() && !first.settles(want) {
+            let mut copy = first;
+            self.through_added_statics(copy.wanted(), |met, b| copy.offer(met, b));
+            first = copy;
+        }
         if self.query.has_bodies() && !first.settles(want) {
             let mut copy = first;
             self.through_bodies(copy.wanted(), |met, b| copy.offer(met, b));
@@ -197,6 +205,19 @@ impl<'q> Ray<'q> {
                 wanted = self.offer_piece(index, piece, wanted, &mut take);
             }
             wanted / whole
+        });
+    }
+
+    #[inline(never)]
+    fn through_added_statics(&self, mut wanted: f64, mut take: impl FnMut(Met, Target) -> f64) {
+        let (scene, mask) = (&self.query.scene, self.query.filter.mask);
+        scene.visit_added_statics_along((self.from, self.by), mask, wanted, &mut |piece, bounds, b| {
+            if self.query.meets(piece.role)
+                && let Some(met) = self.meet_static(piece, bounds).filter(|met| met.t <= wanted)
+            {
+                wanted = take(met, b);
+            }
+            wanted
         });
     }
 

@@ -65,8 +65,8 @@ impl Query<'_> {
             return self.overlap_hull(&shape.hull(pose.into(), &mut Corners::new()), pieces, want, found);
         };
         let (scene, start, hull) = (&self.scene, found.len(), Hull::round(pose.at.wide(), radius.into()));
-        if scene.tiles.is_some() {
-            self.add_tile_overlaps(&hull, found);
+        if self.has_unlisted() {
+            self.add_unlisted_overlaps(&hull, found);
         }
         for piece in pieces.pieces().iter().map(|&index| &scene.level.static_grid().pieces()[index as usize]) {
             let (count, (overlap, overlaps)) = (found.len(), self.circle_on(simd, (pose.at, radius), piece));
@@ -81,7 +81,7 @@ impl Query<'_> {
     fn overlap_hull(&self, hull: &Hull<'_>, pieces: Option<Candidates<'_>>, want: Want, found: &mut Vec<Overlap>) {
         let (scene, start) = (&self.scene, found.len());
         if let Some(pieces) = pieces {
-            self.add_tile_overlaps(hull, found);
+            self.add_unlisted_overlaps(hull, found);
             let (area, touch) = (hull.bounds(), scene.tolerance(hull.at).touch);
             for piece in pieces.pieces().iter().map(|&index| &scene.level.static_grid().pieces()[index as usize]) {
                 if piece.bounds.meets(&area)
@@ -117,10 +117,23 @@ impl Query<'_> {
         }
     }
 
-    fn add_tile_overlaps(&self, hull: &Hull<'_>, found: &mut Vec<Overlap>) {
-        self.scene.visit_tile_overlaps(hull, self.filter.mask, self.scene.tolerance(hull.at).touch, |tile, near| {
-            found.push(Overlap::new(self.scene.target(tile.part), tile.role, near.normal, near.gap));
-        });
+    /// Whether the level has anything that a shortlist of its own statics leaves out: tiles, or the chunks' statics.
+    #[inline]
+    pub(super) fn has_unlisted(&self) -> bool {
+        self.scene.tiles.is_some() | self.scene.has_added_statics()
+    }
+
+    fn add_unlisted_overlaps(&self, hull: &Hull<'_>, found: &mut Vec<Overlap>) {
+        let (scene, touch) = (&self.scene, self.scene.tolerance(hull.at).touch);
+        let mut add = |obstacle: &Obstacle<'_>, near: Nearest| {
+            found.push(Overlap::new(scene.target(obstacle.part), obstacle.role, near.normal, near.gap));
+        };
+        scene.visit_tile_overlaps(hull, self.filter.mask, touch, &mut add);
+        if scene.has_added_statics() {
+            scene.visit_added_statics(&hull.bounds(), self.filter.mask, &mut |piece| {
+                piece.hull.overlap(hull, touch).into_iter().for_each(|near| add(piece, near));
+            });
+        }
     }
 
     fn visit_level_overlaps(&self, hull: &Hull<'_>, visit: &mut impl FnMut(Overlap)) {
@@ -157,7 +170,7 @@ impl Query<'_> {
             (at.into(), check_amount("a distance", max_distance).map(|()| f64::from(max_distance))?);
         at.check("a position")?;
         // The search widens until it has found something nearer than its own edge.
-        let mut reach = self.scene.level.grain().min(64.0 * self.scene.unit).min(max_distance);
+        let mut reach = self.scene.grain().min(64.0 * self.scene.unit).min(max_distance);
         loop {
             let found = self.closest_within(at.wide(), reach).filter(|(near, _)| near.gap <= reach);
             if found.is_some() || reach >= max_distance {

@@ -18,7 +18,6 @@ use crate::codec::{Reader, Sink};
 use crate::crew::{Crew, Output};
 use crate::error::{Error, Result};
 use crate::events::Records;
-use crate::level::Level;
 
 #[derive(Debug, Default)]
 pub(crate) struct Contacts {
@@ -74,6 +73,20 @@ impl Contacts {
         &self.pairs
     }
 
+    /// The statics that bodies are in contact with, some more than once.
+    pub fn statics(&self) -> impl Iterator<Item = u32> {
+        self.with_level.iter().filter_map(LevelContact::static_id)
+    }
+
+    /// Before a change of level: has each exit from a static give the `user` data that its enter did.
+    pub fn keep_users(&mut self, user: impl Fn(u32) -> Option<u64>) {
+        for contact in &mut self.with_level {
+            if let Some(user) = contact.static_id().and_then(&user) {
+                contact.keep_user(user);
+            }
+        }
+    }
+
     pub(super) fn update(
         &mut self,
         crew: Crew,
@@ -105,7 +118,7 @@ impl Contacts {
         // Both lists get the room that either has needed, so that trading them does not allocate twice over.
         sheet.next.with_level.reserve_exact(self.with_level.capacity());
         sheet.next.pairs.reserve_exact(self.pairs.capacity());
-        if scene.level.bounds().is_some() {
+        if scene.has_level() || !self.with_level.is_empty() {
             crew.gather(scene.bodies.marks.len(), sheet, spares, |slots, Sheet { records, next, findings, .. }| {
                 let old = between(&self.with_level, slots.clone(), |contact| contact.slot as usize);
                 let events = &mut EventWriter { records, report, room };
@@ -138,20 +151,20 @@ impl Contacts {
         out.list(&self.with_level, |out, contact| {
             out.u32(contact.slot);
             out.u32(contact.with);
-            out.cell(contact.cell);
+            out.cell(contact.detail);
         });
         out.list(&self.pairs, |out, pair| out.u64(pair.0));
     }
 
-    pub fn read(from: &mut Reader<'_>, bodies: &Bodies, level: &Level) -> Result<Self> {
+    pub fn read(from: &mut Reader<'_>, bodies: &Bodies) -> Result<Self> {
         let with_level =
-            from.list(|from| Ok(LevelContact { slot: from.u32()?, with: from.u32()?, cell: from.cell()? }))?;
+            from.list(|from| Ok(LevelContact { slot: from.u32()?, with: from.u32()?, detail: from.cell()? }))?;
         let pairs = from.list(|from| from.u64().map(Pair))?;
         let known =
             |slot: u32| bodies.is_alive(slot) || bodies.marks.get(slot as usize).is_some_and(|m| m.any(Marks::GONE));
         let could_touch = |slot: u32| known(slot) && !bodies.has(slot, Marks::NEW);
         let sound = with_level.is_sorted_by(|a, b| (a.slot, a.with) < (b.slot, b.with))
-            && with_level.iter().all(|contact| could_touch(contact.slot) && contact.fits(level))
+            && with_level.iter().all(|contact| could_touch(contact.slot))
             && pairs.is_sorted_by(|a, b| a < b)
             && pairs.iter().map(|pair| pair.slots()).all(|(a, b)| a < b && could_touch(a) && could_touch(b));
         if sound {

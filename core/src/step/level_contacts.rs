@@ -10,7 +10,7 @@ use crate::body::Marks;
 use crate::events::Target;
 use crate::geometry::{Corners, Hull, Sweep};
 use crate::level::{Level, TileKind};
-use crate::limits::MAX_TILE_KINDS;
+use crate::limits::{ADDED_STATIC_IDS, MAX_TILE_KINDS};
 use crate::math::{Aabb, DVec, Rect};
 use crate::motion::{Leg, Paths};
 use crate::scene::{Obstacle, Part, Scene};
@@ -23,23 +23,39 @@ pub(super) struct LevelContact {
     pub slot: u32,
     /// A tile kind, or a static's id past [`FIRST_STATIC`].
     pub with: u32,
-    pub cell: [i32; 2],
+    /// What its exit must say that the level cannot: a tile's cell, or the user data of a static that may be gone by then.
+    pub detail: [i32; 2],
 }
 
 impl LevelContact {
-    fn target(&self, level: &Level) -> Target {
-        match self.with.checked_sub(FIRST_STATIC) {
-            Some(id) => Target::of_static(StaticId(id), level.statics()[id as usize].user),
-            None => Target::of_tile(self.with as u8, self.cell),
+    fn new(slot: u32, with: u32, target: &Target) -> Self {
+        let is_added = with >= FIRST_STATIC + ADDED_STATIC_IDS.start;
+        Self { slot, with, detail: if is_added { halves(target.user) } else { target.cell } }
+    }
+
+    pub fn static_id(&self) -> Option<u32> {
+        self.with.checked_sub(FIRST_STATIC)
+    }
+
+    /// Notes its static's user data, for when the level has another static of that id, or none.
+    pub fn keep_user(&mut self, user: u64) {
+        if self.detail == [0; 2] {
+            self.detail = halves(user);
         }
     }
 
-    pub fn fits(&self, level: &Level) -> bool {
-        match self.with.checked_sub(FIRST_STATIC) {
-            Some(id) => (id as usize) < level.statics().len(),
-            None => level.tiles().is_some_and(|tiles| (self.with as usize) < tiles.kinds().len()),
-        }
+    fn target(&self, level: &Level) -> Target {
+        let Some(id) = self.static_id() else { return Target::of_tile(self.with as u8, self.detail) };
+        let user = match self.detail {
+            [0, 0] => level.statics().get(id as usize).map_or(0, |def| def.user),
+            [low, high] => u64::from(low as u32) | u64::from(high as u32) << 32,
+        };
+        Target::of_static(StaticId(id), user)
     }
+}
+
+fn halves(user: u64) -> [i32; 2] {
+    [user as i32, (user >> 32) as i32]
 }
 
 /// A body's meeting with one cell or piece.
@@ -123,7 +139,7 @@ fn settle(
             meeting = Meeting { normal, depth: Some(depth), ..meeting };
         }
         if events.met(body, target, was.is_some(), meeting) {
-            next.push(LevelContact { slot, with, cell: target.cell });
+            next.push(LevelContact::new(slot, with, &target));
         }
     }
     old.for_each(|ended| events.exit(body, ended.target(scene.level)));
@@ -155,7 +171,7 @@ impl Search<'_> {
                 Meeting { normal: near.normal, depth: Some(-near.gap), time: if swept { 1.0 } else { 0.0 } },
             );
         });
-        if !swept || (body.is_blocked() && !scene.level.has_passable(mask)) {
+        if !swept || (body.is_blocked() && !scene.has_passable(mask)) {
             return;
         }
         for pair in paths.of(self.slot).0.windows(2) {
@@ -193,6 +209,12 @@ impl Search<'_> {
             }
             1.0
         });
+        if scene.has_added_statics() {
+            scene.visit_added_statics_along((from.at, by), mask, 1.0, &mut |piece, _, _| {
+                test(piece);
+                1.0
+            });
+        }
         let Some(tiles) = scene.tiles else { return };
         let _ = tiles.trace(from.at, by, |crossing| {
             let TileKind { layer, role, outline, .. } = tiles.kind(crossing.kind);

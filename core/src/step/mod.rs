@@ -209,15 +209,14 @@ impl Step<'_> {
 
     fn update_contacts(&mut self) -> usize {
         let Scratch { finder, paths, bullets, contacts: scratch, .. } = &mut *self.scratch;
-        let State { bodies, edits, switches, contacts, .. } = &mut *self.state;
+        let State { bodies, edits, contacts, .. } = &mut *self.state;
         let settings = &self.fixed.settings;
-        let round =
-            |bodies: &Bodies, slot, keyframe| rounded(&self.fixed.scene(bodies, edits, switches), slot, keyframe);
+        let round = |bodies: &Bodies, slot, keyframe| rounded(&self.fixed.scene(bodies, edits), slot, keyframe);
         bullets.stop(bodies, paths, finder.pairs(), settings.unit.into(), &mut self.records.hits, round);
         if !paths.is_empty() {
             bodies.tighten_bounds(self.crew);
         }
-        let scene = self.fixed.scene(bodies, edits, switches);
+        let scene = self.fixed.scene(bodies, edits);
         let evidence = Evidence { scene, paths, near: finder.pairs(), near_is_whole: finder.is_whole(), settings };
         contacts.update(self.crew, &evidence, scratch, self.records);
         contacts.len()

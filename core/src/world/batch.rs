@@ -138,8 +138,7 @@ impl World {
 
     /// [`set_tile`](Self::set_tile) for each cell and the kind with its index.
     pub fn set_tile_many(&mut self, cells: &[[i32; 2]], kinds: &[u8]) -> Result<()> {
-        let check =
-            |world: &Self, cell, &kind: &u8| world.scene().tiles.ok_or(Error::NoSuchCell(cell))?.check_edit(cell, kind);
+        let check = |world: &Self, cell, &kind: &u8| world.state.edits.check_tile(world.level(), cell, kind).map(drop);
         self.batch(cells, kinds, check, |world, cell, &kind| world.set_tile(cell, kind))
     }
 

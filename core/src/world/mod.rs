@@ -2,9 +2,11 @@
 
 mod batch;
 mod bodies;
+mod chunks;
 mod draw;
 mod ground;
 mod level;
+mod migrate;
 mod snapshot;
 
 use alloc::boxed::Box;
@@ -13,6 +15,7 @@ use core::fmt;
 
 pub use draw::{Circle, Drawing, Line, Style};
 pub use ground::Ground;
+pub use migrate::Migration;
 pub use snapshot::Snapshot;
 
 use crate::crew::Crew;
@@ -139,10 +142,10 @@ impl World {
 
     /// The memory in use.
     pub fn memory(&self) -> Memory {
-        let State { bodies, moves, edits, switches, contacts, history, .. } = &self.state;
+        let State { bodies, moves, edits, contacts, history, .. } = &self.state;
         Memory {
-            level: self.fixed.level.memory(),
-            bodies: bodies.memory() + moves.memory() + edits.memory() + switches.memory(),
+            level: self.fixed.level.memory() + edits.chunks.shared_memory(),
+            bodies: bodies.memory() + moves.memory() + edits.memory(),
             contacts: contacts.memory() + self.events.iter().map(Events::memory).sum::<usize>(),
             history: history.memory(),
             scratch: self.scratch.memory() + bodies.index_memory(),

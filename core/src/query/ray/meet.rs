@@ -115,10 +115,14 @@ impl<'q> Ray<'q> {
         if !self.query.meets(piece.role) || !self.query.scene.sees(piece, self.query.filter.mask) {
             return None;
         }
-        let obstacle = self.query.scene.piece(index, piece);
-        let in_a_cut = obstacle.hull.seams != 0 && obstacle.hull.holds(self.from, self.tolerance().touch);
-        let met = if in_a_cut && piece.role != Role::OneWay { Met::INSIDE } else { self.meet(&obstacle)? };
-        self.cut_off(met, &piece.bounds)
+        self.meet_static(&self.query.scene.piece(index, piece), &piece.bounds)
+    }
+
+    #[inline(always)]
+    pub(super) fn meet_static(&self, piece: &Obstacle<'_>, bounds: &Aabb) -> Option<Met> {
+        let in_a_cut = piece.hull.seams != 0 && piece.hull.holds(self.from, self.tolerance().touch);
+        let met = if in_a_cut && piece.role != Role::OneWay { Met::INSIDE } else { self.meet(piece)? };
+        self.cut_off(met, bounds)
     }
 
     pub(super) fn meet_body(&self, body: &Obstacle<'_>) -> Option<Met> {
