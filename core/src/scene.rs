@@ -299,7 +299,8 @@ impl<'a> Scene<'a> {
     /// What any surface in the world does.
     #[inline]
     pub fn effects(&self) -> Effects {
-        self.level.effects().and(Effects { conveys: self.bodies.has_conveyors(), refilters_balls: false })
+        let of_bodies = Effects { conveys: self.bodies.has_conveyors(), refilters_balls: false };
+        self.level.effects().and(self.edits.chunks.effects()).and(of_bodies)
     }
 
     pub fn surface(&self, part: Part) -> Surface {

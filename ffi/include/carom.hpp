@@ -49,6 +49,7 @@ using Footing = carom_footing;
 // One handle type for each sort of thing.
 using Body = carom_body;
 enum class StaticId : uint32_t {};
+using Chunk = carom_chunk;
 enum class TileKind : uint8_t { empty, solid, one_way, hazard };
 
 inline std::optional<Body> as_body(const Target &target) {
@@ -329,6 +330,17 @@ class World : public detail::Owner<carom_world, carom_world_free> {
     Status apply_impulse(Body ball, Vec2 impulse) { return carom_world_apply_impulse(c(), ball, impulse); }
     Status set_tile(Cell cell, TileKind kind) { return carom_world_set_tile(c(), cell, static_cast<uint8_t>(kind)); }
     Status switch_static(StaticId id, bool on) { return carom_world_switch_static(c(), static_cast<uint32_t>(id), on); }
+    Result<StaticId> add_static(const carom_static_def &def) {
+        return detail::call<uint32_t, StaticId>(carom_world_add_static, c(), &def);
+    }
+    Status remove_static(StaticId id) { return carom_world_remove_static(c(), static_cast<uint32_t>(id)); }
+    Result<Chunk> add_chunk(LevelView level, Vec2 at) {
+        return detail::call<Chunk>(carom_world_add_chunk, c(), level.c(), at);
+    }
+    Status remove_chunk(const Chunk &chunk) { return carom_world_remove_chunk(c(), chunk.id); }
+    Result<carom_migration> migrate(carom_bytes saved, Buffer &buffer) {
+        return detail::call<carom_migration>(carom_world_migrate, c(), saved, buffer.c());
+    }
     Status set_report(uint32_t report) { return carom_world_set_report(c(), report); }
     Status restore(carom_bytes saved) { return carom_world_restore(c(), saved); }
     Status restore_snapshot(const Snapshot &saved) { return carom_world_restore_snapshot(c(), saved.c()); }
@@ -362,6 +374,15 @@ class World : public detail::Owner<carom_world, carom_world_free> {
     Result<TileKind> get_tile(Cell cell) const { return ask<uint8_t, TileKind>(carom_world_get_tile, cell); }
     Result<bool> static_is_on(StaticId id) const {
         return ask<bool>(carom_world_static_is_on, static_cast<uint32_t>(id));
+    }
+    Result<TileKind> find_kind(const char *name) const { return ask<uint8_t, TileKind>(carom_world_find_kind, name); }
+    Result<Span<Chunk>> chunks(Buffer &buffer) const {
+        carom_chunks found{};
+        const carom_status status = carom_world_chunks(c(), buffer.c(), &found);
+        return {status, {found.items, found.count}};
+    }
+    Result<Level> get_chunk_level(const Chunk &chunk) const {
+        return ask<carom_level *, Level>(carom_world_get_chunk_level, chunk.id);
     }
     Result<WorldDef> get_def() const { return ask<WorldDef>(carom_world_get_def); }
     Result<carom_world_info> get_info() const { return ask<carom_world_info>(carom_world_get_info); }

@@ -17,6 +17,8 @@ pub struct carom_buffer {
     pub(crate) bodies: Vec<Handle>,
     pub(crate) drawing: Drawing,
     pub(crate) body: Option<BodyDef>,
+    pub(crate) chunks: Vec<crate::world::carom_chunk>,
+    pub(crate) migration: carom_proto::wire::Migration,
     bytes: Vec<u8>,
 }
 

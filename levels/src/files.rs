@@ -40,11 +40,18 @@ impl Files for NoFiles {
 /// The file system.
 pub(crate) struct Disk {
     pub max_bytes: u64,
+    /// Every file that was asked for, whether or not it was there.
+    pub asked: Vec<PathBuf>,
 }
 
 impl Disk {
+    pub fn new(max_bytes: u64) -> Self {
+        Self { max_bytes, asked: Vec::new() }
+    }
+
     /// Reads a file that the user named, which unlike one that a map names may be a pipe.
-    pub fn read_given(&self, path: &Path) -> io::Result<Vec<u8>> {
+    pub fn read_given(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        self.asked.push(path.to_owned());
         let file = File::open(path)?;
         let length = file.metadata()?.len();
         if length > self.max_bytes {
@@ -59,7 +66,7 @@ impl Disk {
 impl Files for Disk {
     fn read(&mut self, path: &Path) -> io::Result<Vec<u8>> {
         let path = in_any_case(path).unwrap_or_else(|| path.to_owned());
-        if !fs::metadata(&path)?.is_file() {
+        if !fs::metadata(&path).inspect_err(|_| self.asked.push(path.clone()))?.is_file() {
             return Err(io::Error::other("it is not an ordinary file"));
         }
         self.read_given(&path)

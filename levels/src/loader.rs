@@ -75,7 +75,20 @@ impl Loader {
 
     /// Loads a file, and the files that it refers to. `builtin:NAME` is one of the [built-in](builtin) levels.
     pub fn load_path(&self, path: impl AsRef<Path>) -> Result<Map> {
-        self.open(path.as_ref(), Self::load)
+        self.load_path_noting(path, &mut Vec::new())
+    }
+
+    /// [`load_path`](Self::load_path), which adds to `files` each that it read or missed, even if it fails. Those are the
+    /// files to watch for changes.
+    pub fn load_path_noting(&self, path: impl AsRef<Path>, files: &mut Vec<PathBuf>) -> Result<Map> {
+        let mut disk = Disk::new(self.max_bytes);
+        let map = self.open(path.as_ref(), &mut disk, Self::load);
+        // A world's pattern finds its maps in its folder.
+        if map.as_ref().is_ok_and(|map| map.report().format() == crate::Format::TiledWorld) {
+            files.push(Path::new(".").join(crate::files::folder_of(&disk.asked[0])));
+        }
+        files.append(&mut disk.asked);
+        map
     }
 
     /// Loads a map from memory and never reads a file, so the map may come from anyone. The name is for messages.
@@ -93,7 +106,7 @@ impl Loader {
     ///
     /// `#World` picks a world of an LDtk project, and `#Name` a single room.
     pub fn load_rooms(&self, path: impl AsRef<Path>) -> Result<Rooms> {
-        self.open(path.as_ref(), Self::load_apart)
+        self.open(path.as_ref(), &mut Disk::new(self.max_bytes), Self::load_apart)
     }
 
     /// As [`load_rooms`](Self::load_rooms), from memory as [`load_with`](Self::load_with) does. Without `files`, no
@@ -108,16 +121,15 @@ impl Loader {
         self.run(Input { path, wanted, bytes }, path.to_owned(), files.unwrap_or(&mut NoFiles), Self::load_apart)
     }
 
-    fn open<T>(&self, path: &Path, load: Load<T>) -> Result<T> {
+    fn open<T>(&self, path: &Path, disk: &mut Disk, load: Load<T>) -> Result<T> {
         if let Some(name) = path.to_str().and_then(|path| path.strip_prefix("builtin:")) {
             let input = Input { path, wanted: None, bytes: builtin::source(name)? };
             return self.run(input, path.to_owned(), &mut NoFiles, load);
         }
         let (path, wanted) = split_on_disk(path);
-        let mut disk = Disk { max_bytes: self.max_bytes };
         let bytes = disk.read_given(path).map_err(|error| unreadable(path, &error, &Budget::new(self.max_bytes)))?;
         let home = normalized(&path::absolute(path).unwrap_or_else(|_| path.to_owned()));
-        self.run(Input { path, wanted, bytes: &bytes }, home, &mut disk, load)
+        self.run(Input { path, wanted, bytes: &bytes }, home, disk, load)
     }
 
     fn run<T>(&self, input: Input<'_>, home: PathBuf, files: &mut dyn Files, load: Load<T>) -> Result<T> {

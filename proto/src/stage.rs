@@ -3,11 +3,14 @@
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
-use carom_core::Level;
+use carom_core::{Chunk, Level};
 use sha2::{Digest, Sha256};
 
-use crate::wire::{Description, Labels, LevelHash, LevelPackage, PlainLevel, ServerMessage};
-use crate::{Fault, frame};
+use crate::wire::{Description, Labels, LevelHash, LevelPackage, LevelSource, PlainLevel, ServerMessage};
+use crate::{Code, Fault, frame};
+
+/// Tells labels from a game's own bytes in a chunk's data.
+const LABELS_TAG: &[u8] = b"CAROMLB1";
 
 /// A level and its labels. Clones share it, and so share the work of encoding it.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +23,9 @@ struct Shared {
     hash: OnceLock<LevelHash>,
     level_message: OnceLock<Bytes>,
     description_message: OnceLock<Bytes>,
+    /// As a package, and in plain types.
+    chunk_messages: [OnceLock<Bytes>; 2],
+    chunk_data: OnceLock<Arc<[u8]>>,
 }
 
 impl Stage {
@@ -36,6 +42,22 @@ impl Stage {
         let level = Level::from_bytes(&package.geometry)?;
         let hash = hash_of(&frame::encode(&package)).into();
         Ok(Self(Arc::new(Shared { level, labels: package.labels, hash, ..Shared::default() })))
+    }
+
+    /// A chunk's level, with the labels that it has if a room or the C API added it.
+    pub fn of_chunk(chunk: &Chunk) -> Self {
+        let labels = chunk.data().strip_prefix(LABELS_TAG).and_then(|labels| frame::decode(labels).ok());
+        Self::new(chunk.level().clone(), labels.unwrap_or_default())
+    }
+
+    /// The labels as a chunk's [data](Chunk::data), in which they go into snapshots with it.
+    #[doc(hidden)]
+    pub fn chunk_data(&self) -> Arc<[u8]> {
+        let encode = || [LABELS_TAG, &frame::encode(self.labels())].concat().into();
+        self.0
+            .chunk_data
+            .get_or_init(|| if *self.labels() == Labels::default() { Arc::default() } else { encode() })
+            .clone()
     }
 
     /// The tiles and statics.
@@ -80,11 +102,33 @@ impl Stage {
     pub fn description_message(&self) -> Bytes {
         self.0.description_message.get_or_init(|| frame::framed(&ServerMessage::Description(self.describe()))).clone()
     }
+
+    /// A framed [`ServerMessage::ChunkLevel`] or [`ServerMessage::ChunkDescription`], made once however many need it.
+    #[doc(hidden)]
+    pub fn chunk_message(&self, is_plain: bool) -> Bytes {
+        let message = || match is_plain {
+            true => ServerMessage::ChunkDescription(self.hash(), self.describe()),
+            false => ServerMessage::ChunkLevel(self.hash(), self.to_package()),
+        };
+        self.0.chunk_messages[usize::from(is_plain)].get_or_init(|| frame::framed(&message())).clone()
+    }
 }
 
 impl From<Level> for Stage {
     fn from(level: Level) -> Self {
         Self::new(level, Labels::default())
+    }
+}
+
+impl TryFrom<LevelSource> for Stage {
+    type Error = Fault;
+
+    fn try_from(source: LevelSource) -> Result<Self, Fault> {
+        match source {
+            LevelSource::Package(package) => Self::from_package(package),
+            LevelSource::Plain(level) => Ok(Level::try_from(level)?.into()),
+            LevelSource::Named(_) => Err(Fault::new(Code::BadCommand, "only a server knows levels by name")),
+        }
     }
 }
 

@@ -7,6 +7,8 @@ use carom_proto::{Role, Version};
 #[derive(Clone)]
 pub struct Applicant {
     pub(crate) version: Version,
+    /// Whether it predicts with the core, and so can read levels in the core's format.
+    pub(crate) has_core: bool,
     pub(crate) role: Role,
     pub(crate) name: String,
     /// Whether a token gave the name, which then identifies the client.
@@ -19,6 +21,7 @@ impl Applicant {
     pub fn new(hello: &Hello, player: Option<String>) -> Self {
         Self {
             version: Version::of(hello),
+            has_core: hello.simulation != 0,
             role: hello.role,
             is_named_by_token: player.is_some(),
             name: player.unwrap_or_else(|| hello.name.clone()),

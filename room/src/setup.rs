@@ -27,6 +27,8 @@ pub struct Setup {
     pub private: Option<LevelFinder>,
     /// The names that it refuses.
     pub bans: Bans,
+    /// Finds the levels that backends and game logic add as chunks by name.
+    pub levels: Option<LevelFinder>,
     /// Receives its recording.
     pub recording: Option<Box<dyn RecordingSink>>,
     /// Keeps it between runs.
@@ -50,6 +52,7 @@ impl Setup {
             logic: None,
             private: None,
             bans: Bans::default(),
+            levels: None,
             recording: None,
             store: None,
             observer: Arc::new(()),

@@ -43,6 +43,10 @@ impl Simulation {
         &self.world
     }
 
+    pub(crate) fn saved(&self) -> Option<&Snapshot> {
+        self.saved.as_ref()
+    }
+
     /// Steps the world.
     pub fn step(&mut self) -> Events {
         self.world.step()
@@ -96,6 +100,7 @@ impl Simulation {
                 let end = world.try_move(body.into(), motion, &mut hits)?.into();
                 Reply::Tried { end, hits: converted(&hits) }
             }
+            Query::Lattice => Reply::Lattice(world.lattice().map(Into::into)),
             Query::Hash => Reply::Hash(world.hash()),
             Query::Snapshot => Reply::Snapshot(world.save().to_bytes().into()),
             Query::Draw(area) => {

@@ -1,7 +1,7 @@
 //! The rooms of a server, by name: making them, finding them and ending them.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Instant;
 
 use carom_proto::wire::Control;
@@ -13,7 +13,7 @@ use crate::options::family;
 use crate::recorder::Recorder;
 use crate::saves::Saves;
 use crate::task::{self, Notice};
-use crate::{Error, Measure, Options};
+use crate::{Error, Levels, Measure, Options};
 
 /// What a room shares with the directory.
 #[derive(Clone)]
@@ -30,6 +30,8 @@ impl Listing {
 
 pub(crate) struct Directory {
     options: Options,
+    /// Those of `options` at first.
+    levels: RwLock<Arc<Levels>>,
     recorder: Option<Recorder>,
     saves: Option<Saves>,
     state: Mutex<State>,
@@ -45,13 +47,15 @@ struct State {
 }
 
 impl Directory {
-    pub fn new(options: Options) -> Result<Arc<Self>, Error> {
+    pub fn new(mut options: Options) -> Result<Arc<Self>, Error> {
+        let levels = RwLock::new(Arc::new(std::mem::replace(&mut options.levels, Levels::new(Stage::default()))));
         let recorder = options.record.as_deref().map(|folder| Recorder::start(folder, options.observer.clone()));
         let saves = options.state.as_deref().map(|folder| Saves::start(folder, options.observer.clone()));
         Ok(Arc::new(Self {
             recorder: recorder.transpose()?,
             saves: saves.transpose()?,
             options,
+            levels,
             state: Mutex::default(),
         }))
     }
@@ -64,10 +68,19 @@ impl Directory {
         &self.options
     }
 
+    pub fn levels(&self) -> Arc<Levels> {
+        self.levels.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn set_levels(&self, levels: Levels) {
+        *self.levels.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(levels);
+        self.tell_rooms(|| Notice::LevelsChanged);
+    }
+
     /// What the room of this name is opened with, and the name of its level.
-    pub fn setup_of(self: &Arc<Self>, name: &str, is_private: bool) -> (Setup, &str) {
-        let options = &self.options;
-        let (level, stage) = if is_private { ("", Stage::default()) } else { options.levels.of_room(name) };
+    pub fn setup_of(self: &Arc<Self>, name: &str, is_private: bool) -> (Setup, String) {
+        let (options, levels) = (&self.options, self.levels());
+        let (level, stage) = if is_private { ("", Stage::default()) } else { levels.of_room(name) };
         let mut setup = Setup::new(name, stage);
         setup.settings = options.settings_of(name).clone();
         setup.limits = options.limits.of_members();
@@ -77,14 +90,16 @@ impl Directory {
         if let Some(recorder) = &self.recorder {
             setup.recording = Some(Box::new(recorder.begin(name)));
         }
+        let directory = self.clone();
+        let find_level = Box::new(move |level: &str| directory.levels().named(level));
         if is_private {
-            let directory = self.clone();
-            setup.private = Some(Box::new(move |level| directory.options.levels.named(level)));
+            setup.private = Some(find_level);
         } else {
             setup.store = self.saves.as_ref().map(|saves| Box::new(saves.file_of(name)) as _);
+            setup.levels = Some(find_level);
             setup.logic = options.logic.as_ref().and_then(|make| make(name));
         }
-        (setup, level)
+        (setup, level.into())
     }
 
     /// Hands a client to its room, which with no name is a new private one, or closes its port with the reason why not.
@@ -115,7 +130,7 @@ impl Directory {
         }
         if let Some(name) = room.as_deref().filter(|_| self.options.require_level) {
             let level = family(name);
-            if level.is_empty() || self.options.levels.named(level).is_err() {
+            if level.is_empty() || self.levels().named(level).is_err() {
                 return Err(Fault::new(Code::Forbidden, format!("the server has no level {level:?} for this room")));
             }
         }

@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::admission::{Admission, Verdict};
 use crate::directory::Directory;
-use crate::{Error, Measure, Options, RoomSummary, connection, transport};
+use crate::{Error, Levels, Measure, Options, RoomSummary, connection, transport};
 
 /// The default socket buffer loses moves when some hundreds of clients send at the same moment.
 const SOCKET_BUFFER_BYTES: usize = 4 << 20;
@@ -80,6 +80,18 @@ impl Server {
     /// If there is no such room, or nobody to kick.
     pub async fn control(&self, room: &str, control: Control) -> Result<(), Fault> {
         self.directory.control(room, control).await
+    }
+
+    /// The levels that rooms are made from.
+    pub fn levels(&self) -> Arc<Levels> {
+        self.directory.levels()
+    }
+
+    /// Replaces them, as with [`Levels::reloaded`]. Each open room whose level has changed is migrated to it, and keeps
+    /// its clients and their bodies. Private rooms are left as they are.
+    #[doc(alias = "hot_reload")]
+    pub fn set_levels(&self, levels: Levels) {
+        self.directory.set_levels(levels);
     }
 
     /// How many connections it has, handshakes included.

@@ -11,6 +11,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep_until};
 
+use crate::Levels;
 use crate::directory::{Directory, Listing};
 
 /// A room whose turn takes longer than this leaves the threads that sockets and other rooms share.
@@ -28,6 +29,8 @@ pub(crate) enum Notice {
     Control(Control, oneshot::Sender<Result<(), Fault>>),
     /// The room must end now.
     Close(Fault),
+    /// Its level may have been replaced.
+    LevelsChanged,
 }
 
 /// Real time, even where a test has paused tokio's.
@@ -51,7 +54,7 @@ pub(crate) async fn run(
     let (home, entry, room_name) = (directory.clone(), listing.clone(), name.clone());
     let open = move || {
         let (setup, level) = home.setup_of(&room_name, is_private);
-        entry.summary().level = level.into();
+        entry.summary().level = level;
         Room::open(setup, now())
     };
     // The first room on a level also encodes it, which for a large level is not light.
@@ -83,6 +86,11 @@ pub(crate) async fn run(
                 Notice::Drain(deadline) => room.drain(deadline, now()),
                 Notice::Control(control, outcome) => _ = outcome.send(room.control(control, now())),
                 Notice::Close(fault) => room.close(&fault),
+                Notice::LevelsChanged if is_private => {}
+                Notice::LevelsChanged => {
+                    let (levels, name, level) = (directory.levels(), name.clone(), listing.summary().level.clone());
+                    room = off_thread(move || follow_level(room, &name, &level, &levels)).await;
+                }
             }
         }
         let mut took = Duration::ZERO;
@@ -116,6 +124,24 @@ fn arrivals(mut inbox: UnboundedReceiver<Notice>) -> impl Iterator<Item = (Appli
         Notice::Arrival(applicant, port) => Some((applicant, port)),
         _ => None,
     })
+}
+
+/// Migrates a room if the level that it was opened on has changed. A new level that has its name is for new rooms.
+fn follow_level(mut room: Box<Room>, name: &str, level: &str, levels: &Levels) -> Box<Room> {
+    let stage = match levels.of_room(name) {
+        (found, stage) if found == level => Ok(stage),
+        _ => levels.named(level),
+    };
+    match stage.ok().filter(|stage| stage.hash() != room.stage().hash()).map(|stage| room.change_level(stage)) {
+        None => {}
+        Some(Ok(report)) => {
+            let (tiles, statics) = (report.dropped_tiles.len(), report.dropped_statics.len());
+            let dropped = format!("{tiles} tile edits, {statics} switches, {} chunks", report.dropped_chunks.len());
+            tracing::info!(room = name, level, dropped, "room migrated to its changed level");
+        }
+        Some(Err(fault)) => tracing::error!(room = name, level, reason = fault.message, "room keeps its old level"),
+    }
+    room
 }
 
 /// Gives a room a turn, and adds its time to `took`.

@@ -1,12 +1,12 @@
 //! The commonest requests, in the core's own types. [`Client::request`] takes all the others.
 
 use bytes::Bytes;
-use carom_core::{BodyDef, CastHit, Handle, Overlap, Pose, Shape, Vec2};
+use carom_core::{BodyDef, CastHit, ChunkId, Handle, Overlap, Pose, Shape, Snapshot, StaticDef, StaticId, Vec2};
 
 use crate::wire::{
-    Command, Control, Filter, Found, MemberId, Probe, Query, Reply, Report, Request, Section, Step, Want,
+    Command, Control, Filter, Found, MemberId, Migration, Probe, Query, Reply, Report, Request, Section, Step, Want,
 };
-use crate::{Client, Pending, Place, Recipient};
+use crate::{Client, Pending, Place, Recipient, Stage};
 
 impl Client {
     /// Players: makes a body of their own, which can be moved as soon as the answer comes.
@@ -48,6 +48,40 @@ impl Client {
     pub fn footing(&self, body: Handle) -> Pending<Footing> {
         self.ask(Request::Query(Query::Footing(vec![body.into()])), |reply, _| match reply {
             Reply::Footing(mut all) => all.pop(),
+            _ => None,
+        })
+    }
+
+    /// Backends: adds a static.
+    pub fn add_static(&self, def: &StaticDef) -> Pending<StaticId> {
+        self.ask(Request::Command(Command::add_statics(std::slice::from_ref(def))), |reply, _| match reply {
+            Reply::AddedStatics(ids) => ids.first().copied().map(StaticId),
+            _ => None,
+        })
+    }
+
+    /// Backends: removes a static, whether it was added or is of the level or of a chunk.
+    pub fn remove_static(&self, id: StaticId) -> Pending<()> {
+        self.command(Command::RemoveStatic(vec![id.0]))
+    }
+
+    /// Backends: adds a level as a chunk, which each client is sent when it comes near.
+    pub fn add_chunk(&self, stage: &Stage, at: impl Into<Vec2>) -> Pending<ChunkId> {
+        self.ask(Request::Command(Command::add_chunk(stage, at)), |reply, _| match reply {
+            Reply::AddedChunk(chunk) => Some(ChunkId(chunk.id)),
+            _ => None,
+        })
+    }
+
+    /// Backends: removes a chunk.
+    pub fn remove_chunk(&self, id: ChunkId) -> Pending<()> {
+        self.command(Command::RemoveChunk(id.0))
+    }
+
+    /// Backends: restores a snapshot that may be of another level or other settings.
+    pub fn migrate(&self, snapshot: &Snapshot) -> Pending<Migration> {
+        self.ask(Request::Command(Command::Migrate(snapshot.to_bytes().into())), |reply, _| match reply {
+            Reply::Migrated(report) => Some(report),
             _ => None,
         })
     }

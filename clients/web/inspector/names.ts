@@ -11,10 +11,11 @@ export function staticLabel(level: Description | undefined, id: number): { kind:
 export function targetName(scene: Scene, target: Target): string {
   if ("body" in target) return `body ${target.body}`;
   if ("static" in target) {
-    const label = staticLabel(scene.level, target.static);
+    const chunk = [...scene.chunks.values()].find(({ level, firstStatic }) => level.level.statics[target.static - firstStatic]);
+    const label = staticLabel(chunk?.level ?? scene.level, target.static - (chunk?.firstStatic ?? 0));
     return `${label?.class || label?.kind || "static"} #${target.static}`;
   }
-  const kind = scene.level?.level.tiles?.kinds[target.tile - 1]?.name ?? "tile";
+  const kind = scene.lattice?.kinds[target.tile - 1]?.name ?? "tile";
   return `${kind} (${target.cell.column}, ${target.cell.row})`;
 }
 

@@ -1,9 +1,9 @@
 /** A recording, which `carom replay --view` reruns to whichever step the slider asks for. */
 
 import type { Contact, Tick, Vec2 } from "../src/index.js";
-import { type Codec, decode, list, option, struct, u32 } from "../src/postcard.js";
+import { byteArray, type Codec, decode, list, option, struct, u32 } from "../src/postcard.js";
 import { Mirror } from "../src/scene.js";
-import { Batch, CastHit, Description, Stats } from "../src/wire.js";
+import { Batch, CastHit, ChunkNews, Description, Stats } from "../src/wire.js";
 import { byId } from "./dom.js";
 import { sentence } from "./format.js";
 import { hideNotice, showNotice } from "./notice.js";
@@ -11,7 +11,8 @@ import { get } from "./server.js";
 import type { Source } from "./source.js";
 
 /** See `Frame` in `server/src/ops/viewer/player.rs`. */
-const frame = struct({ level: u32, state: Batch, events: list(Batch), stats: Stats });
+const frame = struct({ level: u32, state: Batch, events: list(Batch), stats: Stats, chunks: ChunkNews });
+const chunkLevels = list(struct({ hash: byteArray(32), level: Description }));
 
 async function fetchAs<T>(codec: Codec<T>, ...path: (string | number)[]): Promise<T> {
   const response = await get(`/recording/${path.join("/")}`);
@@ -30,6 +31,7 @@ export class Recording implements Source {
   #isLoading = false;
   #lastPoll = 0;
   #level: number | undefined;
+  #chunks = "";
   #ticks: Tick[] = [];
   #contacts: Contact[] = [];
   #stats: Stats | undefined;
@@ -99,11 +101,25 @@ export class Recording implements Source {
     this.paused ||= this.#wanted === this.steps;
   }
 
+  async #showChunks(news: ChunkNews, step: number): Promise<void> {
+    // Applying them has the level drawn again, which most steps do not need.
+    const summary = JSON.stringify(news);
+    if (summary === this.#chunks) return;
+    const store = this.scene.chunkStore;
+    if ([news.lattice, ...news.appeared.map(([, hash]) => hash)].some((hash) => hash && !store.has(hash))) {
+      store.restart();
+      for (const { hash, level } of await fetchAs(chunkLevels, "chunks", step)) store.keep(hash, level);
+    }
+    this.scene.applyChunks(news);
+    this.#chunks = summary;
+  }
+
   async #load(step: number): Promise<void> {
     this.#isLoading = true;
     try {
       const loaded = await fetchAs(frame, "frame", step, this.#shown);
       if (loaded.level !== this.#level) this.scene.setLevel(await fetchAs(Description, "level", step));
+      await this.#showChunks(loaded.chunks, step);
       const state = this.scene.applyBatch(loaded.state);
       this.#ticks.push(
         ...loaded.events.map(({ tick, entered, exited, hits }) => ({ ...state, tick, entered, exited, hits })),

@@ -16,6 +16,8 @@ import type {
   Footing,
   Found,
   Handle,
+  LevelSource,
+  Migration,
   Move,
   Overlap,
   Place,
@@ -27,6 +29,7 @@ import type {
   Request,
   Role,
   Shape,
+  StaticDef,
   Stats,
   Watch,
   WorldSettings,
@@ -167,6 +170,31 @@ export class Client {
   /** What these bodies stand on and the walls that they hit, as the server has them. */
   async footing(bodies: Handle[]): Promise<Footing[]> {
     return expect("footing", await this.request({ query: { footing: bodies } }));
+  }
+
+  /** Backends: adds statics, and gives their ids. */
+  async addStatics(statics: StaticDef[]): Promise<number[]> {
+    return expect("addedStatics", await this.request({ command: { addStatic: { plain: { tiles: null, statics } } } }));
+  }
+
+  /** Backends: removes statics, whether they were added or are of the level or of a chunk. */
+  async removeStatics(ids: number[]): Promise<void> {
+    await this.command({ removeStatic: ids });
+  }
+
+  /** Backends: adds a level as a chunk, such as `{ named: "cave" }` of the server's own. Gives the chunk's id. */
+  async addChunk(level: LevelSource, at: Vec2 = ZERO): Promise<number> {
+    return expect("addedChunk", await this.request({ command: { addChunk: { level, at } } })).id;
+  }
+
+  /** Backends: removes a chunk, with its edits. */
+  async removeChunk(id: number): Promise<void> {
+    await this.command({ removeChunk: id });
+  }
+
+  /** Backends: restores a snapshot that may be of another level or other settings, and gives what it dropped. */
+  async migrate(snapshot: Uint8Array): Promise<Migration> {
+    return expect("migrated", await this.request({ command: { migrate: snapshot } }));
   }
 
   /** Backends: hands a body to a member, or with zero to nobody. */

@@ -1,5 +1,6 @@
 /** The browser client of Carom, a 2D collision authority for games. Start with {@link connect}. */
 
+export type { Chunk } from "./chunks.js";
 export type { Client } from "./client.js";
 export { connect, type Options } from "./connect.js";
 export type { NewBody } from "./defaults.js";
@@ -28,12 +29,15 @@ export type {
   Ground,
   Handle,
   Hit,
+  LevelSource,
   MemberNews,
   MemberStats,
+  Migration,
   Move,
   Moved,
   Overlap,
   Place,
+  PlainLevel,
   Pose,
   Probe,
   Query,

@@ -1,5 +1,6 @@
 /** The client's picture of what it can see. */
 
+import { type Chunk, Chunks, cellIndex, packedKind } from "./chunks.js";
 import type { Tick } from "./events.js";
 import { pairOf } from "./forms.js";
 import type { BodyOptions } from "./options.js";
@@ -10,11 +11,13 @@ import type {
   BodyDef,
   BodyInfo,
   BodyState,
+  ChunkNews,
   Contact,
   Description,
   Handle,
   Pose,
   State,
+  Tiles,
   Update,
 } from "./wire.js";
 
@@ -39,11 +42,15 @@ export interface Scene {
   readonly tick: number;
   /** The level without its edits, unless the client chose not to download it. */
   readonly level: Description | undefined;
-  /** Rises whenever the level, a tile or a switch changes, and so says when to redraw those. */
+  /** Rises whenever the level, a chunk, a tile or a switch changes, and so says when to redraw those. */
   readonly levelVersion: number;
+  /** The chunks and added statics that are near, by id. */
+  readonly chunks: ReadonlyMap<number, Chunk>;
+  /** The origin, cell size and kinds of the world's tiles: the level's, with the kinds that chunks have brought. */
+  readonly lattice: Pick<Tiles, "origin" | "cellSize" | "kinds"> | null;
   /** The bodies in sight. */
   readonly bodies: ReadonlyMap<Handle, Body>;
-  /** The kind now in a cell. Zero is empty, and kind `n` is `kinds[n - 1]`. */
+  /** The kind now in a cell of the level or of a chunk. Zero is empty, and kind `n` is `lattice.kinds[n - 1]`. */
   tileAt(column: number, row: number): number;
   /** Whether the static with this id is switched on. */
   isOn(id: number): boolean;
@@ -83,6 +90,8 @@ export class Mirror implements Scene {
   level: Description | undefined;
   levelVersion = 0;
   readonly bodies = new Map<Handle, SeenBody>();
+  readonly chunkStore = new Chunks();
+  readonly chunks = this.chunkStore.all;
   readonly #contacts = new Map<string, Contact>();
   /** Kinds by the cell's index. */
   readonly #edits = new Map<number, number>();
@@ -95,21 +104,28 @@ export class Mirror implements Scene {
     this.levelVersion++;
   }
 
+  get lattice(): Tiles | null {
+    return this.chunkStore.lattice ?? this.level?.level.tiles ?? null;
+  }
+
+  applyChunks(news: ChunkNews): void {
+    this.chunkStore.apply(news);
+    this.levelVersion++;
+  }
+
   tileAt(column: number, row: number): number {
     const tiles = this.level?.level.tiles;
-    if (!tiles || column < 0 || row < 0 || column >= tiles.columns || row >= tiles.rows) return 0;
-    const index = row * tiles.columns + column;
-    const bit = index * tiles.bits;
-    const byte = tiles.cells[Math.floor(bit / 8)] ?? 0;
-    return this.#edits.get(index) ?? (byte >> (8 - tiles.bits - (bit % 8))) & ((1 << tiles.bits) - 1);
+    const [above, index] = [this.chunkStore.tileAt(column, row), cellIndex(tiles, column, row)];
+    return above ?? (tiles && index !== undefined ? (this.#edits.get(index) ?? packedKind(tiles, index)) : 0);
   }
 
   isOn(id: number): boolean {
-    return !this.#switchedOff.has(id);
+    return !this.#switchedOff.has(id) && !this.chunkStore.switchedOff.has(id);
   }
 
   /** Takes up a new connection, whose batches are numbered afresh. */
   restart(): void {
+    this.chunkStore.restart();
     for (const body of this.bodies.values()) body.batch = 0;
   }
 

@@ -150,6 +150,8 @@ export class Session {
     if ("goodbye" in message) throw new CaromError(message.goodbye.code, message.goodbye.message);
     if ("welcome" in message) this.#handleWelcome(message.welcome, link);
     else if ("batch" in message) this.#handleBatch(message.batch);
+    else if ("chunkDescription" in message) this.mirror.chunkStore.keep(...message.chunkDescription);
+    else if ("chunks" in message) this.mirror.applyChunks(message.chunks);
     else if ("description" in message) {
       this.mirror.setLevel(message.description);
       this.#levelHash = this.place.welcome.level.join();
@@ -165,7 +167,7 @@ export class Session {
     else if ("draining" in message) this.backlog.push({ type: "draining", ...message.draining });
   }
 
-  /** A welcome opens each connection, and comes again when a private room is given another world. */
+  /** A welcome opens each connection, and comes again when the room's level is replaced. */
   #handleWelcome(welcome: Welcome, link: Link): void {
     if (welcome.version < OLDEST_VERSION || welcome.version > VERSION) {
       throw new CaromError("version", `the server chose protocol ${welcome.version}, and the client has ${VERSION}`);

@@ -50,7 +50,8 @@ impl Bodies {
 
     /// Writes nothing if there is nothing to tell.
     pub fn write_last_step(&self, out: &mut impl Sink) {
-        let walls: Vec<_> = Marks::WALL.slots(&self.marks).filter_map(|slot| Some((slot, self.wall_normal(slot)?))).collect();
+        let walls: Vec<_> =
+            Marks::WALL.slots(&self.marks).filter_map(|slot| Some((slot, self.wall_normal(slot)?))).collect();
         let strokes: Vec<_> = self.last_step.strokes.iter().filter(|(body, _)| self.slot(*body).is_ok()).collect();
         if walls.is_empty() && strokes.is_empty() {
             return;

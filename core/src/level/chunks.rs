@@ -27,6 +27,7 @@ use crate::codec::Sink;
 use crate::error::{Error, Result, check_count};
 use crate::limits::{ADDED_STATIC_IDS, MAX_CHUNKS};
 use crate::math::{Aabb, Vec2};
+use crate::surface::Effects;
 
 /// The chunks' tiles, flattened.
 #[derive(Debug, Default)]
@@ -44,6 +45,8 @@ pub(crate) struct Chunks {
     by_static: BTreeMap<u32, Chunk>,
     /// The layers of all that is not solid and was ever here.
     passable_layers: u32,
+    /// What any surface does that was ever here.
+    effects: Effects,
 }
 
 impl Chunks {
@@ -83,6 +86,11 @@ impl Chunks {
     #[inline]
     pub fn has_passable(&self, mask: u32) -> bool {
         self.passable_layers & mask != 0
+    }
+
+    #[inline]
+    pub fn effects(&self) -> Effects {
+        self.effects
     }
 
     /// The side of a square that is cheap to search.
@@ -186,6 +194,7 @@ impl Chunks {
 
     fn set_palette(&mut self, palette: Option<Arc<TileGrid>>) {
         let kinds = palette.iter().flat_map(|palette| palette.kinds());
+        self.effects = self.effects.and(Effects::of(kinds.clone().map(|kind| &kind.surface)));
         self.passable_layers = kinds.fold(self.passable_layers, |all, kind| all | passable(kind.role, kind.layer));
         self.list.palette = palette;
     }
@@ -199,6 +208,7 @@ impl Chunks {
             self.with_statics.insert(chunk.place(&bounds), chunk);
             self.by_static.insert(chunk.static_ids().start, chunk.clone());
             self.passable_layers |= chunk.level().0.passable_layers;
+            self.effects = self.effects.and(chunk.level().effects());
         }
         self.list.chunks.insert(chunk.id(), chunk.clone());
         self.digest = self.digest.wrapping_add(chunk.digest());

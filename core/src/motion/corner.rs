@@ -81,7 +81,11 @@ impl Travel<'_, '_> {
                 Some(_) => return None,
                 None => {
                     let across = side * (onward - distance).max(self.corner);
-                    return Some(Opening { side, distance, is_narrow: sweeper.cast(beside + inward, across).is_some() });
+                    return Some(Opening {
+                        side,
+                        distance,
+                        is_narrow: sweeper.cast(beside + inward, across).is_some(),
+                    });
                 }
             }
         }

@@ -99,7 +99,12 @@ impl Sweeper<'_> {
 
 /// Shows `look` what a body would stand on at `frame`.
 #[inline(always)]
-fn with_ground<T>(scene: &Scene<'_>, body: &Body, frame: Frame, look: impl FnOnce(&Sweeper<'_>, Block) -> T) -> Option<T> {
+fn with_ground<T>(
+    scene: &Scene<'_>,
+    body: &Body,
+    frame: Frame,
+    look: impl FnOnce(&Sweeper<'_>, Block) -> T,
+) -> Option<T> {
     if body.role() != Role::Trigger {
         return None;
     }

@@ -74,7 +74,13 @@ impl<'a, 'log> Mover<'a, 'log> {
     }
 
     /// Makes the moves that are left of a body that was at `start` before the `solids` took their paths.
-    pub fn resume(&mut self, moves: &[Move], rest: Schedule, (solids, start): (&'a Paths, DVec), pool: &mut CornerPool) {
+    pub fn resume(
+        &mut self,
+        moves: &[Move],
+        rest: Schedule,
+        (solids, start): (&'a Paths, DVec),
+        pool: &mut CornerPool,
+    ) {
         self.solids = Solids::Moved { paths: solids, start };
         for (rank, &motion) in moves.iter().enumerate() {
             self.make_in_full(motion, if moves.len() == 1 { rest } else { Schedule::of_move(rank, moves.len()) }, pool);
@@ -269,8 +275,7 @@ impl<'a, 'log> Mover<'a, 'log> {
         }
         let (mut remaining, mut part, mut blocker, mut room) = (degrees, degrees, None, Corners::new());
         for _ in 0..MAX_TWISTS {
-            let sweeper =
-self.sweeper(Frame::new(*at, self.angle), &mut room);
+            let sweeper = self.sweeper(Frame::new(*at, self.angle), &mut room);
             match sweeper.twist(part, part.abs() * swing, may_shoulder) {
                 Twist::Fits(push) => {
                     *at += push;
@@ -298,7 +303,10 @@ self.sweeper(Frame::new(*at, self.angle), &mut room);
 pub(crate) fn rounded(scene: &Scene<'_>, slot: u32, keyframe: Keyframe) -> Pose {
     let (at, angle, mut room) = (keyframe.at, wrap_degrees(keyframe.angle), Corners::new());
     let (body, filter) = (scene.bodies.get(slot), scene.bodies.filter(slot));
-    let sweeper = Sweeper { up: body.up(scene.up), ..Sweeper::new(scene, &body.shape, Frame::new(at, angle.into()), filter, &mut room) };
+    let sweeper = Sweeper {
+        up: body.up(scene.up),
+        ..Sweeper::new(scene, &body.shape, Frame::new(at, angle.into()), filter, &mut room)
+    };
     let inside = || Sweeper { penetration: sweeper.penetration_at(at), ..sweeper };
     Pose::new(sweeper.round(at).or_else(|| inside().round(at)).unwrap_or(at.narrow()), angle)
 }

@@ -199,6 +199,11 @@ impl Paths {
     }
 
     pub fn memory(&self) -> usize {
-        bytes(&self.keyframes) + self.books.iter().map(bytes).sum::<usize>() + bytes(&self.spans) + bytes(&self.carried) + self.swings.memory() + bytes(&self.held_up)
+        bytes(&self.keyframes)
+            + self.books.iter().map(bytes).sum::<usize>()
+            + bytes(&self.spans)
+            + bytes(&self.carried)
+            + self.swings.memory()
+            + bytes(&self.held_up)
     }
 }

@@ -303,7 +303,8 @@ impl<'a> Mover<'a, '_> {
 /// Whether a body is deeper in a solid body than a seam is high.
 pub(crate) fn is_inside_a_solid(scene: &Scene<'_>, slot: u32) -> bool {
     let (pose, mut room, mut is_inside) = (scene.bodies.pose(slot), Corners::new(), false);
-    let sweeper = Sweeper { blockers: Blockers::NONE, ..Sweeper::of_body(scene, scene.bodies.get(slot), pose.into(), &mut room) };
+    let sweeper =
+        Sweeper { blockers: Blockers::NONE, ..Sweeper::of_body(scene, scene.bodies.get(slot), pose.into(), &mut room) };
     sweeper.visit(pose.at.wide(), 0.0, |region| {
         let is_solid_body = region.obstacle.role == Role::Solid && matches!(region.obstacle.part, Part::Body { .. });
         is_inside |= is_solid_body && region.front.gap < -sweeper.tolerance.seam;

@@ -49,11 +49,14 @@ impl Mover<'_, '_> {
         let sweeper = self.sweeper(Frame::new(start, self.angle), &mut room);
         let mut deepest = None;
         sweeper.visit_solid_regions(Rect::point(start), |region| {
-            let own = region.overlap(start, sweeper.tolerance.touch).map(|near| (near.gap, region.obstacle.part, near.normal));
+            let own = region
+                .overlap(start, sweeper.tolerance.touch)
+                .map(|near| (near.gap, region.obstacle.part, near.normal));
             deepest = own.into_iter().chain(deepest).min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         });
         let escape = Escape { union: &sweeper, from: start, tolerance: sweeper.tolerance };
-        let Some(by) = deepest.and_then(|(_, _, normal)| escape.shortest(normal, self.up, REACH * self.scene.unit)) else {
+        let Some(by) = deepest.and_then(|(_, _, normal)| escape.shortest(normal, self.up, REACH * self.scene.unit))
+        else {
             return false;
         };
         let is_freed = by.length() <= most;

@@ -77,7 +77,11 @@ impl Mover<'_, '_> {
         let (mut stops, mut end) = (Stops::new(), End::at(start + by));
         if mask.solid != 0 {
             let upright = scene.bodies.has(body.slot, Marks::BOX) && self.up.x * self.up.y == 0.0;
-            if !upright || !self.is_blocked() || body.extra().among.corner > 0.0 || half[0].min(half[1]) < 2.0 * tolerance.ground {
+            if !upright
+                || !self.is_blocked()
+                || body.extra().among.corner > 0.0
+                || half[0].min(half[1]) < 2.0 * tolerance.ground
+            {
                 return Err(Unsure);
             }
             end = match self.run_along_floor(&slider, by, &mut stops) {
@@ -114,8 +118,7 @@ impl Mover<'_, '_> {
         let start = self.pose.at.wide();
         let (row, stop) = slider.pressed_on_floor(local(slider.mask, start), by)?;
         let end = End { grounded: true, ..End::at(DVec::new(start.x + by.x, start.y)) };
-        let stays_on =
-            self.up.y < 0.0 && slider.stands_on(1, row, local(slider.mask, end.rounded.wide())[0]).ok()?;
+        let stays_on = self.up.y < 0.0 && slider.stands_on(1, row, local(slider.mask, end.rounded.wide())[0]).ok()?;
         stays_on.then(|| stops.push(stop)).map(|()| end)
     }
 

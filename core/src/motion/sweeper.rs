@@ -206,7 +206,8 @@ impl<'a> Sweeper<'a> {
     /// Whether a body that blocks the shape is met along its path in this step.
     #[inline(always)]
     pub(super) fn moves(&self, slot: u32) -> bool {
-        self.scene.bodies.has(slot, Marks::SWEPT) & (self.blockers.are_timed | self.scene.bodies.has(slot, Marks::SOLID))
+        self.scene.bodies.has(slot, Marks::SWEPT)
+            & (self.blockers.are_timed | self.scene.bodies.has(slot, Marks::SOLID))
     }
 
     #[inline]

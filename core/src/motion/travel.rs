@@ -40,7 +40,10 @@ impl Schedule {
     }
 
     pub fn slice(self, rank: u32, count: u32) -> Self {
-        Self { in_move: (self.share_of_move(f64::from(rank) / f64::from(count)), self.in_move.1 / f64::from(count)), ..self }
+        Self {
+            in_move: (self.share_of_move(f64::from(rank) / f64::from(count)), self.in_move.1 / f64::from(count)),
+            ..self
+        }
     }
 
     #[inline(always)]
@@ -88,7 +91,18 @@ impl<'a, 'log> Travel<'a, 'log> {
         at: DVec,
         angle: f64,
     ) -> Self {
-        Self { sweeper, body, log, schedule, angle, at, remaining: 1.0, against: None, response: Response::Slide, corner: 0.0 }
+        Self {
+            sweeper,
+            body,
+            log,
+            schedule,
+            angle,
+            at,
+            remaining: 1.0,
+            against: None,
+            response: Response::Slide,
+            corner: 0.0,
+        }
     }
 
     #[inline(always)]

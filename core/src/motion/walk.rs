@@ -85,9 +85,7 @@ impl Travel<'_, '_> {
     fn had_footing(&self, start: DVec) -> bool {
         let down = self.sweeper.up * -self.sweeper.ground_reach(self.body);
         let is_an_edge = |block: Block| match block.profile {
-            Profile::Rim { top, .. } => {
-                top >= self.body.flatness() && block.normal.dot(self.sweeper.up) <= UPRIGHT
-            }
+            Profile::Rim { top, .. } => top >= self.body.flatness() && block.normal.dot(self.sweeper.up) <= UPRIGHT,
             _ => block.grade == Grade::Graze,
         };
         self.sweeper.ground(self.body, start).is_some() || self.sweeper.cast(start, down).is_some_and(is_an_edge)

@@ -61,5 +61,7 @@ fn kept_apart(bodies: &Bodies, paths: &Paths, blocker: &Body, blocked: &Body) ->
             || paths.held_up.binary_search(&blocked.slot).is_ok()
             || paths.held_up.binary_search(&blocker.slot).is_ok()
     };
-    bounce || (blocks && blocked.is_blocked()) || (bodies.is_blocked_by(blocked.slot, blocker.slot) && was_out_of_time())
+    bounce
+        || (blocks && blocked.is_blocked())
+        || (bodies.is_blocked_by(blocked.slot, blocker.slot) && was_out_of_time())
 }

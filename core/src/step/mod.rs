@@ -124,7 +124,8 @@ impl Step<'_> {
 
     /// Adds the pull of a conveyor to the move of each body that stands on one.
     fn convey(&mut self) {
-        let (scene, rate, conveyed) = (self.state.scene(self.fixed), self.fixed.settings.rate, &mut self.scratch.conveyed);
+        let (scene, rate, conveyed) =
+            (self.state.scene(self.fixed), self.fixed.settings.rate, &mut self.scratch.conveyed);
         if scene.effects().conveys {
             conveyed.extend(scene.bodies.living().filter_map(|slot| Some((slot, conveyance(&scene, slot, rate)?))));
             conveyed.iter().for_each(|&(slot, _)| self.state.bodies.mark(slot, Marks::ASKED));
@@ -147,7 +148,12 @@ impl Step<'_> {
         let Scratch { finder, paths, crowding, .. } = &mut *self.scratch;
         let masks = Masks::of(&self.state.bodies);
         if self.state.bodies.has_crowding() {
-            crowding.run((self.fixed, self.state, paths), masks, &mut self.records.hits, (finder.simd(), finder.scratch()));
+            crowding.run(
+                (self.fixed, self.state, paths),
+                masks,
+                &mut self.records.hits,
+                (finder.simd(), finder.scratch()),
+            );
         }
         self.note_strokes(masks.blocking);
         self.state.moves.clear();
@@ -160,11 +166,16 @@ impl Step<'_> {
         let mut strokes = core::mem::take(&mut bodies.last_step.strokes);
         strokes.clear();
         if blocking != 0 || bodies.has_solids() {
-            let can_carry = |&slot: &u32| bodies.has(slot, Marks::SOLID) || (blocking != 0 && bodies.filter(slot).layer & blocking != 0);
+            let can_carry = |&slot: &u32| {
+                bodies.has(slot, Marks::SOLID) || (blocking != 0 && bodies.filter(slot).layer & blocking != 0)
+            };
             let slots = if blocking == 0 { Marks::SOLID } else { Marks::SWEPT }.slots(&bodies.marks);
             strokes.extend(slots.filter(|&slot| bodies.has(slot, Marks::SWEPT)).filter(can_carry).map(|slot| {
                 let (start, end) = (paths.of(slot).0[0], paths.of(slot).end());
-                (bodies.handle(slot), Pose::new((end.at - start.at).limited().narrow(), (end.angle - start.angle) as f32))
+                (
+                    bodies.handle(slot),
+                    Pose::new((end.at - start.at).limited().narrow(), (end.angle - start.angle) as f32),
+                )
             }));
         }
         bodies.last_step.strokes = strokes;
@@ -189,7 +200,13 @@ impl Step<'_> {
         let Scratch { finder, paths, flight, .. } = &mut *self.scratch;
         let (settings, simd) = (&self.fixed.settings, finder.simd());
         let hits = settings.report.hits.then_some(&mut self.records.hits);
-        let count = flight.fly(&self.state.scene(self.fixed), (settings, self.state.gravity.unwrap_or(settings.gravity)), paths, (simd, finder.scratch()), hits);
+        let count = flight.fly(
+            &self.state.scene(self.fixed),
+            (settings, self.state.gravity.unwrap_or(settings.gravity)),
+            paths,
+            (simd, finder.scratch()),
+            hits,
+        );
         flight.land(&mut self.state.bodies, paths);
         count
     }

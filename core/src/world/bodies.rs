@@ -62,7 +62,8 @@ impl World {
     pub fn try_move(&self, body: Handle, motion: impl Into<Move>, hits: &mut Vec<Hit>) -> Result<BodyState> {
         let (slot, mut motion, scene) = (self.free_slot(body)?, motion.into(), self.scene());
         motion.check()?;
-        if let Some(by) = scene.effects().conveys.then(|| conveyance(&scene, slot, self.fixed.settings.rate)).flatten() {
+        if let Some(by) = scene.effects().conveys.then(|| conveyance(&scene, slot, self.fixed.settings.rate)).flatten()
+        {
             motion.by = motion.by + by;
         }
         hits.clear();

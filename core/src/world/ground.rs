@@ -1,12 +1,12 @@
 //! What a body is up against.
 
 use super::World;
+use crate::Handle;
 use crate::error::Result;
 use crate::events::Target;
 use crate::math::Vec2;
 use crate::motion::footing;
 use crate::scene::Part;
-use crate::Handle;
 
 /// What a body stands on.
 #[derive(Clone, Copy, Debug, PartialEq)]

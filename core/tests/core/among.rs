@@ -10,7 +10,11 @@ fn wide() -> impl Iterator<Item = Shape> {
 }
 
 /// Runs a test for each shape, and removes its bodies afterwards.
-fn each_shape(stage: &mut Stage, shapes: impl Iterator<Item = Shape>, test: impl Fn(&mut Stage, &dyn Fn([f32; 2]) -> BodyDef)) {
+fn each_shape(
+    stage: &mut Stage,
+    shapes: impl Iterator<Item = Shape>,
+    test: impl Fn(&mut Stage, &dyn Fn([f32; 2]) -> BodyDef),
+) {
     for shape in shapes {
         test(stage, &|at| BodyDef::new(shape.clone(), at));
         stage.world.remove_many(&stage.world.handles().collect::<Vec<_>>()).unwrap();
@@ -44,7 +48,8 @@ fn a_queue_moves_as_one_and_at_the_pace_of_its_head() {
         each_shape(stage, wide().take(3), |stage, at| {
             let places = [56.0, 20.0, 68.0, 44.0, 32.0];
             let queue = places.map(|x| stage.add(at([x, 58.0]).block_mask(1).response(Response::Walk)));
-            for (paces, gone) in [([5.0; 5], 5.0), ([9.0, 7.0, 3.0, 8.0, 30.0], 8.0), ([5.0, 5.0, 0.0, 5.0, 5.0], 8.0)] {
+            for (paces, gone) in [([5.0; 5], 5.0), ([9.0, 7.0, 3.0, 8.0, 30.0], 8.0), ([5.0, 5.0, 0.0, 5.0, 5.0], 8.0)]
+            {
                 queue.iter().zip(paces).for_each(|(&body, pace)| stage.ask(body, [pace, 1.0]));
                 let events = stage.world.step();
                 stage.check(events.entered().is_empty(), &events);
@@ -97,23 +102,36 @@ fn bodies_that_overlap_already_may_part_and_go_no_deeper() {
 #[test]
 fn a_stack_of_walkers_is_carried_along_up_and_down_and_stopped_by_a_roof() {
     each_stage(FLOOR, &[slab(200.0, 0.0, 300.0, 24.0)], |stage| {
-        each_shape(stage, characters().into_iter().filter(|shape| !matches!(shape, Shape::Capsule { .. })), |stage, at| {
-            let walker = |def: BodyDef| def.block_mask(1).response(Response::Walk);
-            let square = |y: f32| walker(BodyDef::new(Shape::rect(12.0, 12.0), [40.0, y]));
-            let stack = [walker(at([40.0, 34.0])), square(58.0), square(46.0)].map(|def| stage.add(def));
-            let mut low = [40.0, 58.0];
-            for (by, went) in [([3.0, 1.0], [3.0, 0.0]), ([20.0, -9.0], [20.0, -9.0]), ([-2.0, 20.0], [-2.0, 9.0]), ([180.0, 1.0], [180.0, 0.0]), ([0.0, -9.0], [0.0, -4.0])] {
-                stage.ask(stack[0], [0.0, 1.0]);
-                stage.ask(stack[2], [0.0, 1.0]);
-                let events = stage.go(stack[1], by);
-                stage.check(events.entered().is_empty(), &events);
-                low = [low[0] + went[0], low[1] + went[1]];
-                stack.iter().zip([24.0, 0.0, 12.0]).for_each(|(&body, above)| stage.is_at(body, [low[0], low[1] - above]));
-                let ground = stage.world.ground(stack[0]).unwrap().unwrap();
-                stage.check(ground.b.body == stack[2] && stage.flags(stack[0]).grounded(), ground);
-                stage.near(stage.view.plain_way(ground.velocity * (1.0 / 60.0)), went, 0.05);
-            }
-        });
+        each_shape(
+            stage,
+            characters().into_iter().filter(|shape| !matches!(shape, Shape::Capsule { .. })),
+            |stage, at| {
+                let walker = |def: BodyDef| def.block_mask(1).response(Response::Walk);
+                let square = |y: f32| walker(BodyDef::new(Shape::rect(12.0, 12.0), [40.0, y]));
+                let stack = [walker(at([40.0, 34.0])), square(58.0), square(46.0)].map(|def| stage.add(def));
+                let mut low = [40.0, 58.0];
+                for (by, went) in [
+                    ([3.0, 1.0], [3.0, 0.0]),
+                    ([20.0, -9.0], [20.0, -9.0]),
+                    ([-2.0, 20.0], [-2.0, 9.0]),
+                    ([180.0, 1.0], [180.0, 0.0]),
+                    ([0.0, -9.0], [0.0, -4.0]),
+                ] {
+                    stage.ask(stack[0], [0.0, 1.0]);
+                    stage.ask(stack[2], [0.0, 1.0]);
+                    let events = stage.go(stack[1], by);
+                    stage.check(events.entered().is_empty(), &events);
+                    low = [low[0] + went[0], low[1] + went[1]];
+                    stack
+                        .iter()
+                        .zip([24.0, 0.0, 12.0])
+                        .for_each(|(&body, above)| stage.is_at(body, [low[0], low[1] - above]));
+                    let ground = stage.world.ground(stack[0]).unwrap().unwrap();
+                    stage.check(ground.b.body == stack[2] && stage.flags(stack[0]).grounded(), ground);
+                    stage.near(stage.view.plain_way(ground.velocity * (1.0 / 60.0)), went, 0.05);
+                }
+            },
+        );
     });
 }
 
@@ -128,7 +146,10 @@ fn walkers_that_press_on_each_other_keep_their_places_on_a_lift() {
                 stage.ask(a, [1.0, 1.0]);
                 stage.ask(b, [-1.0, 1.0]);
                 let events = stage.go(lift, by);
-                stage.check(events.entered().is_empty() && events.moved().iter().all(|state| !state.flags.crushed()), &events);
+                stage.check(
+                    events.entered().is_empty() && events.moved().iter().all(|state| !state.flags.crushed()),
+                    &events,
+                );
                 gone = [gone[0] + by[0], gone[1] + by[1]];
                 stage.is_at(a, [gone[0] - 6.0, gone[1]]);
                 stage.is_at(b, [gone[0] + 6.0, gone[1]]);
@@ -143,8 +164,10 @@ fn a_push_is_passed_on_as_far_as_there_is_room() {
         each_shape(stage, wide(), |stage, at| {
             let walker = |def: BodyDef| def.push_mask(2).response(Response::Walk);
             let crate_at = |x: f32| walker(BodyDef::new(Shape::rect(16.0, 16.0), [x, 56.0]).layer(2));
-            let (hero, far, near) = (stage.add(walker(at([10.0, 58.0]))), stage.add(crate_at(50.0)), stage.add(crate_at(30.0)));
-            let rider = stage.add(BodyDef::new(Shape::circle(4.0), [50.0, 44.0]).response(Response::Walk).block_mask(2));
+            let (hero, far, near) =
+                (stage.add(walker(at([10.0, 58.0]))), stage.add(crate_at(50.0)), stage.add(crate_at(30.0)));
+            let rider =
+                stage.add(BodyDef::new(Shape::circle(4.0), [50.0, 44.0]).response(Response::Walk).block_mask(2));
             for (by, ends) in [(20.0, [30.0, 44.0, 60.0]), (100.0, [62.0, 76.0, 92.0]), (-5.0, [57.0, 76.0, 92.0])] {
                 let events = stage.go(hero, [by, 1.0]);
                 stage.check(events.entered().is_empty(), &events);
@@ -175,7 +198,8 @@ fn bodies_separate_by_shares_of_mass_and_never_into_a_wall() {
         each_shape(stage, wide().take(3), |stage, at| {
             let light = stage.add(at([0.0, 0.0]).separate_mask(1));
             let heavy = stage.add(at([8.0, 0.0]).mass(3.0));
-            let [walled, free] = [0.0, 8.0].map(|x| stage.add(at([x, 100.0]).separate_mask(1).response(Response::Pass)));
+            let [walled, free] =
+                [0.0, 8.0].map(|x| stage.add(at([x, 100.0]).separate_mask(1).response(Response::Pass)));
             (0..12).for_each(|_| _ = stage.world.step());
             stage.is_at(light, [-3.0, 0.0]);
             stage.is_at(heavy, [9.0, 0.0]);
@@ -190,7 +214,8 @@ fn a_heap_on_one_spot_spreads_out() {
     for shape in characters() {
         let mut world = World::default();
         let heap = world.add_many(&vec![BodyDef::new(shape.clone(), [0.0, 0.0]).separate_mask(1); 60]).unwrap();
-        let deepest = (0..120).map(|_| world.step().stayed().iter().map(|contact| contact.depth).fold(0.0, f32::max)).last();
+        let deepest =
+            (0..120).map(|_| world.step().stayed().iter().map(|contact| contact.depth).fold(0.0, f32::max)).last();
         let furthest = heap.iter().map(|&body| world.pose(body).unwrap().at.length()).fold(0.0, f32::max);
         assert!(deepest < Some(0.5) && furthest < 150.0, "{shape:?}: {deepest:?}, {furthest}");
     }
@@ -219,7 +244,8 @@ fn a_move_is_shifted_past_a_corner_that_it_clips() {
     each_stage(&["##..", "....", "....", "####"], &[], |stage| {
         each_shape(stage, wide(), |stage, at| {
             for response in [Response::Stop, Response::Slide, Response::Walk] {
-                let [near, far] = [35.0, 28.0].map(|x| stage.add(at([x, 34.0]).response(response).corner(4.0).group(1)));
+                let [near, far] =
+                    [35.0, 28.0].map(|x| stage.add(at([x, 34.0]).response(response).corner(4.0).group(1)));
                 stage.ask(near, [0.0, -26.0]);
                 stage.go(far, [0.0, -26.0]);
                 stage.is_at(near, [38.0, 8.0]);
@@ -232,9 +258,16 @@ fn a_move_is_shifted_past_a_corner_that_it_clips() {
 #[test]
 fn a_body_goes_into_an_opening_that_it_fits_and_not_off_a_ledge() {
     each_stage(&["", "###.####", "###.####", "########"], &[], |stage| {
-        let fits = [Shape::rect(14.0, 14.0), Shape::rect(16.0, 14.0), Shape::circle(7.0), Shape::capsule([0.0, -3.0], [0.0, 0.0], 7.0)];
+        let fits = [
+            Shape::rect(14.0, 14.0),
+            Shape::rect(16.0, 14.0),
+            Shape::circle(7.0),
+            Shape::capsule([0.0, -3.0], [0.0, 0.0], 7.0),
+        ];
         each_shape(stage, fits.into_iter(), |stage, at| {
-            for (response, pace) in [(Response::Walk, 3.0), (Response::Slide, 3.0), (Response::Walk, 11.0), (Response::Slide, 40.0)] {
+            for (response, pace) in
+                [(Response::Walk, 3.0), (Response::Slide, 3.0), (Response::Walk, 11.0), (Response::Slide, 40.0)]
+            {
                 let body = stage.add(at([21.5, 9.0]).response(response).corner(2.0).group(1));
                 (0..30).for_each(|_| _ = stage.go(body, [pace, 3.0]));
                 stage.near(stage.at(body), [56.5, 41.0], 0.55);
@@ -324,7 +357,8 @@ fn a_swing_is_swept_whether_or_not_the_parent_moves() {
             stage.check(events.entered().len() == 1 && events.exited().len() == 1, &events);
             stage.check(events.moved().len() == 1 + usize::from(stride > 0.0), &events);
             stage.is_at(sword, [stride, 2.0]);
-            stage.check(stage.view.angle(stage.world.attachment(sword).unwrap().unwrap().1.angle) == 90.0, "the offset");
+            stage
+                .check(stage.view.angle(stage.world.attachment(sword).unwrap().unwrap().1.angle) == 90.0, "the offset");
             stage.world.remove_many(&[hero, sword, foe]).unwrap();
         }
     });
@@ -336,7 +370,8 @@ fn a_trigger_changes_a_balls_layers_in_time_at_any_speed() {
     let walls = [ramp, slab(101.0, -20.0, 102.0, 20.0), slab(103.0, -20.0, 104.0, 20.0).layer(2)];
     each_stage(&[], &walls, |stage| {
         for speed in [200.0, 1800.0, 1900.0, 30_000.0] {
-            let ball = stage.add(BodyDef::new(Shape::circle(4.0), [0.0, 0.0]).mask(1).ball(Ball::default().velocity([speed, 0.0])));
+            let ball = stage
+                .add(BodyDef::new(Shape::circle(4.0), [0.0, 0.0]).mask(1).ball(Ball::default().velocity([speed, 0.0])));
             (0..40).for_each(|_| _ = stage.world.step());
             stage.is_at(ball, [99.0, 0.0]);
             stage.check(stage.world.definition(ball).unwrap().mask == 2, speed);
@@ -369,7 +404,12 @@ fn everything_can_be_changed_later_and_a_bad_change_changes_nothing() {
     world.redefine(ball, &def).unwrap();
     world.set_gravity([0.0, -60.0]).unwrap();
     let (saved, hash) = (Snapshot::from_bytes(&world.save().to_bytes()).unwrap(), world.hash());
-    for (bad, field) in [(def.clone().mass(0.0), "mass"), (def.clone().corner(-1.0), "corner"), (def.clone().up(Vec2::ZERO), "up"), (def.clone().push_out(f32::NAN), "push_out")] {
+    for (bad, field) in [
+        (def.clone().mass(0.0), "mass"),
+        (def.clone().corner(-1.0), "corner"),
+        (def.clone().up(Vec2::ZERO), "up"),
+        (def.clone().push_out(f32::NAN), "push_out"),
+    ] {
         assert!(world.redefine(ball, &bad).unwrap_err().to_string().contains(field));
     }
     assert!(world.set_gravity([f32::NAN, 0.0]).is_err() && world.hash() == hash && saved.to_first_format().is_none());

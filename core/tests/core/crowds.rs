@@ -26,7 +26,9 @@ impl Crowd {
     fn new(seed: u64, rng: &mut Rng) -> Self {
         let origin = random::origin(seed);
         let (mut world, mut bodies) = (rooms(rng, origin), Vec::new());
-        let mut solid = || BodyDef::new(random::convex(rng, 50.0), origin + random::vector(rng, 0.0, SIDE)).response(Response::Solid);
+        let mut solid = || {
+            BodyDef::new(random::convex(rng, 50.0), origin + random::vector(rng, 0.0, SIDE)).response(Response::Solid)
+        };
         let solids = (0..seed % 3 * 2).map(|_| world.add(&solid()).unwrap()).collect();
         while bodies.len() < 50 {
             let pose = Pose::new(origin + random::vector(rng, 16.0, SIDE - 16.0), random::angle(rng));
@@ -82,9 +84,16 @@ fn nobody_ends_in_the_level_or_in_a_body_that_blocks_it_and_events_balance() {
             let overlap = events.entered().iter().find(|contact| is_hard(contact.a) && is_hard(contact.b.body));
             assert_eq!(overlap, None, "seed {seed}, step {step}");
             for (&body, home) in crowd.bodies.iter().zip(&homes) {
-                assert_eq!(solids_at(&crowd.world, &def(body).shape, &def(body), false), [], "seed {seed}, step {step}");
+                assert_eq!(
+                    solids_at(&crowd.world, &def(body).shape, &def(body), false),
+                    [],
+                    "seed {seed}, step {step}"
+                );
                 assert_eq!(room_of(&crowd, body), *home, "seed {seed}, step {step}");
-                assert_eq!(crowd.world.ground(body).unwrap().is_some(), crowd.world.body(body).unwrap().flags.grounded());
+                assert_eq!(
+                    crowd.world.ground(body).unwrap().is_some(),
+                    crowd.world.body(body).unwrap().flags.grounded()
+                );
             }
             hits_on_bodies += events.hits().iter().filter(|hit| is_hard(hit.b.body)).count();
         }
@@ -105,7 +114,8 @@ fn nobody_gets_past_another_in_a_corridor() {
         let mut places: Vec<_> = (0..20u8).collect();
         rng.shuffle(&mut places);
         let mut add = |place: u8| {
-            let shape = [Shape::rect(random::number(&mut rng, 2.0, 12.0), 12.0), Shape::circle(6.0)][rng.usize(..2)].clone();
+            let shape =
+                [Shape::rect(random::number(&mut rng, 2.0, 12.0), 12.0), Shape::circle(6.0)][rng.usize(..2)].clone();
             let def = BodyDef::new(shape, origin + Vec2::new(10.0 + 16.0 * f32::from(place), 7.0));
             let def = def.response([Response::Stop, Response::Slide, Response::Walk][rng.usize(..3)]);
             (place, world.add(&if rng.bool() { def.push_mask(1) } else { def.block_mask(1) }).unwrap())
@@ -115,10 +125,15 @@ fn nobody_gets_past_another_in_a_corridor() {
         for step in 0..40 {
             for &(_, body) in &row {
                 let reach = [3.0, 30.0, 3000.0][step % 3];
-                world.move_by(body, [random::number(&mut rng, -reach, reach), random::number(&mut rng, -1.0, 1.0)]).unwrap();
+                world
+                    .move_by(body, [random::number(&mut rng, -reach, reach), random::number(&mut rng, -1.0, 1.0)])
+                    .unwrap();
             }
             assert_eq!(world.step().entered(), [], "seed {seed}, step {step}");
-            assert!(row.iter().map(|&(_, body)| world.pose(body).unwrap().at.x).is_sorted(), "seed {seed}, step {step}");
+            assert!(
+                row.iter().map(|&(_, body)| world.pose(body).unwrap().at.x).is_sorted(),
+                "seed {seed}, step {step}"
+            );
         }
     }
 }
@@ -149,7 +164,10 @@ fn the_bits_are_the_same_on_any_number_of_threads() {
         let (mut world, mut rng) = (World::default(), Rng::with_seed(1));
         world.set_threads(threads);
         let body = |index: u16| {
-            let def = BodyDef::new(random::convex(&mut rng, 12.0), [index % 70, index / 70].map(|along| f32::from(along) * 14.0));
+            let def = BodyDef::new(
+                random::convex(&mut rng, 12.0),
+                [index % 70, index / 70].map(|along| f32::from(along) * 14.0),
+            );
             [def.clone().block_mask(1), def.clone().push_mask(1), def.separate_mask(1)][usize::from(index % 3)].clone()
         };
         let bodies = world.add_many(&(0..4900).map(body).collect::<Vec<_>>()).unwrap();

@@ -147,7 +147,7 @@ impl carom_static_def {
         }
     }
 
-    unsafe fn to_core(&self) -> Outcome<StaticDef> {
+    pub(crate) unsafe fn to_core(&self) -> Outcome<StaticDef> {
         // SAFETY: the header asks for valid shapes.
         let mut def = StaticDef::new(unsafe { self.shape.to_core() }?, self.pose.core());
         (def.open_side, def.surface) = self.surface.to_core();

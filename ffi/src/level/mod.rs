@@ -13,9 +13,11 @@ use std::sync::{Arc, OnceLock};
 
 use carom_core::{Level, Vec2};
 use carom_levels::Map;
+use carom_proto::Stage;
 
 use crate::boundary::{Outcome, carom_status, free, guard, need, refuse};
 use crate::buffer::{carom_buffer, carom_bytes, give_bytes};
+pub use build::carom_static_def;
 use info::Listing;
 pub use names::{Named, Names};
 
@@ -29,11 +31,21 @@ struct Shared {
     names: Option<Names>,
     /// Made when C first asks, since many programs never do.
     listing: OnceLock<Listing>,
+    /// Made when it is first a chunk.
+    stage: OnceLock<Stage>,
 }
 
 impl carom_level {
     pub fn new(map: impl Into<Map>, names: Option<Names>) -> Self {
-        Self(Arc::new(Shared { map: map.into(), names, listing: OnceLock::new() }))
+        Self(Arc::new(Shared { map: map.into(), names, listing: OnceLock::new(), stage: OnceLock::new() }))
+    }
+
+    pub fn of_stage(stage: &Stage) -> Self {
+        Self::new(stage.level().clone(), Some(stage.labels().into()))
+    }
+
+    pub fn stage(&self) -> &Stage {
+        self.0.stage.get_or_init(|| Stage::new(self.core().clone(), self.names().into()))
     }
 
     pub fn core(&self) -> &Level {

@@ -4,6 +4,7 @@ use std::ptr;
 
 use carom_core::{Aabb, Vec2};
 use carom_levels::{Map, Properties};
+use carom_proto::wire::{self, Labels};
 
 /// The object or tile that a static or marker was made from.
 #[derive(Clone, Debug, Default)]
@@ -43,5 +44,38 @@ impl Names {
             (Named::new(words, run[0].id(), run[0].properties()), run.len())
         });
         Self { markers: markers.collect(), statics: statics.collect() }
+    }
+}
+
+impl From<&Labels> for Names {
+    fn from(labels: &Labels) -> Self {
+        let markers = labels.markers.iter().cloned().map(|wire::Marker { name, class, at, properties }| {
+            (Named { name, class, properties, ..Named::default() }, at.into(), Aabb::new(at, at))
+        });
+        let statics = labels.of_static.chunk_by(PartialEq::eq).map(|run| {
+            let named = |wire::Label { kind, name, class, properties }| Named {
+                kind,
+                name,
+                class,
+                properties,
+                ..Named::default()
+            };
+            (labels.labels.get(run[0] as usize).cloned().map(named).unwrap_or_default(), run.len())
+        });
+        Self { markers: markers.collect(), statics: statics.collect() }
+    }
+}
+
+impl From<Names> for Labels {
+    fn from(names: Names) -> Self {
+        let mut labels = Self::default();
+        for (Named { name, class, properties, .. }, at, _) in names.markers {
+            labels.markers.push(wire::Marker { name, class, at: at.into(), properties });
+        }
+        for (Named { kind, name, class, properties, .. }, count) in names.statics {
+            labels.of_static.extend(std::iter::repeat_n(labels.labels.len() as u32, count));
+            labels.labels.push(wire::Label { kind, name, class, properties });
+        }
+        labels
     }
 }

@@ -37,6 +37,8 @@ pub struct Live {
     is_paused: bool,
     tick: u64,
     has_joined: bool,
+    is_reconnecting: bool,
+    has_new_level: bool,
     ended: Option<Fault>,
     asked: VecDeque<Asked>,
     fresh: BTreeMap<Handle, BodyDef>,
@@ -64,6 +66,8 @@ impl Live {
             is_paused: welcome.paused,
             tick: welcome.tick,
             has_joined: false,
+            is_reconnecting: false,
+            has_new_level: false,
             ended: None,
             asked: VecDeque::new(),
             fresh: BTreeMap::new(),
@@ -81,7 +85,7 @@ impl Live {
     }
 
     pub fn level(&self) -> carom_level {
-        carom_level::new(self.stage.level().clone(), Some(self.stage.labels().into()))
+        carom_level::of_stage(&self.stage)
     }
 
     /// Sends a request without waiting.
@@ -169,6 +173,15 @@ impl Live {
             // The first join is no news to the caller, who waited for it.
             Event::Joined { .. } if !self.has_joined => self.has_joined = true,
             Event::Joined { member, resumed, .. } => {
+                let stage = self.link.view(|mirror, _| mirror.stage().clone());
+                if let Some(stage) = stage.filter(|stage| stage.hash() != self.stage.hash()) {
+                    self.stage = stage;
+                    self.has_new_level = true;
+                    notices.push(CAROM_NOTICE_LEVEL_CHANGED, &[]);
+                }
+                if !std::mem::take(&mut self.is_reconnecting) {
+                    return;
+                }
                 notices.push(if resumed { CAROM_NOTICE_RESUMED } else { CAROM_NOTICE_REJOINED }, &[]).member = member;
             }
             Event::Message(message) => {
@@ -184,7 +197,14 @@ impl Live {
                 notices.push(kind, news.name.as_bytes()).member = news.member;
             }
             Event::Draining(_) => _ = notices.push(CAROM_NOTICE_DRAINING, &[]),
-            Event::Reconnecting(fault) => _ = notices.push(CAROM_NOTICE_RECONNECTING, fault.to_string().as_bytes()),
+            Event::Reconnecting(fault) => {
+                self.is_reconnecting = true;
+                notices.push(CAROM_NOTICE_RECONNECTING, fault.to_string().as_bytes());
+            }
+            Event::Chunks { gone, appeared, .. } => {
+                gone.iter().for_each(|id| notices.push(CAROM_NOTICE_CHUNK_GONE, &[]).user = id.0.into());
+                appeared.iter().for_each(|id| notices.push(CAROM_NOTICE_CHUNK_APPEARED, &[]).user = id.0.into());
+            }
             Event::Closed(fault) => self.ended = Some(fault),
             _ => {}
         }
@@ -265,6 +285,11 @@ impl Engine for Live {
         self.ask(Request::Command(command))
     }
 
+    fn answer(&mut self, command: Command) -> Outcome<Reply> {
+        self.check_open()?;
+        self.link.wait_for(Request::Command(command))
+    }
+
     fn step(&mut self, results: &mut Results) -> Outcome {
         self.check_open()?;
         self.past.take();
@@ -292,6 +317,10 @@ impl Engine for Live {
     fn footing(&self, body: Handle) -> Outcome<wire::Footing> {
         let predicted = self.link.view(|mirror, _| mirror.footing(body)).flatten();
         predicted.map_or_else(|| Ok(self.link.footing(body).wait()?), Ok)
+    }
+
+    fn take_new_level(&mut self) -> Option<carom_level> {
+        std::mem::take(&mut self.has_new_level).then(|| self.level())
     }
 
     fn settings(&self) -> Settings {

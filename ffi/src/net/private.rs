@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use carom_client::Stage;
-use carom_client::wire::{Footing, LevelSource, Request, Step};
+use carom_client::wire::{Footing, LevelSource, Reply, Request, Step};
 use carom_core::{BodyState, Contact, Handle, Hit, Level, Settings, World};
 
 use super::link::Link;
@@ -51,6 +51,11 @@ impl Engine for Private {
     fn apply(&mut self, command: Command) -> Outcome {
         self.copy.take();
         Ok(self.link.command(command).wait()?)
+    }
+
+    fn answer(&mut self, command: Command) -> Outcome<Reply> {
+        self.copy.take();
+        self.link.wait_for(Request::Command(command))
     }
 
     fn step(&mut self, results: &mut Results) -> Outcome {

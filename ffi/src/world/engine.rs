@@ -5,7 +5,7 @@
 use std::any::Any;
 
 use carom_core::{BodyDef, BodyState, Handle, Pose, Settings, Snapshot, Target, World};
-use carom_proto::wire::{Command, Footing};
+use carom_proto::wire::{Command, Footing, Reply};
 
 use super::{NewBody, Notices, Results, carom_notice_kind};
 use crate::boundary::{Failure, Outcome, refuse, status_of};
@@ -22,8 +22,14 @@ pub trait Engine: Any + Send + Sync {
         Ok(())
     }
     fn apply(&mut self, command: Command) -> Outcome;
+    /// Gives a command, and waits for what comes of it.
+    fn answer(&mut self, command: Command) -> Outcome<Reply>;
     fn step(&mut self, results: &mut Results) -> Outcome;
     fn footing(&self, body: Handle) -> Outcome<Footing>;
+    /// The level that a server has put in the place of the one before, once.
+    fn take_new_level(&mut self) -> Option<carom_level> {
+        None
+    }
     fn settings(&self) -> Settings;
     fn hash(&self) -> Outcome<u64>;
     fn save(&self) -> Outcome<Vec<u8>>;
@@ -51,16 +57,21 @@ impl dyn Engine {
         direct: impl FnOnce(&mut World) -> carom_core::Result<()>,
         command: impl FnOnce() -> Command,
     ) -> Outcome {
-        match (self as &mut dyn Any).downcast_mut() {
+        match self.here() {
             Some(world) => Ok(direct(world)?),
             None => self.apply(command()),
         }
     }
 
+    /// The core's world, if it is in this process.
+    pub fn here(&mut self) -> Option<&mut World> {
+        (self as &mut dyn Any).downcast_mut()
+    }
+
     /// The core's world, for what only one in this process can do.
     pub fn local(&mut self) -> Outcome<&mut World> {
-        let world = (self as &mut dyn Any).downcast_mut();
-        world.map_or_else(|| refuse!(CAROM_BAD_COMMAND, "for an online world, that is the server's to choose"), Ok)
+        self.here()
+            .map_or_else(|| refuse!(CAROM_BAD_COMMAND, "for an online world, that is the server's to choose"), Ok)
     }
 }
 
@@ -110,8 +121,11 @@ impl Engine for World {
     }
 
     fn apply(&mut self, command: Command) -> Outcome {
-        let outcome = command.run(self, &mut None);
-        outcome.map(drop).map_err(|fault| Failure::new(status_of(fault.code), fault.message))
+        self.answer(command).map(drop)
+    }
+
+    fn answer(&mut self, command: Command) -> Outcome<Reply> {
+        command.run(self, &mut None).map_err(|fault| Failure::new(status_of(fault.code), fault.message))
     }
 
     fn step(&mut self, results: &mut Results) -> Outcome {

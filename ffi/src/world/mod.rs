@@ -24,12 +24,15 @@ mod state;
 
 mod snapshot;
 
+mod chunks;
+
 mod engine;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use body_def::{NewBody, Start, carom_body_def};
 pub use carom_proto::wire::Command;
+pub use chunks::carom_chunk;
 pub use engine::{Engine, View};
 pub use notice::{Notices, carom_notice_kind};
 pub use step::Results;
@@ -43,13 +46,21 @@ use crate::level::carom_level;
 pub struct carom_world {
     pub(crate) engine: Box<dyn Engine>,
     level: carom_level,
+    /// Those that a server has replaced, whose names C may still be reading.
+    former_levels: Vec<carom_level>,
     results: Results,
     is_poisoned: AtomicBool,
 }
 
 impl carom_world {
     pub fn new(engine: impl Engine, level: carom_level) -> Self {
-        Self { engine: Box::new(engine), level, results: Results::default(), is_poisoned: AtomicBool::new(false) }
+        Self {
+            engine: Box::new(engine),
+            level,
+            former_levels: Vec::new(),
+            results: Results::default(),
+            is_poisoned: AtomicBool::new(false),
+        }
     }
 }
 

@@ -33,6 +33,12 @@ pub enum carom_notice_kind {
     CAROM_NOTICE_REJOINED = 11,
     /// The server is shutting down.
     CAROM_NOTICE_DRAINING = 12,
+    /// The chunk whose id is in `user` was added, or came near.
+    CAROM_NOTICE_CHUNK_APPEARED = 32,
+    /// The chunk whose id is in `user` was removed, or is now far away.
+    CAROM_NOTICE_CHUNK_GONE = 33,
+    /// The server took up a changed map. `carom_world_get_def` now gives that level.
+    CAROM_NOTICE_LEVEL_CHANGED = 34,
 }
 
 /// News that is not a contact, a hit or a move. Offline there is only `CAROM_NOTICE_ADDED`.

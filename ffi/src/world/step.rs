@@ -114,6 +114,9 @@ pub extern "C" fn carom_world_step(
     change(world, |world| {
         let events = need("events", events)?;
         world.engine.step(&mut world.results)?;
+        if let Some(level) = world.engine.take_new_level() {
+            world.former_levels.push(std::mem::replace(&mut world.level, level));
+        }
         let Results { lent, notices, .. } = &mut world.results;
         (lent.notices, lent.notice_count) = notices.lend();
         events.write(lent);

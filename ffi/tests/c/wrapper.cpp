@@ -42,6 +42,18 @@ static void rooms() {
     CHECK(info->room_count == 1 && carom::LevelView(info->rooms[0].level).info().value()->columns == 80);
 }
 
+static void chunks(carom::World &world) {
+    carom::Buffer buffer = carom::Buffer::create().value();
+    const carom::Chunk chunk = world.add_chunk(carom::Level(new_room()).view(), {0, 64}).value();
+    CHECK(world.get_tile({5, 6}).value() == world.find_kind("hazard").value());
+    CHECK(world.chunks(buffer).value().size() == 1 && world.get_chunk_level(chunk).value().c() != nullptr);
+    carom::StaticDef pebble;
+    pebble.shape = carom_box(4, 4);
+    world.remove_static(world.add_static(pebble).value()).or_abort();
+    world.remove_chunk(chunk).or_abort();
+    CHECK(!world.migrate(world.save(buffer).value(), buffer).value().level_changed);
+}
+
 static void queries(const carom::World &world) {
     carom::Buffer buffer = carom::Buffer::create().value();
     const carom_ray rays[] = {{{0, 4}, {9, 4}}, {{0, 44}, {160, 44}}};
@@ -81,6 +93,7 @@ int main() {
     {
         carom::World world(new_world());
         steps(world);
+        chunks(world);
         queries(world);
         rolls_back(world);
         float_mode();

@@ -22,6 +22,7 @@ programs! {
     bodies_meet_bodies: "crowd.c",
     queries_and_pair_tests: "queries.c",
     levels_are_built_and_loaded: "levels.c",
+    chunks_come_and_go: "chunks.c",
     bad_arguments_are_refused: "refusals.c",
     the_host_keeps_control: "host.c",
     records_have_their_layout: "layout.c",

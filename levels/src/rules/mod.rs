@@ -56,7 +56,7 @@ impl Rules {
     /// Reads a rules file.
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = Disk { max_bytes: MAX_UNPACKED_BYTES }.read_given(path);
+        let bytes = Disk::new(MAX_UNPACKED_BYTES).read_given(path);
         Self::from_bytes(path, &bytes.map_err(|error| unreadable(path, &error, &Budget::new(MAX_UNPACKED_BYTES)))?)
     }
 

@@ -1,6 +1,6 @@
 //! What a game hears from its session.
 
-use carom_core::{BodyState, Contact, Handle, Hit};
+use carom_core::{BodyState, ChunkId, Contact, Handle, Hit};
 
 use crate::Fault;
 use crate::wire::{GameMessage, MemberId, MemberNews, Refusal};
@@ -9,7 +9,7 @@ use crate::wire::{GameMessage, MemberId, MemberNews, Refusal};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
-    /// The client is in its room, at first or after reconnecting.
+    /// The client is in its room, at first, after reconnecting, or after the room's level was replaced.
     #[non_exhaustive]
     Joined {
         /// Who it is there.
@@ -29,6 +29,14 @@ pub enum Event {
     Reconnecting(Fault),
     /// The session is over. This is the last event.
     Closed(Fault),
+    /// The chunks in the mirror's world have changed. Each added static is one too.
+    #[non_exhaustive]
+    Chunks {
+        /// Those that were removed, or are now far away.
+        gone: Vec<ChunkId>,
+        /// Those that were added, or came near.
+        appeared: Vec<ChunkId>,
+    },
 }
 
 /// One tick's results, in the core's own records and with the server's handles. Read `entered` before `exited`.

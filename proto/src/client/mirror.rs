@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use carom_core::{BodyDef, BodyState, Handle, Move, Pose, Report, Response, Settings, StaticId, World};
+use carom_core::{BodyDef, BodyState, ChunkId, Handle, Move, Pose, Report, Response, Settings, StaticId, World};
 
 use super::Tick;
 use super::mirror_body::{MirrorBody, News, Predicted, Source};
@@ -89,6 +89,10 @@ impl Mirror {
         }
     }
 
+    pub(super) fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
     pub(super) fn corrections(&self) -> u64 {
         self.corrections
     }
@@ -146,13 +150,15 @@ impl Mirror {
         if batch.resync {
             let edited: Vec<_> = self.world.tile_edits().map(|(cell, _)| cell).collect();
             if let Some(tiles) = self.stage.level().tiles() {
-                edited.into_iter().try_for_each(|cell| self.world.set_tile(cell, tiles.get(cell)))?;
+                edited
+                    .into_iter()
+                    .try_for_each(|cell| self.world.set_tile_of(ChunkId::LEVEL, cell, tiles.get(cell)))?;
             }
             Vec::from_iter(self.world.statics_off())
                 .into_iter()
                 .try_for_each(|id| self.world.switch_static(id, true))?;
         }
-        batch.tiles.iter().try_for_each(|edit| self.world.set_tile(edit.cell, edit.kind))?;
+        batch.tiles.iter().try_for_each(|edit| self.world.set_tile_of(ChunkId::LEVEL, edit.cell, edit.kind))?;
         Ok(batch.statics.iter().try_for_each(|switch| self.world.switch_static(StaticId(switch.id), switch.on))?)
     }
 

@@ -1,5 +1,6 @@
 //! The client's end: what it asks for, what it hears, and its copy of the world.
 
+mod chunks;
 mod clock;
 mod contacts;
 mod event;
@@ -27,6 +28,7 @@ pub use requests::{Answer, RequestId};
 use crate::frame::{self, Splitter};
 use crate::wire::{ClientMessage, PlayerMove, Request, Welcome};
 use crate::{Code, Fault, MAX_PENDING_MOVES, MAX_SERVER_MESSAGE};
+use chunks::ChunkStore;
 use clock::Clock;
 use moves::MoveSender;
 use requests::Requests;
@@ -63,6 +65,7 @@ pub struct Session {
     requests: Requests,
     moves: MoveSender,
     mirror: Option<Mirror>,
+    chunks: ChunkStore,
     contacts: crate::Balancer,
     /// Each with the batch that taking it acknowledges, if it came from one on this connection.
     events: VecDeque<(Event, Option<u64>)>,
@@ -86,6 +89,7 @@ impl Session {
             requests: Requests::default(),
             moves: MoveSender::default(),
             mirror: None,
+            chunks: ChunkStore::default(),
             contacts: crate::Balancer::default(),
             events: VecDeque::new(),
             stats: Stats::default(),

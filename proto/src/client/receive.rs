@@ -3,7 +3,9 @@
 use std::time::{Duration, Instant};
 
 use super::{Clock, Event, MAX_QUEUED_EVENTS, Mirror, Phase, Session, Tick};
-use crate::wire::{Batch, LevelPackage, Refusal, Reply, Request, Section, ServerDatagram, ServerMessage, Welcome};
+use crate::wire::{
+    Batch, ChunkNews, LevelPackage, Refusal, Reply, Request, Section, ServerDatagram, ServerMessage, Welcome,
+};
 use crate::{Code, Fault, Read, Stage, VERSION, Version};
 
 /// Counts go on from a welcome's, and must stay exact in an `f64`.
@@ -59,7 +61,12 @@ impl Session {
             ServerMessage::Batch(batch) => return self.handle_batch(&batch, &sections, now),
             ServerMessage::Level(package) => return self.handle_level(package),
             // The mirror can say all that a description does.
-            ServerMessage::Description(_) => return Ok(()),
+            ServerMessage::Description(_) | ServerMessage::ChunkDescription(..) => return Ok(()),
+            ServerMessage::ChunkLevel(hash, package) => {
+                self.chunks.keep(hash, Stage::from_package(package)?);
+                return Ok(());
+            }
+            ServerMessage::Chunks(news) => return self.handle_chunks(&news),
             ServerMessage::Message(message) => Event::Message(message),
             ServerMessage::Member(news) => Event::Member(news),
             ServerMessage::Draining { within_ms } => Event::Draining(Duration::from_millis(within_ms)),
@@ -92,6 +99,7 @@ impl Session {
                 self.last_answered = welcome.applied;
             }
             self.moves.restart(welcome.applied, resumed);
+            self.chunks.restart();
             if let Some(mirror) = &mut self.mirror {
                 mirror.restart(welcome.member, resumed);
             }
@@ -114,6 +122,15 @@ impl Session {
         let stage = self.join.levels.insert(Stage::from_package(package)?);
         let is_awaited = self.phase == Phase::Fetching && self.welcome().is_some_and(|room| room.level == stage.hash());
         if is_awaited { self.start_mirror(stage) } else { Ok(()) }
+    }
+
+    fn handle_chunks(&mut self, news: &ChunkNews) -> Result<(), Fault> {
+        // As with a batch, a resync follows the level that is being fetched.
+        if let Some(mirror) = self.mirror.as_mut().filter(|_| self.phase != Phase::Fetching) {
+            self.chunks.apply(news, mirror.world_mut())?;
+        }
+        self.events.extend(self.chunks.finish(news).map(|event| (event, None)));
+        Ok(())
     }
 
     fn start_mirror(&mut self, stage: Stage) -> Result<(), Fault> {

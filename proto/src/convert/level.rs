@@ -44,13 +44,7 @@ fn material(role: core::Role, layer: u32, open_side: Option<core::Vec2>, surface
 
 impl From<&core::Level> for wire::PlainLevel {
     fn from(level: &core::Level) -> Self {
-        let plain = |def: &core::StaticDef| wire::StaticDef {
-            shape: (&def.shape).into(),
-            pose: def.pose.into(),
-            material: material(def.role, def.layer, def.open_side, def.surface),
-            user: def.user,
-        };
-        Self { tiles: level.tiles().map(Into::into), statics: level.statics().iter().map(plain).collect() }
+        Self { tiles: level.tiles().map(Into::into), statics: level.statics().iter().map(Into::into).collect() }
     }
 }
 
@@ -66,6 +60,13 @@ impl TryFrom<wire::PlainLevel> for core::Level {
             builder.add_static(def.try_into()?)?;
         }
         Ok(builder.build())
+    }
+}
+
+impl From<&core::StaticDef> for wire::StaticDef {
+    fn from(def: &core::StaticDef) -> Self {
+        let material = material(def.role, def.layer, def.open_side, def.surface);
+        Self { shape: (&def.shape).into(), pose: def.pose.into(), material, user: def.user }
     }
 }
 

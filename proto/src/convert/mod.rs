@@ -1,6 +1,7 @@
 //! Conversions between the core's types and the wire's. None loses a bit, so results are the same through either.
 
 mod body;
+mod chunk;
 mod level;
 mod query;
 mod record;

@@ -4,8 +4,8 @@ use bytes::Bytes;
 use carom_core::{self as core, Snapshot, StaticId, World};
 use serde::{Deserialize, Serialize};
 
-use super::{Attachment, BodyDef, BodyOption, Flight, Handle, Move, Pose, Reply, Shape, Vec2};
-use crate::{Code, Fault};
+use super::{Attachment, BodyDef, BodyOption, Flight, Handle, LevelSource, Move, PlainLevel, Pose, Reply, Shape, Vec2};
+use crate::{Code, Fault, Stage};
 
 /// A change to a world. One that fails for any of its items changes nothing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,6 +56,21 @@ pub enum Command {
     Redefine(Handle, Box<BodyDef>, Vec<BodyOption>),
     /// Changes the acceleration of balls.
     SetGravity(Vec2),
+    /// Adds each static of a level that has no tiles, by itself. Gives [`Reply::AddedStatics`].
+    AddStatic(LevelSource),
+    /// Removes statics: added ones, or those of the level or of a chunk.
+    RemoveStatic(Vec<u32>),
+    /// Adds a level's tiles, statics and markers to the world's. Gives [`Reply::AddedChunk`].
+    AddChunk {
+        /// The level.
+        level: LevelSource,
+        /// Where the origin of its coordinates is to be.
+        at: Vec2,
+    },
+    /// Removes a chunk, with its edits.
+    RemoveChunk(u32),
+    /// As `Load`, though the snapshot is of another level or other settings. Gives [`Reply::Migrated`].
+    Migrate(Bytes),
 }
 
 /// A cell with its new kind.
@@ -87,6 +102,10 @@ pub enum Effect<'a> {
     Removed(core::Handle),
     Edited(TileEdit),
     Switched(Switch),
+    /// Chunks or statics were added.
+    Extended,
+    RemovedChunk(core::ChunkId),
+    RemovedStatic(u32),
     Saved,
     Restored,
     /// The world became that of this snapshot.
@@ -94,6 +113,21 @@ pub enum Effect<'a> {
 }
 
 impl Command {
+    /// The command that adds statics.
+    pub fn add_statics(defs: &[core::StaticDef]) -> Self {
+        let mut builder = core::LevelBuilder::new();
+        // Only the core's format has all that a static can be. One that is invalid goes plain, for the world to refuse.
+        Self::AddStatic(match defs.iter().try_for_each(|def| builder.add_static(def.clone()).map(drop)) {
+            Ok(()) => LevelSource::Package(Stage::from(builder.build()).to_package()),
+            Err(_) => LevelSource::Plain(PlainLevel { tiles: None, statics: defs.iter().map(Into::into).collect() }),
+        })
+    }
+
+    /// The command that adds a level with its labels as a chunk.
+    pub fn add_chunk(stage: &Stage, at: impl Into<core::Vec2>) -> Self {
+        Self::AddChunk { level: LevelSource::Package(stage.to_package()), at: at.into().into() }
+    }
+
     /// Runs the command on a world. `saved` is the slot that the world is saved in.
     ///
     /// # Errors
@@ -140,6 +174,23 @@ impl Command {
             }
             Self::Redefine(body, def, options) => world.redefine((*body).into(), &def.with(options)?),
             Self::SetGravity(gravity) => world.set_gravity(*gravity),
+            Self::AddStatic(level) => {
+                let stage = Stage::try_from(level.clone())?;
+                if stage.level().tiles().is_some() {
+                    return Err(Fault::new(Code::BadCommand, "a level with tiles can be added only as a chunk"));
+                }
+                return Ok(Reply::AddedStatics(
+                    world.add_static_many(stage.level().statics())?.iter().map(|id| id.0).collect(),
+                ));
+            }
+            Self::RemoveStatic(ids) => world.remove_static_many(&Vec::from_iter(ids.iter().copied().map(StaticId))),
+            Self::AddChunk { level, at } => {
+                let stage = Stage::try_from(level.clone())?;
+                let id = world.add_chunk_with_data(stage.level().clone(), *at, stage.chunk_data())?;
+                return Ok(Reply::AddedChunk(world.chunk(id)?.into()));
+            }
+            &Self::RemoveChunk(id) => world.remove_chunk(core::ChunkId(id)),
+            Self::Migrate(bytes) => return Ok(Reply::Migrated(world.migrate(&Snapshot::from_bytes(bytes)?)?.into())),
             Self::Save => {
                 *saved = Some(world.save());
                 Ok(())
@@ -179,7 +230,10 @@ impl Command {
             Self::SetGravity(_) => {}
             Self::Save => note(Effect::Saved),
             Self::Restore => note(Effect::Restored),
-            Self::Load(snapshot) => note(Effect::Loaded(snapshot)),
+            Self::AddStatic(_) | Self::AddChunk { .. } => note(Effect::Extended),
+            Self::RemoveStatic(ids) => ids.iter().for_each(|&id| note(Effect::RemovedStatic(id))),
+            &Self::RemoveChunk(id) => note(Effect::RemovedChunk(core::ChunkId(id))),
+            Self::Load(snapshot) | Self::Migrate(snapshot) => note(Effect::Loaded(snapshot)),
         }
     }
 }

@@ -3,7 +3,9 @@
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::{Batch, Code, Description, Fault, Input, LevelPackage, Move, Reply, Request, Update, WorldSettings};
+use super::{
+    Batch, ChunkNews, Code, Description, Fault, Input, LevelPackage, Move, Reply, Request, Update, WorldSettings,
+};
 
 /// Names a client within its room, for as long as it may resume. Zero is nobody.
 pub type MemberId = u32;
@@ -61,6 +63,12 @@ pub enum ServerMessage {
         /// The time until it closes every connection.
         within_ms: u64,
     },
+    /// A chunk's level under its hash, before the first news that names it. It goes to clients that have the core.
+    ChunkLevel(LevelHash, LevelPackage),
+    /// The same in plain types, to a client whose hello names no simulation version.
+    ChunkDescription(LevelHash, Description),
+    /// What has changed among the chunks near the client, before the batch or the spawned body that it goes with.
+    Chunks(ChunkNews),
 }
 
 /// What a client sends in a datagram.

@@ -5,6 +5,7 @@
 //! [`Command`], [`Query`], [`Reply`], [`BodyOption`], [`ServerMessage`] or a datagram, and needs no new version.
 
 mod body;
+mod chunk;
 mod command;
 mod control;
 mod fault;
@@ -19,6 +20,7 @@ mod section;
 mod stream;
 
 pub use body::*;
+pub use chunk::*;
 pub use command::*;
 pub use control::*;
 pub use fault::*;

@@ -29,6 +29,8 @@ pub enum Query {
     Draw(Area),
     /// What these bodies stand on, and the walls that they hit. Gives `Footing`.
     Footing(Vec<Handle>),
+    /// The lattice of the world's tiles, with the kinds that chunks have brought. Gives `Lattice`.
+    Lattice,
 }
 
 /// What probes take notice of.

@@ -4,8 +4,8 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Area, Attachment, BodyDef, BodyInfo, BodyOption, BodyState, Command, Contact, Control, Drawing, Footing, Found,
-    Handle, Hit, LevelSource, MemberId, Moved, Query, Role, Vec2, Watch, WorldSettings,
+    Area, Attachment, BodyDef, BodyInfo, BodyOption, BodyState, Chunk, Command, Contact, Control, Drawing, Footing,
+    Found, Handle, Hit, LevelSource, MemberId, Migration, Moved, Query, Role, Tiles, Vec2, Watch, WorldSettings,
 };
 
 /// Something asked of a room. The answer is [`Reply::Done`] unless another is named.
@@ -113,6 +113,14 @@ pub enum Reply {
     Footing(Vec<Footing>),
     /// The owner of each body asked about, or zero.
     Owners(Vec<MemberId>),
+    /// The ids of the new statics.
+    AddedStatics(Vec<u32>),
+    /// The new chunk.
+    AddedChunk(Chunk),
+    /// What a migration dropped.
+    Migrated(Migration),
+    /// A grid with no cells that has the world's origin, cell size and kinds, unless it has never had tiles.
+    Lattice(Option<Tiles>),
 }
 
 /// Which of a step's larger arrays to send.

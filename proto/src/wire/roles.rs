@@ -34,6 +34,7 @@ impl Request {
                 | Query::Footing(_)
                 | Query::Definitions(_)
                 | Query::Tiles(_)
+                | Query::Lattice
                 | Query::Probe(..)
                 | Query::TryMove(..),
             ) => true,

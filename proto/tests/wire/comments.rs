@@ -6,7 +6,7 @@ use heck::ToSnakeCase;
 use syn::{Attribute, Expr, Fields, Item, Lit, Meta};
 
 /// The files of `proto/src/wire`, each with its heading in the manual.
-pub const FILES: [(&str, &str); 12] = [
+pub const FILES: [(&str, &str); 13] = [
     ("message", "Messages"),
     ("section", "Sections"),
     ("stream", "Every tick"),
@@ -18,6 +18,7 @@ pub const FILES: [(&str, &str); 12] = [
     ("options", "Body options"),
     ("record", "Results"),
     ("level", "Levels"),
+    ("chunk", "Chunks"),
     ("fault", "Faults"),
 ];
 

@@ -42,6 +42,7 @@ fn c_has_every_body_option() {
 fn the_page_has_every_command_and_body_option() {
     let renamed = [
         ("add_with", "add"),
+        ("migrate", "load"),
         ("place_pose", "place"),
         ("set_filter", "filter"),
         ("set_group", "filter"),

@@ -1,14 +1,12 @@
 //! A room's world, with everything that must hear of each change to it: owners, the recording and the viewers.
 
 mod ledger;
+mod level;
 mod owners;
 
-use std::collections::BTreeMap;
-
-use carom_core::{Aabb, BodyDef, Contact, Events, Handle, Move, StaticId, Vec2, World};
+use carom_core::{Aabb, BodyDef, Contact, Events, Handle, Move, Vec2, World};
 use carom_proto::wire::{
-    Attachment, BodyInfo, Command, Effect, MemberId, PlayerMove, Query, Reply, State, Step, Switch, TileEdit,
-    WorldSettings,
+    Attachment, BodyInfo, Command, Effect, MemberId, PlayerMove, Query, Reply, State, Step, Switch, WorldSettings,
 };
 use carom_proto::{Balancer, Code, Fault, Stage};
 
@@ -16,6 +14,7 @@ use crate::recording::Recording;
 use crate::{Simulation, Stopwatch, open_contacts};
 use ledger::{Budget, Ledger};
 pub(crate) use ledger::{Marks, Pay};
+use level::{ChunkStages, LevelChanges};
 use owners::{Owners, Ownership, PastOwners};
 
 /// What the rules make of a member's move.
@@ -50,12 +49,7 @@ pub(crate) struct Game {
     change_count: u64,
     /// The level's changes that viewers have yet to be told of.
     changes: LevelChanges,
-}
-
-#[derive(Default)]
-struct LevelChanges {
-    tiles: BTreeMap<[i32; 2], u8>,
-    statics: BTreeMap<u32, bool>,
+    chunk_stages: ChunkStages,
 }
 
 impl Game {
@@ -86,6 +80,7 @@ impl Game {
             ticks_run: 0,
             change_count: 0,
             changes,
+            chunk_stages: ChunkStages::default(),
         })
     }
 
@@ -190,8 +185,15 @@ impl Game {
         match effect {
             Effect::Teleported(body) => self.ledger.warp(body),
             Effect::Redefined(body) => self.ledger.edit(body),
-            Effect::Edited(edit) => _ = self.changes.tiles.insert(edit.cell, edit.kind),
-            Effect::Switched(switch) => _ = self.changes.statics.insert(switch.id, switch.on),
+            Effect::Edited(edit) => self.changes.note_edit(self.simulation.world(), edit),
+            Effect::Switched(switch) => self.changes.note_switch(switch),
+            Effect::Extended => self.chunk_stages.note_added(self.simulation.world()),
+            Effect::RemovedChunk(id) => self.chunk_stages.note_removed(Some(id)),
+            Effect::RemovedStatic(id) => {
+                // To a client, one that was not added by itself is simply off.
+                self.changes.note_switch(Switch { id, on: false });
+                self.chunk_stages.note_removed(None);
+            }
             Effect::Removed(body) => self.owners.remove(body),
             Effect::Saved => self.saved_owners = self.owners.clone(),
             Effect::Restored => self.rewind(self.saved_owners.clone()),
@@ -213,6 +215,7 @@ impl Game {
         self.owners = owners;
         self.owners.retain(is_alive);
         self.ledger.rewind(is_alive);
+        self.chunk_stages.refill(self.simulation.world());
         (self.last_events, self.overlaps, self.changes) = Default::default();
         self.timeline = self.timeline.wrapping_add(1);
     }
@@ -347,23 +350,5 @@ impl Game {
             owner: self.owner(body),
             attached: attached.map(|(parent, offset)| Attachment { parent: parent.into(), offset: offset.into() }),
         })
-    }
-
-    pub fn forget_level_changes(&mut self) {
-        self.changes = LevelChanges::default();
-    }
-
-    /// The level's changes since they were last forgotten, or every way in which it now differs from how it began.
-    pub fn level_changes(&self, all: bool) -> (Vec<TileEdit>, Vec<Switch>) {
-        let edit = |(cell, kind)| TileEdit { cell, kind };
-        if all {
-            let off = self.world().statics_off().map(|StaticId(id)| Switch { id, on: false });
-            return (self.world().tile_edits().map(edit).collect(), off.collect());
-        }
-        let LevelChanges { tiles, statics } = &self.changes;
-        (
-            tiles.iter().map(|(&cell, &kind)| edit((cell, kind))).collect(),
-            statics.iter().map(|(&id, &on)| Switch { id, on }).collect(),
-        )
     }
 }

@@ -1,10 +1,12 @@
 //! Interest management: what each client can see, and what it is sent of that.
 
+mod chunks;
 mod index;
 mod scene;
 mod sightings;
 mod view;
 
+pub(crate) use chunks::ChunkView;
 pub(crate) use index::bodies_of;
 pub use index::open_contacts;
 pub(crate) use scene::{Scene, Viewer};

@@ -76,7 +76,7 @@ impl Player<'_> {
                 self.sees(Aabb::new(at - reach, at + reach))
             }
             // Every client has the whole level, with its edits.
-            Query::Tiles(_) => Ok(()),
+            Query::Tiles(_) | Query::Lattice => Ok(()),
             _ => Err(forbidden("a player may ask only of its own bodies and of what is near them")),
         }
     }

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use bytes::Bytes;
-use carom_core::{BodyDef, Handle, Vec2, World};
+use carom_core::{BodyDef, ChunkId, Handle, Vec2, World};
 use carom_proto::wire::{Command, Control, MemberId, Recipient, Reply};
 use carom_proto::{Code, Fault, Stage};
 
@@ -65,6 +65,19 @@ impl Context<'_> {
     /// Teleports a body, which cancels the moves that its owner has in flight.
     pub fn place(&mut self, body: Handle, at: impl Into<Vec2>) -> Result<(), Fault> {
         self.command(&Command::Place(vec![(body.into(), at.into().into())])).map(drop)
+    }
+
+    /// Adds a level as a chunk, which each client is sent when it comes near.
+    pub fn add_chunk(&mut self, stage: &Stage, at: impl Into<Vec2>) -> Result<ChunkId, Fault> {
+        let Reply::AddedChunk(chunk) = self.command(&Command::add_chunk(stage, at))? else {
+            unreachable!("it gives one")
+        };
+        Ok(ChunkId(chunk.id))
+    }
+
+    /// Removes a chunk.
+    pub fn remove_chunk(&mut self, id: ChunkId) -> Result<(), Fault> {
+        self.command(&Command::RemoveChunk(id.0)).map(drop)
     }
 
     /// Hands a body to a member, or with zero takes it back.

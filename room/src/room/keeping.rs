@@ -22,7 +22,7 @@ impl Room {
     pub(super) fn load(&mut self, mut store: Box<dyn SaveStore>, now: Instant) -> Result<Option<Vec<u8>>, Fault> {
         let loaded = store.load()?.map(|bytes| {
             let Contents { snapshot, roster } = Contents::from_bytes(&bytes)?;
-            let outcome = self.game.apply(&Command::Load(snapshot))?;
+            let outcome = self.game.apply(&Command::Migrate(snapshot))?;
             tracing::info!(room = self.name, ?outcome, "room loaded");
             Ok(roster)
         });
@@ -45,7 +45,7 @@ impl Room {
             self.members.insert(id, Member::new(name, true, Role::Player, now)?);
         }
         for (body, owner, is_spawned) in owned {
-            // A migration may have dropped the body.
+            // The roster is not trusted to name only bodies that the world has.
             let _ = self.game.give(body.into(), owner, is_spawned);
         }
         self.remove_orphans();

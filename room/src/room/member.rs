@@ -11,7 +11,7 @@ use super::digest::Digest;
 use super::quota;
 use super::refusals::Refusals;
 use crate::MemberInfo;
-use crate::interest::View;
+use crate::interest::{ChunkView, View};
 use crate::mailbox::Port;
 
 /// With this much unsent, a connection is *congested*: it gets no batches, and its requests wait.
@@ -60,6 +60,7 @@ pub(super) struct Peer {
     pub session: Session,
     /// What it is sent every tick.
     pub view: Option<View>,
+    pub chunks: ChunkView,
     /// A step request that awaits the next tick. Later requests wait behind it.
     pub awaited_step: Option<(u64, Step)>,
     pub digest: Option<Digest>,
@@ -72,14 +73,18 @@ pub(super) struct Peer {
 }
 
 impl Peer {
-    pub fn new(port: Port, session: Session, role: Role, quota: u32) -> Self {
+    /// Once in each form.
+    pub const DOWNLOADS: u32 = 2;
+
+    pub fn new(port: Port, session: Session, chunks: ChunkView, role: Role, quota: u32) -> Self {
         Self {
             port,
             session,
             view: None,
+            chunks,
             awaited_step: None,
             digest: None,
-            downloads: if role == Role::Backend { u32::MAX } else { 2 },
+            downloads: if role == Role::Backend { u32::MAX } else { Self::DOWNLOADS },
             quota: quota.into(),
             is_backend: role == Role::Backend,
             overflow: 0,

@@ -11,6 +11,7 @@ use super::member::{Member, Peer};
 use super::{Room, draining, secret};
 use crate::Applicant;
 use crate::Measure;
+use crate::interest::ChunkView;
 use crate::mailbox::Port;
 
 impl Room {
@@ -18,16 +19,17 @@ impl Room {
     pub fn admit(&mut self, applicant: Applicant, port: Port, now: Instant) {
         self.wake(now);
         self.last_heard = now;
-        let version = applicant.version;
+        let (version, has_core) = (applicant.version, applicant.has_core);
+        let chunks = ChunkView::new(version, has_core, applicant.is_resuming());
         match self.seat(applicant, now) {
-            Ok((id, resumed)) => self.connect(id, version, resumed, port, now),
+            Ok((id, resumed)) => self.connect(id, version, chunks, resumed, port, now),
             Err(fault) => port.close(fault),
         }
         // A greeting from the game logic must follow the welcome.
         self.send_outbox(now);
     }
 
-    fn connect(&mut self, id: MemberId, version: Version, resumed: bool, port: Port, now: Instant) {
+    fn connect(&mut self, id: MemberId, version: Version, chunks: ChunkView, resumed: bool, port: Port, now: Instant) {
         self.disconnect(id, &Fault::new(Code::Replaced, "the same player connected again"), now);
         let Some(member) = self.members.get(&id) else { return };
         let (role, applied) = (member.role, member.parted.1);
@@ -44,7 +46,8 @@ impl Room {
         port.admit(id, self.doorbell.clone());
 
         let limits = &self.limits;
-        let peer = Peer::new(port, Session::new(version, applied, limits.lag()), role, limits.requests_per_tick);
+        let peer =
+            Peer::new(port, Session::new(version, applied, limits.lag()), chunks, role, limits.requests_per_tick);
         self.members.entry(id).and_modify(|member| member.peer = Some(peer));
         self.observe(Measure::Joined);
         self.announce(id, Presence::Here, now);

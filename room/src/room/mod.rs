@@ -7,6 +7,7 @@ mod context;
 mod control;
 mod digest;
 mod keeping;
+mod level;
 mod member;
 mod membership;
 mod moves;
@@ -51,6 +52,7 @@ pub struct Room {
     limits: MemberLimits,
     /// As in [`Setup::private`].
     private: Option<LevelFinder>,
+    levels: Option<LevelFinder>,
     observer: Arc<dyn Observer>,
     stopwatch: Stopwatch,
     game: Game,
@@ -91,8 +93,21 @@ impl Room {
     /// # Errors
     /// If a setting is out of range, or the store or the game logic refuses.
     pub fn open(setup: Setup, now: Instant) -> Result<Self, Fault> {
-        let Setup { name, stage, settings, limits, logic, private, bans, recording, store, observer, stopwatch, seed } =
-            setup;
+        let Setup {
+            name,
+            stage,
+            settings,
+            limits,
+            logic,
+            private,
+            levels,
+            bans,
+            recording,
+            store,
+            observer,
+            stopwatch,
+            seed,
+        } = setup;
         let checked = settings.validate().and_then(|()| limits.validate());
         checked.map_err(|problem| Fault::new(Code::OutOfRange, problem))?;
         let seed = seed.map_or_else(|| secret().map(u64::from_le_bytes), Ok)?;
@@ -108,6 +123,7 @@ impl Room {
             keeping: None,
             logic_logged: None,
             private,
+            levels,
             observer,
             stopwatch,
             sightings: Sightings::default(),
@@ -207,7 +223,8 @@ impl Room {
     /// Runs a command of a member or of the game logic.
     fn command(&mut self, command: &Command) -> Result<Reply, Fault> {
         let timeline = self.game.timeline();
-        let reply = self.game.apply(command)?;
+        let command = self.with_named_level(command)?;
+        let reply = self.game.apply(&command)?;
         // A restore brings back the bodies of members that have left since.
         if self.game.timeline() != timeline {
             self.remove_orphans();

@@ -62,7 +62,7 @@ fn of_probe(probe: &Probe, world: &World) -> usize {
     // A probe that has no extent is refused when it runs.
     let Ok(Aabb { min, max }) = extent(probe) else { return 1 };
     let nominal = Vec2::new(NOMINAL_CELL, NOMINAL_CELL) * world.settings().unit;
-    let cell = world.level().tiles().map_or(nominal, |tiles| tiles.cell_size());
+    let cell = world.lattice().map_or(nominal, |tiles| tiles.cell_size());
     let (columns, rows) = ((max.x - min.x) / cell.x, (max.y - min.y) / cell.y);
     let cells = if matches!(probe, Probe::Ray { .. }) { columns + rows } else { columns * rows };
     (1.0 + cells / PROBED_CELLS) as usize

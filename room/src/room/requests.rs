@@ -175,7 +175,7 @@ impl Room {
         self.members.get_mut(&id).ok_or_else(|| Fault::new(Code::BadCommand, format!("the room has no member {id}")))
     }
 
-    fn peer(&mut self, id: MemberId) -> Result<&mut Peer, Fault> {
+    pub(super) fn peer(&mut self, id: MemberId) -> Result<&mut Peer, Fault> {
         let absent = || Fault::new(Code::BadCommand, format!("member {id} is not connected"));
         self.member(id)?.peer.as_mut().ok_or_else(absent)
     }
@@ -268,10 +268,8 @@ impl Room {
             return Err(Fault::new(Code::BadCommand, "only a private room can be given another world"));
         };
         let stage = match level {
-            LevelSource::Package(package) => Stage::from_package(package)?,
-            LevelSource::Plain(level) => carom_core::Level::try_from(level)?.into(),
             LevelSource::Named(name) => find_level(&name)?,
-            _ => return Err(unknown()),
+            level => level.try_into()?,
         };
         settings.max_bodies = settings.max_bodies.min(self.settings.max_bodies);
         settings.max_contacts = settings.max_contacts.min(self.settings.max_contacts);

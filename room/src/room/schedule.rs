@@ -163,6 +163,7 @@ impl Room {
         };
         match request {
             Request::Setup { .. } | Request::Describe | Request::Command(Command::Restore) => true,
+            Request::Command(Command::AddChunk { .. } | Command::RemoveChunk(_) | Command::Migrate(_)) => true,
             Request::Query(Query::Draw(_) | Query::Probe(..)) => self.members[&id].role == Role::Backend,
             _ => false,
         }

@@ -46,6 +46,7 @@ impl Room {
             member.last_spawn = if is_first { Some(now) } else { member.last_spawn };
             member.peer.iter_mut().flat_map(|peer| &mut peer.view).for_each(|view| view.introduce(&self.game, body));
         }
+        self.send_near_chunks(id);
         let info = self.game.info(body).ok_or(carom_core::Error::StaleHandle(body))?;
         Ok(Reply::Spawned(Box::new(info)))
     }
@@ -82,7 +83,7 @@ impl Player<'_> {
             Place::At(at) if anywhere => spot = Some(at.into()),
             Place::Marker(ref name) if may_mark => markers = self.markers_named(name, anywhere)?,
             Place::Any if may_mark => {
-                markers.extend(self.markers().filter(|marker| is_spawn_marker(&marker.name, &marker.class)));
+                markers.extend(self.game.markers().filter(|(marker, _)| is_spawn_marker(&marker.name, &marker.class)));
             }
             Place::Any | Place::Random if may_roll => {}
             _ => return Err(forbidden("this room does not let players spawn at that sort of place")),
@@ -90,13 +91,13 @@ impl Player<'_> {
 
         let (world, mut trial) = (self.game.world(), def.clone());
         random.shuffle(&mut markers);
-        for marker in markers.into_iter().take(TRIES) {
-            if put_on_marker(world, &mut trial, marker.at.into())? {
+        for (_, at) in markers.into_iter().take(TRIES) {
+            if put_on_marker(world, &mut trial, at)? {
                 return Ok(trial.pose);
             }
         }
         let reach = Vec2::new(self.rules.range, self.rules.range);
-        let Aabb { min, max } = world.level().bounds().unwrap_or(Aabb::new(-reach, reach));
+        let Aabb { min, max } = world.bounds().unwrap_or(Aabb::new(-reach, reach));
         let roll = || Vec2::new(min.x + (max.x - min.x) * random.f32(), min.y + (max.y - min.y) * random.f32());
         let rolls = if may_roll && matches!(place, Place::Any | Place::Random) { TRIES } else { 0 };
         for at in spot.into_iter().chain(std::iter::repeat_with(roll).take(rolls)) {
@@ -109,18 +110,15 @@ impl Player<'_> {
         Err(forbidden("there is no such place with room for this body"))
     }
 
-    fn markers(&self) -> impl Iterator<Item = &Marker> {
-        self.game.stage().labels().markers.iter()
-    }
-
     /// A marker may be a treasure or an exit, so a player may start only at those that are meant for it.
-    fn markers_named(&self, name: &str, anywhere: bool) -> Result<Vec<&Marker>, Fault> {
-        let mut named: Vec<_> = self.markers().filter(|marker| marker.name.eq_ignore_ascii_case(name)).collect();
+    fn markers_named(&self, name: &str, anywhere: bool) -> Result<Vec<(&Marker, Vec2)>, Fault> {
+        let mut named: Vec<_> =
+            self.game.markers().filter(|(marker, _)| marker.name.eq_ignore_ascii_case(name)).collect();
         if named.is_empty() {
             return Err(forbidden(format!("the level has no marker {name:?}")));
         }
         let is_listed = |text: &str| self.rules.markers.iter().any(|listed| listed.eq_ignore_ascii_case(text));
-        named.retain(|Marker { name, class, .. }| {
+        named.retain(|(Marker { name, class, .. }, _)| {
             anywhere || is_spawn_marker(name, class) || is_listed(name) || is_listed(class)
         });
         if named.is_empty() {

@@ -72,13 +72,16 @@ impl Room {
     /// Gives how many batches were sent.
     pub(super) fn publish(&mut self, events: Option<&Events>, now: Instant) -> usize {
         let mut scene = Scene::new(&self.game, events, self.is_paused, &mut self.sightings);
-        let (mut sent, mut lagging, mut parcel) = (0, Vec::new(), Parcel::default());
+        let (mut sent, mut closing, mut parcel) = (0, Vec::new(), Parcel::default());
         for (&id, member) in &mut self.members {
             let Some(peer) = &mut member.peer else { continue };
             let is_congested = peer.view.is_some() && peer.is_congested();
             let Some(view) = &mut peer.view else { continue };
             match peer.session.pace(is_congested, now) {
-                Pace::Close => lagging.push(id),
+                Pace::Close => closing.push((
+                    id,
+                    Fault::new(Code::Lagging, "the client watches the room, but stopped taking its events"),
+                )),
                 Pace::Hold if events.is_some() && !view.needs_resync(&self.game) => {
                     view.forget();
                     self.observer.observe(Measure::Resync);
@@ -86,6 +89,11 @@ impl Room {
                 pace @ (Pace::Full | Pace::Thin) if events.is_some() || view.needs_resync(&self.game) => {
                     let range = (member.role == Role::Player).then_some(self.settings.players.range);
                     let viewer = Viewer { own: self.game.bodies_of(id), range, wants_datagrams: pace == Pace::Full };
+                    let (resync, send) = (view.needs_resync(&self.game), |message| peer.port.send_framed(message));
+                    if let Err(fault) = peer.chunks.advance(&self.game, &viewer, view.watch.area, resync, send) {
+                        closing.push((id, fault));
+                        continue;
+                    }
                     let (number, applied) = (peer.session.next_batch(now), peer.session.applied());
                     member.refusals.acknowledge(peer.session.acknowledged());
                     let batch = Batch { number, applied, refused: member.refusals.load(number), ..Batch::default() };
@@ -96,13 +104,7 @@ impl Room {
                 _ => {}
             }
         }
-        for id in lagging {
-            self.disconnect(
-                id,
-                &Fault::new(Code::Lagging, "the client watches the room, but stopped taking its events"),
-                now,
-            );
-        }
+        closing.into_iter().for_each(|(id, fault)| self.disconnect(id, &fault, now));
         sent
     }
 }

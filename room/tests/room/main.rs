@@ -1,6 +1,7 @@
 //! Rooms with no socket and no runtime, whose time the tests give.
 
 mod blocking;
+mod chunks;
 mod coins;
 mod control;
 mod fairness;

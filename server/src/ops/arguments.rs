@@ -68,6 +68,11 @@ struct Flags {
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     require_level: Option<bool>,
+    /// Take up a map as soon as one of its files changes, as SIGHUP does; open rooms migrate
+    #[arg(long, env = "CAROM_WATCH", help_heading = "Levels")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    watch: Option<bool>,
 
     /// The UDP address for QUIC and WebTransport [default: 127.0.0.1:4747]
     #[arg(long, env = "CAROM_LISTEN", value_name = "ADDR", help_heading = "Network")]

@@ -11,6 +11,7 @@ mod files;
 mod http;
 mod kernel;
 mod logs;
+mod maps;
 mod metrics;
 mod page;
 mod program;

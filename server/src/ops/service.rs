@@ -11,7 +11,7 @@ use tracing::{info, warn};
 
 use super::metrics::Metrics;
 use super::routes::Routes;
-use super::{Certificates, Config, Error, Keys, http};
+use super::{Certificates, Config, Error, Keys, http, maps};
 use crate::{Levels, LogicFactory, Options, Server};
 
 const RELOAD_EVERY: Duration = Duration::from_secs(10);
@@ -23,6 +23,7 @@ pub struct Setup {
     http: SocketAddr,
     certificates: Arc<Certificates>,
     keys: Option<Arc<Keys>>,
+    watch: bool,
 }
 
 impl Setup {
@@ -53,7 +54,14 @@ impl Setup {
         options.state = config.state.clone();
         options.origins = config.origins.clone();
         options.validate().map_err(Error::new)?;
-        Ok(Self { options, listen: config.listen, http: config.http_address(), certificates, keys })
+        Ok(Self {
+            options,
+            listen: config.listen,
+            http: config.http_address(),
+            certificates,
+            keys,
+            watch: config.watch,
+        })
     }
 
     /// The levels that the server will start with, to add those that are not files.
@@ -78,7 +86,9 @@ impl Setup {
         let mut tasks = JoinSet::new();
         tasks.spawn(http::serve(listener, move |request| routes.answer(request)));
         tasks.spawn(keep_fresh(certificates.clone(), keys, reload.clone()));
-        Ok(Service { server, http, certificates, reload, _tasks: tasks })
+        let reload_maps = Arc::new(Notify::new());
+        tasks.spawn(maps::keep_fresh(server.clone(), self.watch, reload_maps.clone()));
+        Ok(Service { server, http, certificates, reload, reload_maps, _tasks: tasks })
     }
 }
 
@@ -92,6 +102,7 @@ pub struct Service {
     http: SocketAddr,
     pub(super) certificates: Arc<Certificates>,
     reload: Arc<Notify>,
+    reload_maps: Arc<Notify>,
     _tasks: JoinSet<()>,
 }
 
@@ -116,9 +127,10 @@ impl Service {
         self.certificates.sha256()
     }
 
-    /// Rereads the certificate and the token keys without waiting for their next turn.
+    /// Rereads the certificate, the token keys and the maps, as SIGHUP does.
     pub fn reload(&self) {
         self.reload.notify_one();
+        self.reload_maps.notify_one();
     }
 }
 

@@ -11,7 +11,7 @@ pub(super) enum Signal {
     Terminate,
     /// Ctrl-C: close them now.
     Interrupt,
-    /// SIGHUP: reread certificates and keys.
+    /// SIGHUP: reread certificates, keys and maps.
     Reload,
 }
 

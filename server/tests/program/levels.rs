@@ -1,8 +1,9 @@
-//! A folder of levels.
+//! A folder of levels, and maps that change while the server runs.
 
-use carom_client::Join;
+use carom_client::{Client, Join, Place};
+use carom_core::{BodyDef, Shape};
 
-use crate::support::{Folder, Running, assert_refused, program};
+use crate::support::{Folder, Running, assert_refused, program, wait_for};
 
 /// A Tiled map in JSON whose grid is so many cells wide.
 fn map(columns: usize, layer: &str) -> String {
@@ -48,4 +49,44 @@ fn every_format_is_served_and_the_rest_is_logged() {
 
     folder.write("broken.tmx", "<map");
     assert_refused(&mut program(&["--check", "--levels", &folder.path("")]), "broken.tmx");
+}
+
+fn wait_for_columns(client: &Client, columns: u32) {
+    wait_for("the new level", || {
+        while client.poll().is_some() {}
+        client.view(|mirror, _| mirror.world().level().tiles().unwrap().columns()).filter(|&now| now == columns)
+    });
+}
+
+#[cfg(unix)]
+#[test]
+fn sighup_migrates_open_rooms_and_a_broken_map_leaves_the_old_one() {
+    let folder = Folder::new();
+    let path = folder.write("arena.tmj", map(2, "Collision"));
+    let config = folder.write("carom.toml", "[room.players]\nspawn_at = ['anywhere']");
+    let server = Running::start(&mut program(&["--level", &path, "--config", &config]));
+    let player = server.join(Join::player("main"));
+    let body = player.spawn(&BodyDef::new(Shape::rect(4.0, 4.0), [0.0; 2]), Place::At([8.0, -8.0])).wait().unwrap();
+
+    folder.write("arena.tmj", map(3, "Collision"));
+    server.signal("HUP");
+    wait_for_columns(&player, 3);
+    folder.write("arena.tmj", "{");
+    server.signal("HUP");
+    wait_for("the error", || server.logs().contains("could not be reloaded").then_some(()));
+    wait_for_columns(&server.join(Join::player("other")), 3);
+    assert_eq!(player.view(|mirror, _| mirror.own_bodies().map(|own| own.handle()).collect()), Some(vec![body]));
+}
+
+#[test]
+fn watch_takes_up_a_file_that_a_map_refers_to_and_a_new_map() {
+    let folder = Folder::new();
+    folder.write("part.json", map(2, "Collision"));
+    folder.write("land.world", r#"{"maps":[{"fileName":"part.json"}]}"#);
+    let server = Running::start(&mut program(&["--levels", &folder.path(""), "--watch"]));
+    let player = server.join(Join::player("land"));
+    folder.write("cave.tmj", map(7, "Collision"));
+    folder.write("part.json", map(5, "Collision"));
+    wait_for_columns(&player, 5);
+    wait_for_columns(&server.join(Join::player("cave")), 7);
 }

@@ -68,6 +68,7 @@ pub enum Answer {
         closest: Option<Closest>,
     },
     Pair(Pair),
+    Migrated(wire::Migration),
     Hash {
         hash: String,
     },

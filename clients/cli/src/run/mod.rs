@@ -4,8 +4,10 @@
 //! same bytes.
 
 mod answer;
+mod chunks;
 mod door;
 mod failure;
+mod level_names;
 mod line;
 mod names;
 mod op;

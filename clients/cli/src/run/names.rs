@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
+use carom_core::TileGrid;
 use carom_proto::Stage;
-use carom_proto::wire::{Handle, Target};
+use carom_proto::wire::{Handle, Label, Target};
 
 use super::failure::Failure;
+use super::level_names::LevelNames;
 
 /// The ids of bodies, which `save` and `restore` take along.
 #[derive(Clone, Default)]
@@ -70,42 +72,46 @@ fn parse_handle(name: &str) -> Option<Handle> {
     Some(Handle { slot: slot.parse().ok()?, generation: generation.parse().ok()? })
 }
 
+/// That of a world on a level, while it has no chunks.
+pub fn lattice_of(stage: &Stage) -> Option<TileGrid> {
+    let grid = stage.level().tiles()?;
+    TileGrid::new(0, 0, grid.cell_size(), grid.origin(), grid.kinds()[1..].to_vec()).ok()
+}
+
 #[derive(Default)]
 pub struct Names {
     pub bodies: BodyNames,
     pub stage: Stage,
-    static_ids: HashMap<String, u32>,
-    static_names: HashMap<u32, String>,
+    pub level: LevelNames,
+    /// Has the world's tile kinds.
+    pub lattice: Option<TileGrid>,
 }
 
 impl Names {
     pub fn new(stage: Stage) -> Self {
-        Self { stage, ..Self::default() }
+        Self { lattice: lattice_of(&stage), stage, ..Self::default() }
     }
 
-    pub fn insert_static(&mut self, id: String, index: u32) {
-        self.static_ids.insert(id.clone(), index);
-        self.static_names.insert(index, id);
-    }
-
-    pub fn is_static(&self, id: &str) -> bool {
-        self.static_ids.contains_key(id)
+    fn label(&self, id: u32) -> Option<&Label> {
+        self.stage.labels().get(id).or_else(|| self.level.label(id))
     }
 
     pub fn body(&self, id: &str) -> Result<Handle, Failure> {
-        let hint = if self.is_static(id) { ", only a static" } else { "" };
+        let hint = if self.level.is_used(id) { ", only a static or a chunk" } else { "" };
         self.bodies.get(id).ok_or_else(|| Failure::unknown_id(format!("no body is called {id:?}{hint}")))
     }
 
     /// The statics that a name stands for: the script's own by id, a level's as `static:` and a kind, name or number.
     pub fn statics(&self, id: &str) -> Result<Vec<u32>, Failure> {
-        let labels = self.stage.labels();
-        let is_called = |index, name| labels.get(index).is_some_and(|label| label.kind == name || label.name == name);
-        let found: Vec<u32> = match (self.static_ids.get(id), id.strip_prefix("static:")) {
-            (Some(&index), _) => vec![index],
+        let is_called = |index, name| self.label(index).is_some_and(|label| label.kind == name || label.name == name);
+        let found: Vec<u32> = match (self.level.static_number(id), id.strip_prefix("static:")) {
+            (Some(index), _) => vec![index],
             (None, Some(rest)) => match rest.parse() {
                 Ok(index) => vec![index],
-                Err(_) => (0..labels.of_static.len() as u32).filter(|&index| is_called(index, rest)).collect(),
+                Err(_) => (0..self.stage.labels().of_static.len() as u32)
+                    .chain(self.level.labelled())
+                    .filter(|&index| is_called(index, rest))
+                    .collect(),
             },
             (None, None) => Vec::new(),
         };
@@ -113,25 +119,24 @@ impl Names {
     }
 
     pub fn kind(&self, name: &str) -> Result<u8, Failure> {
-        let tiles = self.stage.level().tiles().ok_or_else(|| Failure::out_of_range("the world has no tile grid"))?;
+        let tiles = self.lattice.as_ref().ok_or_else(|| Failure::out_of_range("the world has no tile grid"))?;
         tiles.kind_named(name).ok_or_else(|| {
             let known: Vec<_> = tiles.kinds().iter().map(|kind| kind.name.as_str()).collect();
             Failure::bad_command(format!("no tile kind is called {name:?}; there are {}", known.join(", ")))
         })
     }
 
-    pub fn kind_name(&self, kind: u8) -> &str {
-        let kind = self.stage.level().tiles().and_then(|tiles| tiles.kinds().get(usize::from(kind)));
-        kind.map_or("empty", |kind| &kind.name)
+    pub fn kind_name(&self, number: u8) -> &str {
+        let kind = self.lattice.as_ref().and_then(|tiles| tiles.kinds().get(usize::from(number)));
+        kind.map_or(if number == 0 { "empty" } else { "unknown" }, |kind| &kind.name)
     }
 
     pub fn target(&self, target: Target) -> String {
         match target {
             Target::Tile { kind, .. } => format!("tile:{}", self.kind_name(kind)),
             Target::Body { body, .. } => self.bodies.name(body),
-            Target::Static { id, .. } => self.static_names.get(&id).cloned().unwrap_or_else(|| {
-                let label = self.stage.labels().get(id);
-                label.map_or_else(|| format!("static:{id}"), |label| format!("static:{}", label.kind))
+            Target::Static { id, .. } => self.level.static_name(id).cloned().unwrap_or_else(|| {
+                self.label(id).map_or_else(|| format!("static:{id}"), |label| format!("static:{}", label.kind))
             }),
             _ => "unknown".into(),
         }

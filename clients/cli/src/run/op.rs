@@ -1,6 +1,7 @@
 //! The commands of a script, as they are written.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use carom_proto::wire::{MemberId, Shape, Vec2, Want};
 use serde::{Deserialize, Deserializer, de};
@@ -107,6 +108,14 @@ pub enum Op {
         id: String,
         on: bool,
     },
+    AddStatic(Static),
+    RemoveStatic {
+        id: String,
+    },
+    AddChunk(Chunk),
+    RemoveChunk {
+        id: String,
+    },
     Step {},
     Save {},
     Restore {},
@@ -114,6 +123,8 @@ pub enum Op {
         snapshot: String,
         #[serde(default)]
         ids: BTreeMap<String, String>,
+        #[serde(default)]
+        migrate: bool,
     },
 
     Get {
@@ -202,6 +213,20 @@ pub struct Tiles {
     pub kinds: BTreeMap<char, Kind>,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Chunk {
+    pub id: String,
+    #[serde(default)]
+    pub at: Vec2,
+    pub rows: Option<Vec<String>>,
+    pub size: Option<CellSize>,
+    #[serde(default)]
+    pub kinds: BTreeMap<char, Kind>,
+    pub level: Option<PathBuf>,
+    pub rules: Option<PathBuf>,
+}
+
 #[derive(Clone, Copy, Deserialize)]
 #[serde(untagged, expecting = "a size is a number or [width, height]")]
 pub enum CellSize {
@@ -209,7 +234,7 @@ pub enum CellSize {
     Sides(Vec2),
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Kind {
     pub name: String,

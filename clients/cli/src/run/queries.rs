@@ -15,7 +15,10 @@ impl Script {
         let query = match op {
             Op::Get { id } => return self.get(&id),
             Op::Pair { a, b } => return Ok(Answer::Pair(test_pair(&a, &b)?)),
-            Op::Markers {} => return Ok(Answer::Markers { markers: self.names.stage.labels().markers.clone() }),
+            Op::Markers {} => {
+                let own = self.names.stage.labels().markers.iter().cloned();
+                return Ok(Answer::Markers { markers: own.chain(self.names.level.markers()).collect() });
+            }
             Op::Profile {} => {
                 let work = self.door.last_profile()?.into_iter().map(|phase| phase.work);
                 return Ok(Answer::Profile { work: carom_room::phase_names().zip(work).collect() });
@@ -53,7 +56,10 @@ impl Script {
             Reply::Drawing(drawing) => Answer::Drawing(drawing),
             Reply::Tiles(kinds) => Answer::Tile { kind: names.kind_name(only(kinds)?).into() },
             Reply::Hash(hash) => Answer::Hash { hash: format!("{hash:016x}") },
-            Reply::Snapshot(bytes) => Answer::Snapshot { snapshot: hex::encode(bytes), ids: names.bodies.export() },
+            Reply::Snapshot(bytes) => {
+                let ids = names.bodies.export().into_iter().chain(names.level.export()).collect();
+                Answer::Snapshot { snapshot: hex::encode(bytes), ids }
+            }
             _ => return Err(Failure::unexpected()),
         })
     }

@@ -1,5 +1,7 @@
 //! Runs a script's commands, one at a time.
 
+use std::collections::BTreeMap;
+
 use carom_proto::Stage;
 use carom_proto::wire::{
     Attachment, BodyOption, Command, Control, Flight, Pose, Recipient, Reply, Request, Response, Step, Switch,
@@ -9,7 +11,8 @@ use carom_proto::wire::{
 use super::answer::{self, Answer};
 use super::door::Door;
 use super::failure::Failure;
-use super::names::{BodyNames, Names};
+use super::level_names::LevelNames;
+use super::names::{BodyNames, Names, lattice_of};
 use super::op::{self, Op};
 use super::queries::only;
 use super::setup::{Setup, bits};
@@ -20,31 +23,44 @@ pub struct Script {
     /// It is open until a command other than set-up has succeeded.
     setup: Option<Setup>,
     history: u32,
-    saved: Option<BodyNames>,
+    /// The kinds that the set-up gave characters to.
+    pub(super) legend: BTreeMap<char, op::Kind>,
+    /// The ids that the set-up gave, which hold in any snapshot.
+    set_up_names: LevelNames,
+    saved: Option<(BodyNames, LevelNames)>,
 }
 
 impl Script {
     pub fn new(door: Door, stage: Stage, settings: WorldSettings) -> Self {
-        Self { door, names: Names::default(), setup: Some(Setup::new(stage, settings)), history: 0, saved: None }
+        Self { setup: Some(Setup::new(stage, settings)), ..Self::in_live_room(door, Stage::default(), settings) }
     }
 
     pub fn in_live_room(door: Door, stage: Stage, settings: WorldSettings) -> Self {
-        Self { door, names: Names::new(stage), setup: None, history: settings.history, saved: None }
+        let (legend, set_up_names, saved) = Default::default();
+        Self { door, names: Names::new(stage), setup: None, history: settings.history, legend, set_up_names, saved }
     }
 
     pub fn run(&mut self, op: Op) -> Result<Answer, Failure> {
         match op {
             Op::World(world) => self.setup()?.world(&world)?,
-            Op::Tiles(tiles) => self.setup()?.tiles(&tiles)?,
+            Op::Tiles(tiles) => {
+                self.setup()?.tiles(&tiles)?;
+                self.legend = tiles.kinds;
+            }
             Op::Static(def) => {
                 let id = def.id.clone();
                 self.setup()?;
                 self.check_unused(&id)?;
                 let index = self.setup()?.add_static(def)?;
-                self.names.insert_static(id, index);
+                self.set_up_names.insert_static(id.clone(), index);
+                self.names.level.insert_static(id, index);
             }
             op => {
                 self.make_world()?;
+                // Another backend may have added a chunk that brought kinds.
+                if self.door.live_room().is_some() && !matches!(op, Op::Move(_) | Op::Place { .. } | Op::Get { .. }) {
+                    self.fetch_lattice()?;
+                }
                 let answer = self.run_in_world(op)?;
                 self.setup = None;
                 return Ok(answer);
@@ -62,6 +78,7 @@ impl Script {
     fn make_world(&mut self) -> Result<(), Failure> {
         if let Some(setup) = self.setup.as_mut().filter(|setup| setup.has_changed) {
             (self.names.stage, self.history) = (setup.stage(), setup.settings.history);
+            self.names.lattice = lattice_of(&self.names.stage);
             self.door.set_up(&self.names.stage, setup.settings)?;
             setup.has_changed = false;
         }
@@ -80,26 +97,36 @@ impl Script {
                 self.command(Command::Remove(vec![body]))?;
                 self.names.bodies.removed(body, self.history);
             }
+            Op::AddStatic(def) => self.add_static(&def)?,
+            Op::RemoveStatic { id } => self.remove_static(&id)?,
+            Op::AddChunk(chunk) => self.add_chunk(chunk)?,
+            Op::RemoveChunk { id } => self.remove_chunk(&id)?,
             Op::Save {} => {
                 self.command(Command::Save)?;
-                self.saved = Some(self.names.bodies.clone());
+                self.saved = Some((self.names.bodies.clone(), self.names.level.clone()));
             }
             Op::Restore {} => {
                 let saved = self.saved.clone().ok_or_else(|| Failure::bad_command("nothing has been saved"))?;
                 self.command(Command::Restore)?;
-                self.names.bodies = saved;
+                (self.names.bodies, self.names.level) = saved;
+                self.fetch_lattice()?;
             }
-            Op::Load { snapshot, ids } => {
-                let names = BodyNames::import(ids)?;
-                self.command(Command::Load(from_hex(&snapshot)?.into()))?;
-                self.names.bodies = names;
-            }
+            Op::Load { snapshot, ids, migrate } => return self.load(&snapshot, ids, migrate),
             op => match self.request_for(&op)? {
                 Some(request) => drop(self.door.ask(request)?),
                 None => return self.query(op),
             },
         }
         Ok(Answer::Nothing {})
+    }
+
+    fn load(&mut self, snapshot: &str, mut ids: BTreeMap<String, String>, migrate: bool) -> Result<Answer, Failure> {
+        let level = self.names.level.import(&self.set_up_names, &mut ids);
+        let (bodies, snapshot) = (BodyNames::import(ids)?, from_hex(snapshot)?.into());
+        let reply = self.command(if migrate { Command::Migrate(snapshot) } else { Command::Load(snapshot) })?;
+        (self.names.bodies, self.names.level) = (bodies, level);
+        self.fetch_lattice()?;
+        Ok(if let Reply::Migrated(report) = reply { Answer::Migrated(report) } else { Answer::Nothing {} })
     }
 
     /// The request for a command that is no more than that, and has nothing to say.
@@ -165,7 +192,7 @@ impl Script {
         Ok(Some(request))
     }
 
-    fn command(&mut self, command: Command) -> Result<Reply, Failure> {
+    pub(super) fn command(&mut self, command: Command) -> Result<Reply, Failure> {
         self.door.ask(Request::Command(command))
     }
 
@@ -186,12 +213,12 @@ impl Script {
         self.command(Command::Set(body, options)).map(drop)
     }
 
-    fn check_unused(&mut self, id: &str) -> Result<(), Failure> {
+    pub(super) fn check_unused(&mut self, id: &str) -> Result<(), Failure> {
         let is_body = match self.names.bodies.get(id).map(|body| self.state(body)) {
             Some(Err(Failure::Fatal(fault))) => return Err(Failure::Fatal(fault)),
             state => matches!(state, Some(Ok(_))),
         };
-        if is_body || self.names.is_static(id) {
+        if is_body || self.names.level.is_used(id) {
             Err(Failure::bad_command(format!("the id {id:?} is in use")))
         } else {
             Ok(())
@@ -210,6 +237,7 @@ impl Script {
         let Reply::Report(report) = self.door.ask(step)? else { return Err(Failure::unexpected()) };
         let answer = self.names.step(&report);
         self.names.bodies.stepped();
+        self.names.level.stepped();
         Ok(answer)
     }
 }

@@ -58,30 +58,7 @@ impl Setup {
     }
 
     pub fn tiles(&mut self, op: &op::Tiles) -> Result<(), Failure> {
-        let size = match op.size.unwrap_or(CellSize::Square(DEFAULT_CELL_SIZE)) {
-            CellSize::Square(side) => [side, side],
-            CellSize::Sides(sides) => sides,
-        };
-        // The slopes are there even if no row has one, since `set_tile` may ask for them.
-        let mut kinds = TileGrid::from_rows(&[LEGEND], [1.0, 1.0], [0.0, 0.0])?.kinds()[1..].to_vec();
-        let mut legend: Vec<char> = LEGEND.chars().collect();
-        for (&symbol, kind) in &op.kinds {
-            if LEGEND.contains(symbol) || kind.name == "empty" || kinds.iter().any(|known| known.name == kind.name) {
-                return Err(Failure::bad_command(format!("{symbol:?} or {:?} stands for another kind", kind.name)));
-            }
-            kinds.push(kind.to_core()?);
-            legend.push(symbol);
-        }
-        let count = |count: usize| u32::try_from(count).unwrap_or(u32::MAX);
-        let columns = op.rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
-        let mut grid = TileGrid::new(count(columns), count(op.rows.len()), size, op.origin, kinds)?;
-        let kind_of = |symbol| {
-            let kind = legend.iter().position(|&known| known == symbol).map(|kind| kind as u8);
-            kind.ok_or_else(|| Failure::bad_command(format!("{symbol:?} stands for no tile kind")))
-        };
-        for (row, text) in (0..).zip(&op.rows).filter(|(_, text)| !text.is_empty()) {
-            grid.set_row([0, row], &text.chars().map(kind_of).collect::<Result<Vec<_>, _>>()?)?;
-        }
+        let grid = grid_of(op)?;
         self.builder().tiles(grid);
         Ok(())
     }
@@ -91,6 +68,34 @@ impl Setup {
         let def = op.to_core()?;
         Ok(self.builder().add_static(def)?.0)
     }
+}
+
+pub fn grid_of(op: &op::Tiles) -> Result<TileGrid, Failure> {
+    let size = match op.size.unwrap_or(CellSize::Square(DEFAULT_CELL_SIZE)) {
+        CellSize::Square(side) => [side, side],
+        CellSize::Sides(sides) => sides,
+    };
+    // The slopes are there even if no row has one, since `set_tile` may ask for them.
+    let mut kinds = TileGrid::from_rows(&[LEGEND], [1.0, 1.0], [0.0, 0.0])?.kinds()[1..].to_vec();
+    let mut legend: Vec<char> = LEGEND.chars().collect();
+    for (&symbol, kind) in &op.kinds {
+        if LEGEND.contains(symbol) || kind.name == "empty" || kinds.iter().any(|known| known.name == kind.name) {
+            return Err(Failure::bad_command(format!("{symbol:?} or {:?} stands for another kind", kind.name)));
+        }
+        kinds.push(kind.to_core()?);
+        legend.push(symbol);
+    }
+    let count = |count: usize| u32::try_from(count).unwrap_or(u32::MAX);
+    let columns = op.rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
+    let mut grid = TileGrid::new(count(columns), count(op.rows.len()), size, op.origin, kinds)?;
+    let kind_of = |symbol| {
+        let kind = legend.iter().position(|&known| known == symbol).map(|kind| kind as u8);
+        kind.ok_or_else(|| Failure::bad_command(format!("{symbol:?} stands for no tile kind")))
+    };
+    for (row, text) in (0..).zip(&op.rows).filter(|(_, text)| !text.is_empty()) {
+        grid.set_row([0, row], &text.chars().map(kind_of).collect::<Result<Vec<_>, _>>()?)?;
+    }
+    Ok(grid)
 }
 
 pub fn bits(given: op::Bits, default: u32) -> u32 {

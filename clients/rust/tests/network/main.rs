@@ -14,4 +14,5 @@ mod lossy;
 mod memory;
 mod recovery;
 mod rooms;
+mod streaming;
 mod versions;

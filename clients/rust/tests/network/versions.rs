@@ -180,3 +180,18 @@ async fn the_options_in_sections_reach_the_mirror_and_the_definitions() {
     assert_eq!(mirrored(), 3.0);
     assert_eq!(client.definitions(&[body]).await.unwrap()[0].snap, 3.0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn on_version_1_a_removed_static_is_off_and_a_chunk_ends_the_connection() {
+    let bed = Bed::new();
+    let (client, backend) = (join_through(&bed, Join::player(ROOM), VERSION_1).await, bed.backend().await);
+    let (mut heard, id) = (Heard::default(), carom_core::StaticId(0));
+    backend.remove_static(id).await.unwrap();
+    heard.listen(&client, 0.5).await;
+    assert_eq!(client.view(|mirror, _| mirror.world().static_is_on(id)), Some(Ok(false)));
+
+    backend.add_chunk(&crate::bed::yard().into(), [320.0, 0.0]).await.unwrap();
+    heard.listen(&client, 0.5).await;
+    let Some(carom_client::Event::Closed(fault)) = heard.others.last() else { panic!("{:?}", heard.others) };
+    assert!(fault.code == Code::Version && fault.message.contains("chunks"), "{fault}");
+}

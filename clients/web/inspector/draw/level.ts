@@ -1,6 +1,6 @@
 /** What does not move: tiles, statics, markers and the static grid. */
 
-import type { Description, Scene, StaticDef } from "../../src/index.js";
+import type { Chunk, Description, Scene, StaticDef, Vec2 } from "../../src/index.js";
 import { touches } from "../camera.js";
 import { staticLabel } from "../names.js";
 import { reach, trace } from "../shapes.js";
@@ -18,18 +18,41 @@ export interface LevelLayers {
 
 export function drawLevel(view: View, scene: Scene, layers: LevelLayers): void {
   if (!scene.level) return;
-  const { bounds, level, labels, staticGrid } = scene.level;
-  if (bounds) {
-    view.context.fillStyle = COLOURS.backdrop;
-    view.context.fillRect(bounds.min.x, bounds.min.y, bounds.max.x - bounds.min.x, bounds.max.y - bounds.min.y);
+  const parts: Part[] = [{ level: scene.level, at: { x: 0, y: 0 }, firstCell: null, firstStatic: 0 }, ...scene.chunks.values()];
+  view.context.fillStyle = COLOURS.backdrop;
+  for (const { level, at, isStatic } of parts) {
+    const { min, max } = level.bounds ?? {};
+    if (min && max && !isStatic) view.context.fillRect(min.x + at.x, min.y + at.y, max.x - min.x, max.y - min.y);
   }
-  if (level.tiles) drawTiles(view, scene, level.tiles);
-  for (const [id, def] of level.statics.entries()) {
-    if (touches(view.area, def.pose.at, reach(def.shape)))
-      drawStatic(view, def, staticLabel(scene.level, id)?.kind, scene.isOn(id));
+  for (const part of parts) drawPart(view, scene, part);
+  if (layers.grid) drawGrid(view, scene.level.staticGrid);
+  for (const part of layers.markers ? parts : []) drawMarkers(view, part);
+}
+
+/** The level, or one of its chunks. */
+type Part = Pick<Chunk, "level" | "at" | "firstCell" | "firstStatic"> & { isStatic?: boolean };
+
+function placed({ at }: Part, { x, y }: Vec2): Vec2 {
+  return { x: at.x + x, y: at.y + y };
+}
+
+function drawPart(view: View, scene: Scene, part: Part): void {
+  const { tiles, statics } = part.level.level;
+  if (tiles) {
+    const { column, row } = part.firstCell ?? { column: 0, row: 0 };
+    const cells = { levelVersion: scene.levelVersion, tileAt: (x: number, y: number) => scene.tileAt(column + x, row + y) };
+    drawTiles(view, cells, { ...tiles, origin: placed(part, tiles.origin), kinds: scene.lattice?.kinds ?? [] });
   }
-  if (layers.grid) drawGrid(view, staticGrid);
-  for (const { name, at } of layers.markers ? labels.markers : []) {
+  for (const [id, def] of statics.entries()) {
+    const pose = { ...def.pose, at: placed(part, def.pose.at) };
+    if (touches(view.area, pose.at, reach(def.shape)))
+      drawStatic(view, { ...def, pose }, staticLabel(part.level, id)?.kind, scene.isOn(part.firstStatic + id));
+  }
+}
+
+function drawMarkers(view: View, part: Part): void {
+  for (const { name, at: own } of part.level.labels.markers) {
+    const at = placed(part, own);
     if (!touches(view.area, at, 100 * view.pixel)) continue;
     const dot = new Path2D();
     trace(dot, "point", { at, angle: 0 }, 3 * view.pixel);

@@ -10,7 +10,10 @@ const LEAST_OUTLINED = 7;
 /** A map within these has one picture, however the view moves. */
 const [MOST_PICTURED_WHOLE, LONGEST_PICTURE] = [2 ** 20, 4096];
 
-export function drawTiles(view: View, scene: Scene, tiles: Tiles): void {
+/** What is now in the cells of a grid. */
+type Cells = Pick<Scene, "tileAt" | "levelVersion">;
+
+export function drawTiles(view: View, scene: Cells, tiles: Tiles): void {
   const { area, pixel } = view;
   const { origin, cellSize } = tiles;
   const columns = cellsBetween(area.min.x, area.max.x, origin.x, cellSize.x, tiles.columns);
@@ -26,11 +29,11 @@ function colourOf(kind: TileKind): string {
   return materialColour(kind.material.blocking, kind.name);
 }
 
-/** The last picture, which serves again for as long as the same cells are wanted. */
-let kept: { tiles: Tiles; key: string; picture: OffscreenCanvas } | undefined;
+/** Each grid's last picture, which serves again for as long as the same cells are wanted. */
+const pictures = new WeakMap<Uint8Array, { key: string; picture: OffscreenCanvas }>();
 
 /** One pixel of a picture for each cell, or of a huge map for a sample of the cells in view. */
-function drawPicture({ context, pixel }: View, scene: Scene, tiles: Tiles, columns: Range, rows: Range): void {
+function drawPicture({ context, pixel }: View, scene: Cells, tiles: Tiles, columns: Range, rows: Range): void {
   const { origin, cellSize } = tiles;
   const sample = ([first, end]: Range, all: number, size: number): Sample => {
     if (tiles.columns * tiles.rows <= MOST_PICTURED_WHOLE && all <= LONGEST_PICTURE)
@@ -39,8 +42,10 @@ function drawPicture({ context, pixel }: View, scene: Scene, tiles: Tiles, colum
     return { first, step, count: Math.ceil((end - first) / step) };
   };
   const [x, y] = [sample(columns, tiles.columns, cellSize.x), sample(rows, tiles.rows, cellSize.y)];
-  const key = JSON.stringify([scene.levelVersion, x, y]);
-  if (kept?.tiles !== tiles || kept.key !== key) kept = { tiles, key, picture: makePicture(scene, tiles, x, y) };
+  const key = JSON.stringify([scene.levelVersion, origin, x, y]);
+  let kept = pictures.get(tiles.cells);
+  if (kept?.key !== key) kept = { key, picture: makePicture(scene, tiles, x, y) };
+  pictures.set(tiles.cells, kept);
 
   context.imageSmoothingEnabled = cellSize.x * x.step < pixel;
   const [left, top] = [origin.x + x.first * cellSize.x, origin.y + y.first * cellSize.y];
@@ -54,7 +59,7 @@ interface Sample {
   count: number;
 }
 
-function makePicture(scene: Scene, tiles: Tiles, across: Sample, down: Sample): OffscreenCanvas {
+function makePicture(scene: Cells, tiles: Tiles, across: Sample, down: Sample): OffscreenCanvas {
   const image = new ImageData(across.count, down.count);
   const colours = [0, ...tiles.kinds.map((kind) => asPixel(faded(colourOf(kind), 0.4)))];
   const pixels = new Uint32Array(image.data.buffer);
@@ -70,7 +75,7 @@ function makePicture(scene: Scene, tiles: Tiles, across: Sample, down: Sample): 
 }
 
 /** Seams between cells of one kind are not surfaces, so they are not drawn. */
-function drawOutlines(view: View, scene: Scene, tiles: Tiles, columns: Range, rows: Range): void {
+function drawOutlines(view: View, scene: Cells, tiles: Tiles, columns: Range, rows: Range): void {
   const { origin, cellSize } = tiles;
   const layers = tiles.kinds.map((kind) => ({ kind, inside: new Path2D(), edges: new Path2D() }));
   for (let row = rows[0]; row < rows[1]; row++) {

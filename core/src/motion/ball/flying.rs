@@ -57,7 +57,9 @@ impl Flying {
     #[inline]
     pub fn new(scene: &Scene<'_>, slot: u32, gravity: DVec, substep_seconds: f64) -> Option<Self> {
         let (body, filter) = (scene.bodies.get(slot), scene.bodies.filter(slot));
-        let (&Shape::Circle { radius }, def @ Ball { held: false, .. }) = (&body.shape, &body.extra().ball) else { return None };
+        let (&Shape::Circle { radius }, def @ Ball { held: false, .. }) = (&body.shape, &body.extra().ball) else {
+            return None;
+        };
         Some(Self {
             slot,
             filter,

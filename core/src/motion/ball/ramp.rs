@@ -21,7 +21,8 @@ impl Flying {
                 let layer = surface.ball_layer.unwrap_or(old.layer);
                 let filter = Filter { layer, mask: surface.ball_mask.unwrap_or(old.mask), ..old };
                 if filter != old
-                    && let Sweep::Enters(entry) = obstacle.hull.grown_by_round(DVec::ZERO, self.radius).sweep(self.at, by, touch)
+                    && let Sweep::Enters(entry) =
+                        obstacle.hull.grown_by_round(DVec::ZERO, self.radius).sweep(self.at, by, touch)
                     && first.is_none_or(|(t, part, _)| (entry.t, obstacle.part) < (t, part))
                 {
                     first = Some((entry.t, obstacle.part, filter));

@@ -36,7 +36,9 @@ impl Meetings {
     pub fn cut_paths(&mut self, serial: &mut Serial<'_>, notes: &mut Notes, blocking: u32) {
         let bodies = serial.bodies();
         let takes_part = |slot: u32| bodies.filter(slot).layer & blocking != 0 || bodies.get(slot).blocked_by() != 0;
-        for slot in Marks::SWEPT.slots(&bodies.marks).filter(|&slot| !bodies.has(slot, Marks::SOLID) && takes_part(slot)) {
+        for slot in
+            Marks::SWEPT.slots(&bodies.marks).filter(|&slot| !bodies.has(slot, Marks::SOLID) && takes_part(slot))
+        {
             visit_neighbours(serial, slot, |other| {
                 note_rider(serial, notes, other, slot);
                 // Two that both move are found from both sides.
@@ -63,7 +65,12 @@ impl Meetings {
         let other = (&bodies.get(b).shape, serial.paths.of_any(bodies, b, &mut still_b));
         if let Some((time, normal)) = first_overlap(own, other, touch) {
             let (time_bits, cuts) = ((time.max(0.0) + 0.0).to_bits(), pair.map(|slot| notes.get(slot).cuts));
-            self.queue.push(Reverse(Meeting { time_bits, pair, cuts, normal_bits: [normal.x, normal.y].map(f64::to_bits) }));
+            self.queue.push(Reverse(Meeting {
+                time_bits,
+                pair,
+                cuts,
+                normal_bits: [normal.x, normal.y].map(f64::to_bits),
+            }));
         }
     }
 
@@ -75,7 +82,9 @@ impl Meetings {
         let approaches = sides.map(|(slot, other, normal)| {
             can_be_cut(bodies, notes, slot, other) && {
                 let path = serial.paths.of(slot);
-                path.0.len() > 2 || (path.end().at - path.at(time).at).dot(normal) < 0.0 || path.end().angle != path.0[0].angle
+                path.0.len() > 2
+                    || (path.end().at - path.at(time).at).dot(normal) < 0.0
+                    || path.end().angle != path.0[0].angle
             }
         });
         // One that is not blocked may run into the other. If both are, then one of them must stop.
@@ -123,7 +132,10 @@ pub(super) fn note_rider(serial: &Serial<'_>, notes: &mut Notes, rider: u32, bel
     let lower = bodies.get(below).shape.hull(other.frame(), &mut other_room);
     let near = lower.separation(&body.shape.hull(own.frame(), &mut own_room));
     let stands = near.gap.abs() <= tolerance.ground && near.normal.dot(up) >= body.flatness();
-    if stands && moving_solid_near(bodies, rider).is_none() && notes.get(rider).carrier.is_none_or(|known| below < known) {
+    if stands
+        && moving_solid_near(bodies, rider).is_none()
+        && notes.get(rider).carrier.is_none_or(|known| below < known)
+    {
         notes.edit(rider).carrier = Some(below);
     }
 }

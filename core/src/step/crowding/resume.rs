@@ -67,7 +67,9 @@ impl Resume {
         self.carried_by_solids.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         for &(_, slot) in &self.carried_by_solids {
             let give_way = |serial: &mut Serial<'_>, blocked_by: u32| {
-                serial.attempt(slot, blocked_by, |mover, paths, room| _ = mover.run_among_solids(paths, [].into_iter(), room))
+                serial.attempt(slot, blocked_by, |mover, paths, room| {
+                    _ = mover.run_among_solids(paths, [].into_iter(), room)
+                })
             };
             let by = give_way(serial, 0).end.at.wide() - serial.bodies().at(slot).wide();
             lift_riders(serial, notes, slot, by);
@@ -192,16 +194,28 @@ fn attempt(serial: &mut Serial<'_>, slot: u32, blocked_by: u32, errand: Errand<'
 }
 
 /// Pushes what it can out of a body's way, and gives its last attempt. For its own moves, it may name one to go first.
-fn drive(serial: &mut Serial<'_>, notes: &mut Notes, slot: u32, errand: Errand<'_>, depth: usize) -> Result<Outcome, u32> {
+fn drive(
+    serial: &mut Serial<'_>,
+    notes: &mut Notes,
+    slot: u32,
+    errand: Errand<'_>,
+    depth: usize,
+) -> Result<Outcome, u32> {
     let body = serial.bodies().get(slot);
-    let (blocked_by, push_mask, up, flatness) = (body.blocked_by(), body.extra().among.push_mask, body.up(serial.fixed.up), body.flatness());
+    let (blocked_by, push_mask, up, flatness) =
+        (body.blocked_by(), body.extra().among.push_mask, body.up(serial.fixed.up), body.flatness());
     let (walks, mut pushed) = (body.response == Response::Walk, ArrayVec::<u32, MAX_PUSHED>::new());
     loop {
         let outcome = attempt(serial, slot, blocked_by, errand);
         let hits = &serial.buffers.hits;
-        let mut met = hits.list.iter().zip(&hits.times).filter_map(|(hit, &time)| Some((hit.b.as_body()?.slot, hit.normal.wide(), time)));
+        let mut met = hits
+            .list
+            .iter()
+            .zip(&hits.times)
+            .filter_map(|(hit, &time)| Some((hit.b.as_body()?.slot, hit.normal.wide(), time)));
         if let Errand::Moves(..) = errand
-            && let Some((other, ..)) = met.clone().find(|&(other, normal, _)| goes_first(serial, notes, slot, (other, normal)))
+            && let Some((other, ..)) =
+                met.clone().find(|&(other, normal, _)| goes_first(serial, notes, slot, (other, normal)))
         {
             return Err(other);
         }
@@ -210,7 +224,8 @@ fn drive(serial: &mut Serial<'_>, notes: &mut Notes, slot: u32, errand: Errand<'
             let stands_on_it = walks && normal.dot(up) >= flatness;
             !pushed.contains(&other) && (rides(other) || (serial.bodies().pushes(slot, other) && !stands_on_it))
         };
-        let Some((other, normal, time)) = met.find(gives_way).filter(|_| depth < MAX_PUSH_DEPTH && !pushed.is_full()) else {
+        let Some((other, normal, time)) = met.find(gives_way).filter(|_| depth < MAX_PUSH_DEPTH && !pushed.is_full())
+        else {
             return Ok(outcome);
         };
         let (rides, met_at) = (rides(other), Path(&serial.buffers.keyframes).at(time).at);

@@ -86,7 +86,8 @@ impl Separation {
         let _ = rows.pairs(simd, &mut |firsts, seconds| {
             for (&first, &second) in firsts.iter().zip(seconds) {
                 let (a, b) = (slots[first as usize], slots[second as usize]);
-                if (mask(a) & bodies.filter(b).layer) | (mask(b) & bodies.filter(a).layer) != 0 && bodies.interact(a, b) {
+                if (mask(a) & bodies.filter(b).layer) | (mask(b) & bodies.filter(a).layer) != 0 && bodies.interact(a, b)
+                {
                     pairs.push(Pair::new(first, second));
                 }
                 if pairs.len() >= PAIRS_PER_BODY * slots.len() {
@@ -105,7 +106,10 @@ impl Separation {
             let (a, b) = pair.slots();
             let (own, other) = (self.slots[a as usize], self.slots[b as usize]);
             let (mut normal, gap) = separation(bodies, own, other);
-            if bodies.at(own) == bodies.at(other) && bodies.get(own).shape.is_round() && bodies.get(other).shape.is_round() {
+            if bodies.at(own) == bodies.at(other)
+                && bodies.get(own).shape.is_round()
+                && bodies.get(other).shape.is_round()
+            {
                 normal = Rotation::from_degrees(GOLDEN_ANGLE * f64::from(a + b - 1) % 360.0).apply(DVec::new(1.0, 0.0));
             }
             let share = mass(bodies, other) / (mass(bodies, own) + mass(bodies, other));
@@ -139,7 +143,9 @@ impl Separation {
 /// The normal out of `other`, and the gap along it.
 #[inline(always)]
 fn separation(bodies: &Bodies, own: u32, other: u32) -> (DVec, f64) {
-    if let (&Shape::Circle { radius }, &Shape::Circle { radius: other_radius }) = (&bodies.get(own).shape, &bodies.get(other).shape) {
+    if let (&Shape::Circle { radius }, &Shape::Circle { radius: other_radius }) =
+        (&bodies.get(own).shape, &bodies.get(other).shape)
+    {
         let away = bodies.at(own).wide() - bodies.at(other).wide();
         return (away.unit().unwrap_or_default(), away.length() - f64::from(radius) - f64::from(other_radius));
     }

@@ -98,7 +98,8 @@ impl Serial<'_> {
         }
         let whole_turns = last.angle - f64::from(bodies.get(slot).angle);
         let is_start = |keyframe: &&Keyframe| keyframe.at == last.at && keyframe.time <= last.time;
-        let added = self.buffers.keyframes.iter().skip(self.buffers.keyframes.first().filter(is_start).map_or(0, |_| 1));
+        let added =
+            self.buffers.keyframes.iter().skip(self.buffers.keyframes.first().filter(is_start).map_or(0, |_| 1));
         paths.keyframes.extend(added.map(|&Keyframe { time, at, angle }| Keyframe {
             time: time.max(last.time),
             at,

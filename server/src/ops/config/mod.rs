@@ -32,6 +32,8 @@ pub struct Config {
     pub rules: Option<PathBuf>,
     /// Refuses a room that is named after no level, instead of opening it on the default one.
     pub require_level: bool,
+    /// Whether to take up a map as soon as one of its files changes.
+    pub watch: bool,
     /// A certificate chain in PEM. Without one a certificate is generated.
     pub cert: Option<PathBuf>,
     /// The private key of `cert`, in PEM.
@@ -71,6 +73,7 @@ impl Default for Config {
             levels: None,
             rules: None,
             require_level: false,
+            watch: false,
             cert: None,
             key: None,
             token_keys: None,

@@ -71,6 +71,7 @@ fn recording(player: &mut Player, route: &str) -> Result<Response, Box<dyn std::
     Ok(match route.split('/').skip(1).collect::<Vec<_>>()[..] {
         [] => http::json(&json!({ "room": player.room(), "steps": player.steps })),
         ["level", step] => encoded(&player.describe(step.parse()?)?),
+        ["chunks", step] => encoded(&player.describe_chunks(step.parse()?)?),
         ["frame", step, shown] => encoded(&player.frame(step.parse()?, shown.parse()?)?),
         ["ray", step, x, y, to_x, to_y] => {
             encoded(&player.ray(step.parse()?, [x.parse()?, y.parse()?], [to_x.parse()?, to_y.parse()?])?)

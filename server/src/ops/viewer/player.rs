@@ -1,11 +1,15 @@
 //! A recording that can be wound to any step. Steps count its ticks from 1, even where a restore makes them repeat.
 
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::fs::File;
 use std::path::Path;
 
-use carom_core::{Events, Handle, QueryFilter, World};
-use carom_proto::wire::{self, Attachment, Batch, BodyInfo, CastHit, Description, State, Stats, Switch, TickProfile};
+use carom_core::{Events, Handle, Level, QueryFilter, World};
+use carom_proto::Stage;
+use carom_proto::wire::{
+    self, Attachment, Batch, BodyInfo, CastHit, ChunkNews, Description, LevelHash, State, Stats, Switch, TickProfile,
+};
 use carom_room::{Bookmark, Replay, ReplayError, open_contacts, phase_names, phases_of};
 use serde::Serialize;
 
@@ -26,6 +30,8 @@ pub(super) struct Frame {
     /// The events of the steps that led here.
     events: Vec<Batch>,
     stats: Stats,
+    /// Every chunk, with its edits. The page fetches their levels when it lacks one.
+    chunks: ChunkNews,
 }
 
 pub(super) struct Player {
@@ -70,6 +76,15 @@ impl Player {
         Ok(self.replay.stage().describe())
     }
 
+    /// The levels that a frame's chunks name.
+    pub fn describe_chunks(&mut self, step: u64) -> Outcome<Vec<(LevelHash, Description)>> {
+        self.seek(step)?;
+        let world = self.replay.world();
+        let stages = world.chunks().map(Stage::of_chunk).chain(lattice(world).map(Stage::from));
+        let distinct: BTreeMap<_, _> = stages.map(|stage| (name_of(stage.level()), stage)).collect();
+        Ok(distinct.into_iter().map(|(name, stage)| (name, stage.describe())).collect())
+    }
+
     pub fn ray(&mut self, step: u64, from: wire::Vec2, to: wire::Vec2) -> Outcome<Option<CastHit>> {
         self.seek(step)?;
         Ok(self.replay.world().query(QueryFilter::default())?.ray(from, to)?.map(Into::into))
@@ -93,7 +108,13 @@ impl Player {
         }
         let (world, [a, b, c, d, ..]) = (self.replay.world(), self.replay.stage().hash());
         let stats = stats(world, open.len(), ticks);
-        Ok(Frame { level: u32::from_le_bytes([a, b, c, d]), state: whole_state(world, open), events, stats })
+        Ok(Frame {
+            level: u32::from_le_bytes([a, b, c, d]),
+            state: whole_state(world, open),
+            events,
+            stats,
+            chunks: whole_chunks(world),
+        })
     }
 
     fn seek(&mut self, step: u64) -> Outcome<()> {
@@ -131,6 +152,26 @@ fn whole_state(world: &World, contacts: Vec<wire::Contact>) -> Batch {
         entered: contacts,
         ..Batch::default()
     }
+}
+
+/// Stands in for a level's hash on the wire, which would be too slow to work out for every frame.
+fn name_of(level: &Level) -> LevelHash {
+    let hash = level.hash().to_le_bytes();
+    std::array::from_fn(|index| hash[index % hash.len()])
+}
+
+fn lattice(world: &World) -> Option<Level> {
+    world.lattice().cloned().map(Level::from)
+}
+
+fn whole_chunks(world: &World) -> ChunkNews {
+    let mut news = ChunkNews { resync: true, lattice: lattice(world).as_ref().map(name_of), ..ChunkNews::default() };
+    for chunk in world.chunks() {
+        news.appeared.push((chunk.into(), name_of(chunk.level())));
+        news.tiles.extend(world.tile_edits_of(chunk).map(|(cell, kind)| (chunk.id().0, wire::TileEdit { cell, kind })));
+        news.statics.extend(world.statics_off_of(chunk).map(|id| Switch { id: id.0, on: false }));
+    }
+    news
 }
 
 /// A recording does not say who owned a body.
