@@ -3,6 +3,7 @@
 //! A workload that Carom refuses is a fault in the benchmark, so these files unwrap.
 
 mod c_api;
+mod chunks;
 mod gameplay;
 mod games;
 mod growth;
@@ -32,6 +33,7 @@ pub fn all() -> Vec<Scene> {
         growth::scenes,
         threads::scenes,
         levels::scenes,
+        chunks::scenes,
         memory::scenes,
         c_api::scenes,
         server::scenes,

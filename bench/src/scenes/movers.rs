@@ -39,7 +39,17 @@ fn edit_a_tile(world: &mut World) {
 }
 
 fn walk(crowd: Crowd, report: Report, mask: u32, before_step: impl Fn(&mut World) + 'static) -> Contender {
-    let mut world = World::new(grid(&crowd.map), Settings::default().report(report)).unwrap();
+    let world = World::new(grid(&crowd.map), Settings::default().report(report)).unwrap();
+    walk_in(world, crowd, mask, before_step)
+}
+
+/// The work of `movers`, in a world that has the crowd's map.
+pub fn only_moves(mut world: World, crowd: Crowd) -> Contender {
+    world.set_report(Report::MINIMAL.moved(true));
+    walk_in(world, crowd, TILES, |_| {})
+}
+
+fn walk_in(mut world: World, crowd: Crowd, mask: u32, before_step: impl Fn(&mut World) + 'static) -> Contender {
     let [width, height] = HALF_SIZE.map(|half| 2.0 * half * TILE);
     let walker = |character: &Character| {
         let def = BodyDef::new(Shape::rect(width, height), Vec2::from(character.at) * TILE);

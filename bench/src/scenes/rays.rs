@@ -30,7 +30,7 @@ fn among_tiles(sparse: bool) -> Contender {
     cast(world_on(grid(&map)), &rays, TILE)
 }
 
-fn cast(world: World, rays: &[Ray], scale: f32) -> Contender {
+pub fn cast(world: World, rays: &[Ray], scale: f32) -> Contender {
     let ends = |ray: &Ray| [Vec2::from(ray.from), Vec2::from(ray.from) + ray.by.into()].map(|end| end * scale);
     let (rays, mut hits): (Vec<[Vec2; 2]>, _) = (rays.iter().map(ends).collect(), Batch::default());
     rays::drive(move |checksum| {
