@@ -4,7 +4,8 @@ use bytes::Bytes;
 use carom_core::{BodyDef, CastHit, ChunkId, Handle, Overlap, Pose, Shape, Snapshot, StaticDef, StaticId, Vec2};
 
 use crate::wire::{
-    Command, Control, Filter, Found, MemberId, Migration, Probe, Query, Reply, Report, Request, Section, Step, Want,
+    BodyOption, Command, Control, Filter, Footing, Found, MemberId, Migration, Probe, Query, Reply, Report, Request,
+    Section, Step, Want,
 };
 use crate::{Client, Pending, Place, Recipient, Stage};
 

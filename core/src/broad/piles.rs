@@ -4,6 +4,7 @@
 //! body that could not meet its own twin is filed in a tree that knows filters too, and stays there until it changes.
 //! That takes in every pile but for 32 bodies, since those that would meet their twins need a layer each to stay apart.
 
+use alloc::borrow::ToOwned;
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 

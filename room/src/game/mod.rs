@@ -4,6 +4,8 @@ mod ledger;
 mod level;
 mod owners;
 
+use std::collections::BTreeMap;
+
 use carom_core::{Aabb, BodyDef, Contact, Events, Handle, Move, Vec2, World};
 use carom_proto::wire::{
     Attachment, BodyInfo, Command, Effect, MemberId, PlayerMove, Query, Reply, State, Step, Switch, WorldSettings,

@@ -43,7 +43,7 @@ impl Side {
 }
 
 /// What a tile kind, a static or a solid body does to others.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Material {
     trigger: bool,
