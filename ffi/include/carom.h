@@ -89,6 +89,9 @@
 /// In a `carom_body_def`: a ball bounces off other balls that have this flag, rather than overlap them.
 #define CAROM_BODY_HITS_BALLS 2
 
+/// In a `carom_body_def`: a ball stays where it is until it is released.
+#define CAROM_BODY_HELD 4
+
 /// In a `carom_move`: ignores the one-way surfaces that the body stands on.
 #define CAROM_MOVE_DROP 1
 
@@ -361,6 +364,12 @@ enum carom_notice_kind
     CAROM_NOTICE_REJOINED = 11,
     /// The server is shutting down.
     CAROM_NOTICE_DRAINING = 12,
+    /// The chunk whose id is in `user` was added, or came near.
+    CAROM_NOTICE_CHUNK_APPEARED = 32,
+    /// The chunk whose id is in `user` was removed, or is now far away.
+    CAROM_NOTICE_CHUNK_GONE = 33,
+    /// The server took up a changed map. `carom_world_get_def` now gives that level.
+    CAROM_NOTICE_LEVEL_CHANGED = 34,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -498,6 +507,12 @@ typedef struct carom_kind_def {
     /// The convex part of the cell that it fills, with the cell running from (0, 0) to (1, 1). Null fills it all.
     const struct carom_vec2 *outline;
     size_t outline_count;
+    /// How fast its surface runs, as a conveyor does, in units a second.
+    struct carom_vec2 surface_velocity;
+    /// For a trigger: the layers that a ball is put on at the instant that it enters. Zero leaves them.
+    uint32_t ball_layer;
+    /// For a trigger: the same for the ball's mask.
+    uint32_t ball_mask;
 } carom_kind_def;
 
 /// A fixed shape. Start from `carom_default_static_def()`.
@@ -515,6 +530,12 @@ typedef struct carom_static_def {
     uint32_t layer;
     /// Zero.
     uint32_t reserved;
+    /// How fast its surface runs, as a conveyor does, in units a second.
+    struct carom_vec2 surface_velocity;
+    /// For a trigger: the layers that a ball is put on at the instant that it enters. Zero leaves them.
+    uint32_t ball_layer;
+    /// For a trigger: the same for the ball's mask.
+    uint32_t ball_mask;
 } carom_static_def;
 
 /// A level to build: a tile grid, statics, or both. Start from `carom_default_level_def()`.
@@ -722,10 +743,26 @@ typedef struct carom_body_def {
     float bounce;
     /// For a ball: the coefficient of friction, which trades sliding for spin.
     float friction;
-    /// For a ball: matters for impulses, and between balls. The default is 1.
+    /// Shares out separation, and for a ball matters for impulses and between balls. The default is 1.
     float mass;
     /// For a ball: the share of the world's gravity that it feels. The default is 1.
     float gravity_scale;
+    /// The layers whose bodies block it, as solid ones do.
+    uint32_t block_mask;
+    /// The layers whose bodies it shoves along, as far as they have room.
+    uint32_t push_mask;
+    /// The layers whose bodies are moved apart from it after the moves, as in a crowd.
+    uint32_t separate_mask;
+    /// The most that a step moves it out of what it is inside.
+    float push_out;
+    /// How far a move is shifted to pass a corner.
+    float corner;
+    /// For a ball: its speed falls by e to the minus this in a second.
+    float damping;
+    /// Its own up. Zero, the default, is the world's.
+    struct carom_vec2 up;
+    /// For a solid body: how fast its surface runs, as a conveyor does, in units a second.
+    struct carom_vec2 surface_velocity;
 } carom_body_def;
 
 /// A displacement to ask for.
@@ -864,6 +901,22 @@ typedef struct carom_events {
     bool saturated;
 } carom_events;
 
+/// What a body was up against in the last step.
+typedef struct carom_footing {
+    /// What it stands on, if `grounded`.
+    struct carom_target ground;
+    /// Out of the ground.
+    struct carom_vec2 normal;
+    /// How fast the ground moved under it, in units a second. Add it to a jump to keep a lift's speed.
+    struct carom_vec2 velocity;
+    /// Out of the wall that it hit, or zero.
+    struct carom_vec2 wall_normal;
+    /// 1 if it stands on something, and otherwise 0.
+    uint32_t grounded;
+    /// Zero.
+    uint32_t reserved;
+} carom_footing;
+
 /// Handles in a buffer.
 typedef struct carom_bodies {
     const struct carom_body *items;
@@ -1000,6 +1053,43 @@ typedef struct carom_drawing {
     const struct carom_drawn_circle *circles;
     size_t circle_count;
 } carom_drawing;
+
+/// A level that lies at an offset in a world.
+typedef struct carom_chunk {
+    /// Counts up from 1.
+    uint32_t id;
+    /// The world's id for its level's static 0. The rest count up from that.
+    uint32_t first_static;
+    uint32_t static_count;
+    /// 1 if it stands for one static from `carom_world_add_static`, and otherwise 0.
+    uint32_t is_static;
+    /// Where the origin of its level's coordinates is.
+    struct carom_vec2 at;
+    /// The world's cell in which its level's cell (0, 0) lies. Zero if it has no tiles.
+    struct carom_cell first_cell;
+} carom_chunk;
+
+/// Chunks in a buffer.
+typedef struct carom_chunks {
+    const struct carom_chunk *items;
+    size_t count;
+} carom_chunks;
+
+/// What `carom_world_migrate` could not keep, in a buffer, by the numbers that it had when it was saved.
+typedef struct carom_migration {
+    /// The edited cells that are no longer in a grid, or whose kind is no more.
+    const struct carom_cell *dropped_tiles;
+    size_t dropped_tile_count;
+    /// The statics that were off or removed, and that the level no longer has.
+    const uint32_t *dropped_statics;
+    size_t dropped_static_count;
+    /// The chunks that no longer fit the tile grid.
+    const uint32_t *dropped_chunks;
+    size_t dropped_chunk_count;
+    /// Each is 1 or 0.
+    uint32_t level_changed;
+    uint32_t settings_changed;
+} carom_migration;
 
 /// How two shapes overlap.
 typedef struct carom_manifold {
@@ -1263,7 +1353,8 @@ carom_status carom_world_set_shape(struct carom_world *world,
 
 /// Makes `child` follow `parent`, at `offset` in the parent's frame, as a foot locator or a hit box does.
 ///
-/// An attached body is never blocked, cannot be placed or moved itself, and has no contacts within its family.
+/// An attached body is never blocked, cannot be placed, and has no contacts within its family. A move of it changes
+/// its offset, and is swept, as for a sword.
 CAROM_API
 carom_status carom_world_attach(struct carom_world *world,
                                 struct carom_body child,
@@ -1279,6 +1370,24 @@ carom_status carom_world_set_velocity(struct carom_world *world,
                                       struct carom_body ball,
                                       struct carom_vec2 velocity,
                                       float spin);
+
+/// Sets a ball's velocity, and leaves its spin.
+CAROM_API
+carom_status carom_world_set_linear_velocity(struct carom_world *world,
+                                             struct carom_body ball,
+                                             struct carom_vec2 velocity);
+
+/// Holds a ball where it is, as a saucer does, or releases it.
+CAROM_API carom_status carom_world_set_held(struct carom_world *world, struct carom_body ball, bool held);
+
+/// Changes everything about a body but its pose and its start. Begin with what `carom_world_get_body_def` gives.
+CAROM_API
+carom_status carom_world_redefine(struct carom_world *world,
+                                  struct carom_body body,
+                                  const struct carom_body_def *def);
+
+/// Changes the acceleration of balls, in units a second squared.
+CAROM_API carom_status carom_world_set_gravity(struct carom_world *world, struct carom_vec2 gravity);
 
 /// Adds `impulse` over its mass to a ball's velocity, as a plunger does.
 CAROM_API
@@ -1298,6 +1407,14 @@ CAROM_API carom_status carom_world_switch_static(struct carom_world *world, uint
 /// span no tick or several. Call it every frame, or the server takes this client to be lagging. Once the session
 /// is over it gives `CAROM_DISCONNECTED`. A backend that joined a paused room steps it, and waits, while it is paused.
 CAROM_API carom_status carom_world_step(struct carom_world *world, const struct carom_events **events);
+
+/// What a body stands on, and the wall that it hit.
+///
+/// In a live room this is predicted for a player's own bodies, and for any other it waits for the server.
+CAROM_API
+carom_status carom_world_get_footing(const struct carom_world *world,
+                                     struct carom_body body,
+                                     struct carom_footing *footing);
 
 /// Where a body is, and what it is up against.
 ///
@@ -1589,6 +1706,58 @@ CAROM_API carom_status carom_snapshot_from_bytes(struct carom_bytes saved, struc
 
 /// Frees a snapshot.
 CAROM_API void carom_snapshot_free(struct carom_snapshot *snapshot);
+
+/// Adds a static to this world alone. Online, this waits for the server, and only a backend may.
+CAROM_API
+carom_status carom_world_add_static(struct carom_world *world,
+                                    const struct carom_static_def *def,
+                                    uint32_t *id);
+
+/// Removes a static from this world alone: one that was added, or one of the level or of a chunk.
+CAROM_API carom_status carom_world_remove_static(struct carom_world *world, uint32_t id);
+
+/// Adds a level's tiles, statics and names to this world alone, with the origin of their coordinates `at` an offset.
+///
+/// Its tiles join the world's grid, so its cells must be of the same size and lie on the world's. Its kinds are matched
+/// by name. Where it overlaps what is there, its cells that are not empty count. The level may be freed afterwards.
+/// Online, this waits for the server, and only a backend may.
+CAROM_API
+carom_status carom_world_add_chunk(struct carom_world *world,
+                                   const struct carom_level *level,
+                                   struct carom_vec2 at,
+                                   struct carom_chunk *chunk);
+
+/// Removes a chunk, with the edits that were made to it. The next step ends the contacts with it.
+CAROM_API carom_status carom_world_remove_chunk(struct carom_world *world, uint32_t id);
+
+/// The chunks and added statics, in the order of adding. A player in a live room has those that are near it.
+CAROM_API
+carom_status carom_world_chunks(const struct carom_world *world,
+                                struct carom_buffer *buffer,
+                                struct carom_chunks *chunks);
+
+/// A chunk's level, with its markers and labels in its own coordinates. Free it with `carom_level_free`.
+CAROM_API
+carom_status carom_world_get_chunk_level(const struct carom_world *world,
+                                         uint32_t id,
+                                         struct carom_level **level);
+
+/// The world's number for the first tile kind with this name. Its kinds are the level's, and then those that chunks have
+/// brought.
+CAROM_API
+carom_status carom_world_find_kind(const struct carom_world *world,
+                                   const char *name,
+                                   uint8_t *kind);
+
+/// Like `carom_world_restore`, though the level has been patched or the settings differ: how to open a saved game.
+///
+/// It keeps the bodies with their handles, and the chunks and edits that still apply. The next step settles the contacts.
+/// Online, this waits for the server, and only a backend may.
+CAROM_API
+carom_status carom_world_migrate(struct carom_world *world,
+                                 struct carom_bytes saved,
+                                 struct carom_buffer *buffer,
+                                 struct carom_migration *migration);
 
 /// Whether the interiors of two shapes overlap. Touching is no overlap.
 ///

@@ -11,7 +11,7 @@ export const OLDEST_VERSION = 1;
 export const FIRST_VARIANTS = { request: 15, command: 18, query: 9 };
 
 /** The keys of `BodyOption`. */
-export const BODY_OPTIONS = ["maxSlope", "snap", "stepUp", "stopAt"];
+export const BODY_OPTIONS = ["ballMass", "blockMask", "bounce", "corner", "damping", "friction", "gravityScale", "group", "held", "hitsBalls", "kick", "layer", "mask", "mass", "maxSlope", "oneWay", "openSide", "pushMask", "pushOut", "response", "separateMask", "snap", "spin", "stepUp", "stopAt", "surfaceBounce", "surfaceFriction", "surfaceVelocity", "up", "user", "velocity"];
 
 /** The limits that a client needs to know. */
 export interface Allowance {
@@ -545,7 +545,7 @@ export const Blocking: postcard.Codec<Blocking> = postcard.variants({
   trigger: null,
 });
 
-/** One option of a body. It replaces the definition's field of the same name, if there is one. */
+/** One option of a body. It replaces what the definition says. */
 export type BodyOption =
   /** The steepest ground, in degrees. */
   | { maxSlope: number }
@@ -554,12 +554,93 @@ export type BodyOption =
   /** For a walker: the highest step that it climbs. */
   | { stepUp: number }
   /** For a body that stops: the layers whose first body ends its move. */
-  | { stopAt: number };
+  | { stopAt: number }
+  /** The layers that it is on. */
+  | { layer: number }
+  /** The layers that it meets. */
+  | { mask: number }
+  /** Bodies of one non-zero group ignore each other. */
+  | { group: number }
+  /** Given back with every result. */
+  | { user: bigint }
+  /** What it does when blocked. */
+  | { response: Response }
+  /** For a solid body: whether it blocks from one side only. */
+  | { oneWay: boolean }
+  /** That side, or the world's `up`. */
+  | { openSide: forms.Vec2 | null }
+  /** For a solid body: replaces a ball's bounce. */
+  | { surfaceBounce: number | null }
+  /** For a solid body: replaces a ball's friction. */
+  | { surfaceFriction: number | null }
+  /** For a solid body: the speed that it adds to a ball. */
+  | { kick: number }
+  /** For a ball: units a second. */
+  | { velocity: forms.Vec2 }
+  /** For a ball: degrees a second. */
+  | { spin: number }
+  /** For a ball: the share of its speed that it gets back from a surface. */
+  | { bounce: number }
+  /** For a ball: the coefficient of friction. */
+  | { friction: number }
+  /** For a ball: matters for impulses, and between balls. */
+  | { ballMass: number }
+  /** For a ball: the share of gravity that it feels. */
+  | { gravityScale: number }
+  /** For a ball: whether it bounces off other balls that have this set. */
+  | { hitsBalls: boolean }
+  /** The layers whose bodies block it. */
+  | { blockMask: number }
+  /** The layers whose bodies it shoves along. */
+  | { pushMask: number }
+  /** The layers whose bodies are moved apart from it. */
+  | { separateMask: number }
+  /** The heavier of two bodies is moved less when they are separated. */
+  | { mass: number }
+  /** The most that a step moves it out of what it is inside. */
+  | { pushOut: number }
+  /** How far a move is shifted to pass a corner. */
+  | { corner: number }
+  /** Its own `up`, or the world's. */
+  | { up: forms.Vec2 | null }
+  /** For a ball: its speed falls by e to the minus this in a second. */
+  | { damping: number }
+  /** For a ball: whether it stays where it is until it is released. */
+  | { held: boolean }
+  /** For a solid body: how fast its surface runs, as a conveyor does. */
+  | { surfaceVelocity: forms.Vec2 };
 export const BodyOption: postcard.Codec<BodyOption> = postcard.variants({
   maxSlope: postcard.f32,
   snap: postcard.f32,
   stepUp: postcard.f32,
   stopAt: postcard.u32,
+  layer: postcard.u32,
+  mask: postcard.u32,
+  group: postcard.u32,
+  user: postcard.u64,
+  response: Response,
+  oneWay: postcard.bool,
+  openSide: postcard.option(forms.Vec2),
+  surfaceBounce: postcard.option(postcard.f32),
+  surfaceFriction: postcard.option(postcard.f32),
+  kick: postcard.f32,
+  velocity: forms.Vec2,
+  spin: postcard.f32,
+  bounce: postcard.f32,
+  friction: postcard.f32,
+  ballMass: postcard.f32,
+  gravityScale: postcard.f32,
+  hitsBalls: postcard.bool,
+  blockMask: postcard.u32,
+  pushMask: postcard.u32,
+  separateMask: postcard.u32,
+  mass: postcard.f32,
+  pushOut: postcard.f32,
+  corner: postcard.f32,
+  up: postcard.option(forms.Vec2),
+  damping: postcard.f32,
+  held: postcard.bool,
+  surfaceVelocity: forms.Vec2,
 });
 
 /** Where a ray or a cast met something. */
@@ -581,6 +662,57 @@ export const CastHit: postcard.Codec<CastHit> = postcard.struct({
   normal: forms.Vec2,
   t: postcard.f32,
   inside: postcard.bool,
+});
+
+/** A level that lies at an offset in a world. See `carom_core::Chunk`. */
+export interface Chunk {
+  /** Counts up from 1. Where two overlap, the cells of the higher count, unless they are empty. */
+  id: number;
+  /** Where the origin of its level's coordinates is. */
+  at: forms.Vec2;
+  /** The world's cell in which its first lies, if it has tiles. */
+  firstCell: forms.Cell | null;
+  /** The world's id for its first static. The rest count up from that. */
+  firstStatic: number;
+  /** The world's number for each of its level's tile kinds, the empty one included. */
+  kinds: Uint8Array;
+  /** Whether it stands for one added static. */
+  isStatic: boolean;
+}
+export const Chunk: postcard.Codec<Chunk> = postcard.struct({
+  id: postcard.u32,
+  at: forms.Vec2,
+  firstCell: postcard.option(forms.Cell),
+  firstStatic: postcard.u32,
+  kinds: postcard.bytes,
+  isStatic: postcard.bool,
+});
+
+/** What has changed among the chunks that a client is told of. Read its fields in order. */
+export interface ChunkNews {
+  /** Whether to drop all the chunks and the lattice first. */
+  resync: boolean;
+  /** A level whose grid has no cells, but the world's origin, cell size and kinds, if those have changed. */
+  lattice: Uint8Array | null;
+  /** Chunks that were removed, or are now far away. Their edits and switches go with them. */
+  gone: Array<number>;
+  /** Chunks that were added or came near, each with its level, which was sent before. */
+  appeared: Array<[Chunk, Uint8Array]>;
+  /** Cells of chunks that were edited, each with its chunk. An edit to empty hides what lies below, unless the chunk's own cell is empty. */
+  tiles: Array<[number, TileEdit]>;
+  /** Statics of chunks that were switched or removed. */
+  statics: Array<Switch>;
+  /** Levels that need be kept no longer. The server will send one again if it is needed. */
+  forgotten: Array<Uint8Array>;
+}
+export const ChunkNews: postcard.Codec<ChunkNews> = postcard.struct({
+  resync: postcard.bool,
+  lattice: postcard.option(postcard.byteArray(32)),
+  gone: postcard.list(postcard.u32),
+  appeared: postcard.list(postcard.tuple(Chunk, postcard.byteArray(32))),
+  tiles: postcard.list(postcard.tuple(postcard.u32, TileEdit)),
+  statics: postcard.list(Switch),
+  forgotten: postcard.list(postcard.byteArray(32)),
 });
 
 /** A displacement to ask for. */
@@ -684,337 +816,6 @@ export const Hello: postcard.Codec<Hello> = postcard.struct({
   name: postcard.text,
   token: postcard.option(postcard.text),
   resume: postcard.option(postcard.byteArray(16)),
-});
-
-/** A change to a world. One that fails for any of its items changes nothing. */
-export type Command =
-  /** Adds bodies. Gives `Reply::Added`. */
-  | { add: Array<BodyDef> }
-  /** Removes bodies. */
-  | { remove: Array<Handle> }
-  /** Teleports bodies. */
-  | { place: Array<[Handle, forms.Vec2]> }
-  /** Teleports bodies, and turns them. */
-  | { placePose: Array<[Handle, Pose]> }
-  /** Asks for moves, which the next step makes. */
-  | { move: Array<[Handle, Move]> }
-  /** Changes bodies' layers and masks, given in that order. */
-  | { setFilter: Array<[Handle, [number, number]]> }
-  /** Changes bodies' groups. */
-  | { setGroup: Array<[Handle, number]> }
-  /** Changes bodies' shapes. */
-  | { setShape: Array<[Handle, Shape]> }
-  /** Changes bodies' user data. */
-  | { setUser: Array<[Handle, bigint]> }
-  /** Makes bodies follow others. */
-  | { attach: Array<[Handle, Attachment]> }
-  /** Lets attached bodies go. */
-  | { detach: Array<Handle> }
-  /** Sets how balls are moving. */
-  | { setVelocity: Array<[Handle, Flight]> }
-  /** Gives balls an impulse. */
-  | { impulse: Array<[Handle, forms.Vec2]> }
-  /** Edits cells. */
-  | { setTile: Array<TileEdit> }
-  /** Switches statics off and on. */
-  | { switch: Array<Switch> }
-  /** Saves the world in the room's one slot. */
-  | "save"
-  /** Restores what was saved, and keeps it. */
-  | "restore"
-  /** Restores a snapshot that `Query::Snapshot` gave. */
-  | { load: Uint8Array }
-  /** As `Add`, with more options for each body. */
-  | { addWith: Array<[BodyDef, Array<BodyOption>]> };
-export const Command: postcard.Codec<Command> = postcard.variants({
-  add: postcard.list(BodyDef),
-  remove: postcard.list(Handle),
-  place: postcard.list(postcard.tuple(Handle, forms.Vec2)),
-  placePose: postcard.list(postcard.tuple(Handle, Pose)),
-  move: postcard.list(postcard.tuple(Handle, Move)),
-  setFilter: postcard.list(postcard.tuple(Handle, postcard.tuple(postcard.u32, postcard.u32))),
-  setGroup: postcard.list(postcard.tuple(Handle, postcard.u32)),
-  setShape: postcard.list(postcard.tuple(Handle, Shape)),
-  setUser: postcard.list(postcard.tuple(Handle, postcard.u64)),
-  attach: postcard.list(postcard.tuple(Handle, Attachment)),
-  detach: postcard.list(Handle),
-  setVelocity: postcard.list(postcard.tuple(Handle, Flight)),
-  impulse: postcard.list(postcard.tuple(Handle, forms.Vec2)),
-  setTile: postcard.list(TileEdit),
-  switch: postcard.list(Switch),
-  save: null,
-  restore: null,
-  load: postcard.bytes,
-  addWith: postcard.list(postcard.tuple(BodyDef, postcard.list(BodyOption))),
-});
-
-/** What probes take notice of. */
-export interface Filter {
-  /** The layers to see. */
-  mask: number;
-  /** A body not to see. */
-  ignore: Handle | null;
-  /** A group not to see, or zero. */
-  ignoreGroup: number;
-  /** Whether rays, casts and `Closest` meet trigger tiles and statics. The others always do. */
-  triggers: boolean;
-  /** Whether to see bodies that are not solid. */
-  bodies: boolean;
-  /** The past time, in ticks, at which to see the bodies, or now. */
-  time: number | null;
-}
-export const Filter: postcard.Codec<Filter> = postcard.struct({
-  mask: postcard.u32,
-  ignore: postcard.option(Handle),
-  ignoreGroup: postcard.u32,
-  triggers: postcard.bool,
-  bodies: postcard.bool,
-  time: postcard.option(postcard.f64),
-});
-
-/** How much a probe finds. */
-export type Want =
-  /** The earliest hit, or the deepest overlap. */
-  | "first"
-  /** One at most, whichever is cheapest to be sure of. */
-  | "any"
-  /** Everything, earliest or deepest first. */
-  | "all";
-export const Want: postcard.Codec<Want> = postcard.variants({
-  first: null,
-  any: null,
-  all: null,
-});
-
-/** One search of the world. Each is answered by the `Found` named. */
-export type Probe =
-  /** What holds this point. Gives `Point`. */
-  | { point: forms.Vec2 }
-  /** What a shape overlaps. Gives `Overlaps`. */
-  | { overlap: {
-    /** The shape. */
-    shape: Shape;
-    /** Where it is. */
-    pose: Pose;
-    /** How much to find. */
-    want: Want;
-  } }
-  /** What a ray meets. Gives `Hits`. */
-  | { ray: {
-    /** Where it starts. */
-    from: forms.Vec2;
-    /** Where it ends. */
-    to: forms.Vec2;
-    /** How much to find. */
-    want: Want;
-  } }
-  /** What a moving shape meets. Gives `Hits`. */
-  | { cast: {
-    /** The shape. */
-    shape: Shape;
-    /** Where it starts. */
-    pose: Pose;
-    /** How far it moves. */
-    by: forms.Vec2;
-    /** How much to find. */
-    want: Want;
-  } }
-  /** The nearest point of anything. Gives `Closest`. */
-  | { closest: {
-    /** The point to search from. */
-    to: forms.Vec2;
-    /** How far to search. */
-    within: number;
-  } };
-export const Probe: postcard.Codec<Probe> = postcard.variants({
-  point: forms.Vec2,
-  overlap: postcard.struct({
-    shape: Shape,
-    pose: Pose,
-    want: Want,
-  }),
-  ray: postcard.struct({
-    from: forms.Vec2,
-    to: forms.Vec2,
-    want: Want,
-  }),
-  cast: postcard.struct({
-    shape: Shape,
-    pose: Pose,
-    by: forms.Vec2,
-    want: Want,
-  }),
-  closest: postcard.struct({
-    to: forms.Vec2,
-    within: postcard.f32,
-  }),
-});
-
-/** A question that changes nothing. Each is answered by the `Reply` named. */
-export type Query =
-  /** Where these bodies are. Gives `States`. */
-  | { states: Array<Handle> }
-  /** What these bodies are. Gives `Definitions`. */
-  | { definitions: Array<Handle> }
-  /** Which bodies there are, in an area or in all. Gives `Bodies`. */
-  | { bodies: Area | null }
-  /** What is in these cells. Gives `Tiles`. */
-  | { tiles: Array<forms.Cell> }
-  /** What these probes meet. Gives `Found`. */
-  | { probe: [Filter, Array<Probe>] }
-  /** What this move would do. Gives `Tried`. */
-  | { tryMove: [Handle, Move] }
-  /** The hash of the world's state. Gives `Hash`. */
-  | "hash"
-  /** The world's state. Gives `Snapshot`. */
-  | "snapshot"
-  /** The outlines of what is in an area. Gives `Drawing`. */
-  | { draw: Area };
-export const Query: postcard.Codec<Query> = postcard.variants({
-  states: postcard.list(Handle),
-  definitions: postcard.list(Handle),
-  bodies: postcard.option(Area),
-  tiles: postcard.list(forms.Cell),
-  probe: postcard.tuple(Filter, postcard.list(Probe)),
-  tryMove: postcard.tuple(Handle, Move),
-  hash: null,
-  snapshot: null,
-  draw: Area,
-});
-
-/** Which of a step's larger arrays to send. */
-export interface Step {
-  /** Whether to fill `Report::stayed`. */
-  stayed: boolean;
-  /** Whether to fill `Report::moved`. */
-  moved: boolean;
-}
-export const Step: postcard.Codec<Step> = postcard.struct({
-  stayed: postcard.bool,
-  moved: postcard.bool,
-});
-
-/** Whose events a client is sent. */
-export type Events =
-  /** Nobody's. */
-  | "none"
-  /** Those of its own bodies. */
-  | "own"
-  /** Those of every body in its sight. */
-  | "seen";
-export const Events: postcard.Codec<Events> = postcard.variants({
-  none: null,
-  own: null,
-  seen: null,
-});
-
-/** What a client wants to be sent every tick. */
-export interface Watch {
-  /** The part of the world to see, or all. A player sees no further than its range in any case. */
-  area: Area | null;
-  /** Whether to be told of bodies other than its own. */
-  bodies: boolean;
-  /** Whose contacts to be told of. */
-  events: Events;
-  /** Whether to be told of those bodies' hits too. */
-  hits: boolean;
-}
-export const Watch: postcard.Codec<Watch> = postcard.struct({
-  area: postcard.option(Area),
-  bodies: postcard.bool,
-  events: Events,
-  hits: postcard.bool,
-});
-
-/** Where a spawned body starts. While a player has a body, only the last two are allowed. */
-export type Place =
-  /** At a spawn marker if the room allows that and has a free one, else as `Random`. */
-  | "any"
-  /** At a free spot that the server picks. */
-  | "random"
-  /** At the spawn marker with this name. */
-  | { marker: string }
-  /** At this free spot. */
-  | { at: forms.Vec2 }
-  /** Where one of the player's bodies is, as a bullet does. */
-  | { from: Handle }
-  /** On one of the player's bodies, which it then follows. */
-  | { attached: Attachment };
-export const Place: postcard.Codec<Place> = postcard.variants({
-  any: null,
-  random: null,
-  marker: postcard.text,
-  at: forms.Vec2,
-  from: Handle,
-  attached: Attachment,
-});
-
-/** A player's wish for a body. */
-export interface Spawn {
-  /** What it is. The position is not used. */
-  def: BodyDef;
-  /** Where it starts. */
-  place: Place;
-}
-export const Spawn: postcard.Codec<Spawn> = postcard.struct({
-  def: BodyDef,
-  place: Place,
-});
-
-/** Who a game message is for. */
-export type Recipient =
-  /** Every backend. */
-  | "backends"
-  /** One member. */
-  | { member: number }
-  /** Every other member. */
-  | "everyone";
-export const Recipient: postcard.Codec<Recipient> = postcard.variants({
-  backends: null,
-  member: postcard.u32,
-  everyone: null,
-});
-
-/** The settings of a world. See `carom_core::Settings`. */
-export interface WorldSettings {
-  /** The direction that is up. */
-  up: forms.Vec2;
-  /** The acceleration of balls. */
-  gravity: forms.Vec2;
-  /** Ticks a second. */
-  rate: number;
-  /** Substeps a tick for balls. */
-  substeps: number;
-  /** How many ticks back a query may look. */
-  history: number;
-  /** The size of a pixel in the level's units. */
-  unit: number;
-  /** The most bodies. */
-  maxBodies: number;
-  /** The most contacts in one step. */
-  maxContacts: number;
-  /** Whether stays are reported. */
-  stays: boolean;
-  /** Whether moved records are. */
-  moved: boolean;
-  /** Whether contacts have a normal and a depth. */
-  normals: boolean;
-  /** Whether hits are reported. */
-  hits: boolean;
-}
-export const WorldSettings: postcard.Codec<WorldSettings> = postcard.struct({
-  up: forms.Vec2,
-  gravity: forms.Vec2,
-  rate: postcard.f32,
-  substeps: postcard.u32,
-  history: postcard.u32,
-  unit: postcard.f32,
-  maxBodies: postcard.u32,
-  maxContacts: postcard.u32,
-  stays: postcard.bool,
-  moved: postcard.bool,
-  normals: postcard.bool,
-  hits: postcard.bool,
 });
 
 /** A named point in a level. */
@@ -1184,6 +985,375 @@ export const LevelSource: postcard.Codec<LevelSource> = postcard.variants({
   named: postcard.text,
 });
 
+/** A change to a world. One that fails for any of its items changes nothing. */
+export type Command =
+  /** Adds bodies. Gives `Reply::Added`. */
+  | { add: Array<BodyDef> }
+  /** Removes bodies. */
+  | { remove: Array<Handle> }
+  /** Teleports bodies. */
+  | { place: Array<[Handle, forms.Vec2]> }
+  /** Teleports bodies, and turns them. */
+  | { placePose: Array<[Handle, Pose]> }
+  /** Asks for moves, which the next step makes. */
+  | { move: Array<[Handle, Move]> }
+  /** Changes bodies' layers and masks, given in that order. */
+  | { setFilter: Array<[Handle, [number, number]]> }
+  /** Changes bodies' groups. */
+  | { setGroup: Array<[Handle, number]> }
+  /** Changes bodies' shapes. */
+  | { setShape: Array<[Handle, Shape]> }
+  /** Changes bodies' user data. */
+  | { setUser: Array<[Handle, bigint]> }
+  /** Makes bodies follow others. */
+  | { attach: Array<[Handle, Attachment]> }
+  /** Lets attached bodies go. */
+  | { detach: Array<Handle> }
+  /** Sets how balls are moving. */
+  | { setVelocity: Array<[Handle, Flight]> }
+  /** Gives balls an impulse. */
+  | { impulse: Array<[Handle, forms.Vec2]> }
+  /** Edits cells. */
+  | { setTile: Array<TileEdit> }
+  /** Switches statics off and on. */
+  | { switch: Array<Switch> }
+  /** Saves the world in the room's one slot. */
+  | "save"
+  /** Restores what was saved, and keeps it. */
+  | "restore"
+  /** Restores a snapshot that `Query::Snapshot` gave. */
+  | { load: Uint8Array }
+  /** As `Add`, with more options for each body. */
+  | { addWith: Array<[BodyDef, Array<BodyOption>]> }
+  /** Changes these options of a body, and leaves the rest. */
+  | { set: [Handle, Array<BodyOption>] }
+  /** Changes everything about a body but its pose. */
+  | { redefine: [Handle, BodyDef, Array<BodyOption>] }
+  /** Changes the acceleration of balls. */
+  | { setGravity: forms.Vec2 }
+  /** Adds each static of a level that has no tiles, by itself. Gives `Reply::AddedStatics`. */
+  | { addStatic: LevelSource }
+  /** Removes statics: added ones, or those of the level or of a chunk. */
+  | { removeStatic: Array<number> }
+  /** Adds a level's tiles, statics and markers to the world's. Gives `Reply::AddedChunk`. */
+  | { addChunk: {
+    /** The level. */
+    level: LevelSource;
+    /** Where the origin of its coordinates is to be. */
+    at: forms.Vec2;
+  } }
+  /** Removes a chunk, with its edits. */
+  | { removeChunk: number }
+  /** As `Load`, though the snapshot is of another level or other settings. Gives `Reply::Migrated`. */
+  | { migrate: Uint8Array };
+export const Command: postcard.Codec<Command> = postcard.variants({
+  add: postcard.list(BodyDef),
+  remove: postcard.list(Handle),
+  place: postcard.list(postcard.tuple(Handle, forms.Vec2)),
+  placePose: postcard.list(postcard.tuple(Handle, Pose)),
+  move: postcard.list(postcard.tuple(Handle, Move)),
+  setFilter: postcard.list(postcard.tuple(Handle, postcard.tuple(postcard.u32, postcard.u32))),
+  setGroup: postcard.list(postcard.tuple(Handle, postcard.u32)),
+  setShape: postcard.list(postcard.tuple(Handle, Shape)),
+  setUser: postcard.list(postcard.tuple(Handle, postcard.u64)),
+  attach: postcard.list(postcard.tuple(Handle, Attachment)),
+  detach: postcard.list(Handle),
+  setVelocity: postcard.list(postcard.tuple(Handle, Flight)),
+  impulse: postcard.list(postcard.tuple(Handle, forms.Vec2)),
+  setTile: postcard.list(TileEdit),
+  switch: postcard.list(Switch),
+  save: null,
+  restore: null,
+  load: postcard.bytes,
+  addWith: postcard.list(postcard.tuple(BodyDef, postcard.list(BodyOption))),
+  set: postcard.tuple(Handle, postcard.list(BodyOption)),
+  redefine: postcard.tuple(Handle, BodyDef, postcard.list(BodyOption)),
+  setGravity: forms.Vec2,
+  addStatic: LevelSource,
+  removeStatic: postcard.list(postcard.u32),
+  addChunk: postcard.struct({
+    level: LevelSource,
+    at: forms.Vec2,
+  }),
+  removeChunk: postcard.u32,
+  migrate: postcard.bytes,
+});
+
+/** What probes take notice of. */
+export interface Filter {
+  /** The layers to see. */
+  mask: number;
+  /** A body not to see. */
+  ignore: Handle | null;
+  /** A group not to see, or zero. */
+  ignoreGroup: number;
+  /** Whether rays, casts and `Closest` meet trigger tiles and statics. The others always do. */
+  triggers: boolean;
+  /** Whether to see bodies that are not solid. */
+  bodies: boolean;
+  /** The past time, in ticks, at which to see the bodies, or now. */
+  time: number | null;
+}
+export const Filter: postcard.Codec<Filter> = postcard.struct({
+  mask: postcard.u32,
+  ignore: postcard.option(Handle),
+  ignoreGroup: postcard.u32,
+  triggers: postcard.bool,
+  bodies: postcard.bool,
+  time: postcard.option(postcard.f64),
+});
+
+/** How much a probe finds. */
+export type Want =
+  /** The earliest hit, or the deepest overlap. */
+  | "first"
+  /** One at most, whichever is cheapest to be sure of. */
+  | "any"
+  /** Everything, earliest or deepest first. */
+  | "all";
+export const Want: postcard.Codec<Want> = postcard.variants({
+  first: null,
+  any: null,
+  all: null,
+});
+
+/** One search of the world. Each is answered by the `Found` named. */
+export type Probe =
+  /** What holds this point. Gives `Point`. */
+  | { point: forms.Vec2 }
+  /** What a shape overlaps. Gives `Overlaps`. */
+  | { overlap: {
+    /** The shape. */
+    shape: Shape;
+    /** Where it is. */
+    pose: Pose;
+    /** How much to find. */
+    want: Want;
+  } }
+  /** What a ray meets. Gives `Hits`. */
+  | { ray: {
+    /** Where it starts. */
+    from: forms.Vec2;
+    /** Where it ends. */
+    to: forms.Vec2;
+    /** How much to find. */
+    want: Want;
+  } }
+  /** What a moving shape meets. Gives `Hits`. */
+  | { cast: {
+    /** The shape. */
+    shape: Shape;
+    /** Where it starts. */
+    pose: Pose;
+    /** How far it moves. */
+    by: forms.Vec2;
+    /** How much to find. */
+    want: Want;
+  } }
+  /** The nearest point of anything. Gives `Closest`. */
+  | { closest: {
+    /** The point to search from. */
+    to: forms.Vec2;
+    /** How far to search. */
+    within: number;
+  } };
+export const Probe: postcard.Codec<Probe> = postcard.variants({
+  point: forms.Vec2,
+  overlap: postcard.struct({
+    shape: Shape,
+    pose: Pose,
+    want: Want,
+  }),
+  ray: postcard.struct({
+    from: forms.Vec2,
+    to: forms.Vec2,
+    want: Want,
+  }),
+  cast: postcard.struct({
+    shape: Shape,
+    pose: Pose,
+    by: forms.Vec2,
+    want: Want,
+  }),
+  closest: postcard.struct({
+    to: forms.Vec2,
+    within: postcard.f32,
+  }),
+});
+
+/** A question that changes nothing. Each is answered by the `Reply` named. */
+export type Query =
+  /** Where these bodies are. Gives `States`. */
+  | { states: Array<Handle> }
+  /** What these bodies are. Gives `Definitions`. */
+  | { definitions: Array<Handle> }
+  /** Which bodies there are, in an area or in all. Gives `Bodies`. */
+  | { bodies: Area | null }
+  /** What is in these cells. Gives `Tiles`. */
+  | { tiles: Array<forms.Cell> }
+  /** What these probes meet. Gives `Found`. */
+  | { probe: [Filter, Array<Probe>] }
+  /** What this move would do. Gives `Tried`. */
+  | { tryMove: [Handle, Move] }
+  /** The hash of the world's state. Gives `Hash`. */
+  | "hash"
+  /** The world's state. Gives `Snapshot`. */
+  | "snapshot"
+  /** The outlines of what is in an area. Gives `Drawing`. */
+  | { draw: Area }
+  /** What these bodies stand on, and the walls that they hit. Gives `Footing`. */
+  | { footing: Array<Handle> }
+  /** The lattice of the world's tiles, with the kinds that chunks have brought. Gives `Lattice`. */
+  | "lattice";
+export const Query: postcard.Codec<Query> = postcard.variants({
+  states: postcard.list(Handle),
+  definitions: postcard.list(Handle),
+  bodies: postcard.option(Area),
+  tiles: postcard.list(forms.Cell),
+  probe: postcard.tuple(Filter, postcard.list(Probe)),
+  tryMove: postcard.tuple(Handle, Move),
+  hash: null,
+  snapshot: null,
+  draw: Area,
+  footing: postcard.list(Handle),
+  lattice: null,
+});
+
+/** Which of a step's larger arrays to send. */
+export interface Step {
+  /** Whether to fill `Report::stayed`. */
+  stayed: boolean;
+  /** Whether to fill `Report::moved`. */
+  moved: boolean;
+}
+export const Step: postcard.Codec<Step> = postcard.struct({
+  stayed: postcard.bool,
+  moved: postcard.bool,
+});
+
+/** Whose events a client is sent. */
+export type Events =
+  /** Nobody's. */
+  | "none"
+  /** Those of its own bodies. */
+  | "own"
+  /** Those of every body in its sight. */
+  | "seen";
+export const Events: postcard.Codec<Events> = postcard.variants({
+  none: null,
+  own: null,
+  seen: null,
+});
+
+/** What a client wants to be sent every tick. */
+export interface Watch {
+  /** The part of the world to see, or all. A player sees no further than its range in any case. */
+  area: Area | null;
+  /** Whether to be told of bodies other than its own. */
+  bodies: boolean;
+  /** Whose contacts to be told of. */
+  events: Events;
+  /** Whether to be told of those bodies' hits too. */
+  hits: boolean;
+}
+export const Watch: postcard.Codec<Watch> = postcard.struct({
+  area: postcard.option(Area),
+  bodies: postcard.bool,
+  events: Events,
+  hits: postcard.bool,
+});
+
+/** Where a spawned body starts. While a player has a body, only the last two are allowed. */
+export type Place =
+  /** At a spawn marker if the room allows that and has a free one, else as `Random`. */
+  | "any"
+  /** At a free spot that the server picks. */
+  | "random"
+  /** At the spawn marker with this name. */
+  | { marker: string }
+  /** At this free spot. */
+  | { at: forms.Vec2 }
+  /** Where one of the player's bodies is, as a bullet does. */
+  | { from: Handle }
+  /** On one of the player's bodies, which it then follows. */
+  | { attached: Attachment };
+export const Place: postcard.Codec<Place> = postcard.variants({
+  any: null,
+  random: null,
+  marker: postcard.text,
+  at: forms.Vec2,
+  from: Handle,
+  attached: Attachment,
+});
+
+/** A player's wish for a body. */
+export interface Spawn {
+  /** What it is. The position is not used. */
+  def: BodyDef;
+  /** Where it starts. */
+  place: Place;
+}
+export const Spawn: postcard.Codec<Spawn> = postcard.struct({
+  def: BodyDef,
+  place: Place,
+});
+
+/** Who a game message is for. */
+export type Recipient =
+  /** Every backend. */
+  | "backends"
+  /** One member. */
+  | { member: number }
+  /** Every other member. */
+  | "everyone";
+export const Recipient: postcard.Codec<Recipient> = postcard.variants({
+  backends: null,
+  member: postcard.u32,
+  everyone: null,
+});
+
+/** The settings of a world. See `carom_core::Settings`. */
+export interface WorldSettings {
+  /** The direction that is up. */
+  up: forms.Vec2;
+  /** The acceleration of balls. */
+  gravity: forms.Vec2;
+  /** Ticks a second. */
+  rate: number;
+  /** Substeps a tick for balls. */
+  substeps: number;
+  /** How many ticks back a query may look. */
+  history: number;
+  /** The size of a pixel in the level's units. */
+  unit: number;
+  /** The most bodies. */
+  maxBodies: number;
+  /** The most contacts in one step. */
+  maxContacts: number;
+  /** Whether stays are reported. */
+  stays: boolean;
+  /** Whether moved records are. */
+  moved: boolean;
+  /** Whether contacts have a normal and a depth. */
+  normals: boolean;
+  /** Whether hits are reported. */
+  hits: boolean;
+}
+export const WorldSettings: postcard.Codec<WorldSettings> = postcard.struct({
+  up: forms.Vec2,
+  gravity: forms.Vec2,
+  rate: postcard.f32,
+  substeps: postcard.u32,
+  history: postcard.u32,
+  unit: postcard.f32,
+  maxBodies: postcard.u32,
+  maxContacts: postcard.u32,
+  stays: postcard.bool,
+  moved: postcard.bool,
+  normals: postcard.bool,
+  hits: postcard.bool,
+});
+
 /** Who is to be kicked. */
 export type Who =
   /** One member, of any role. */
@@ -1286,7 +1456,9 @@ export type Request =
   /** As `Spawn`, with more options for the body. */
   | { spawnWith: [Spawn, Array<BodyOption>] }
   /** Backends: kicks, bans, or closes the room. */
-  | { control: Control };
+  | { control: Control }
+  /** Backends and spectators: asks who owns these bodies. Gives `Reply::Owners`. */
+  | { owners: Array<Handle> };
 export const Request: postcard.Codec<Request> = postcard.variants({
   command: Command,
   query: Query,
@@ -1316,6 +1488,7 @@ export const Request: postcard.Codec<Request> = postcard.variants({
   ping: null,
   spawnWith: postcard.tuple(Spawn, postcard.list(BodyOption)),
   control: Control,
+  owners: postcard.list(Handle),
 });
 
 /** What a client sends on its stream. */
@@ -1419,6 +1592,33 @@ export interface Fault {
 export const Fault: postcard.Codec<Fault> = postcard.struct({
   code: Code,
   message: postcard.text,
+});
+
+/** What a body stands on. */
+export interface Ground {
+  /** The thing. */
+  b: Target;
+  /** Out of `b`. */
+  normal: forms.Vec2;
+  /** How fast that point of its surface moved in the last step, in units a second. */
+  velocity: forms.Vec2;
+}
+export const Ground: postcard.Codec<Ground> = postcard.struct({
+  b: Target,
+  normal: forms.Vec2,
+  velocity: forms.Vec2,
+});
+
+/** What a body was up against in the last step. */
+export interface Footing {
+  /** What it stands on, if it is grounded. */
+  ground: Ground | null;
+  /** Out of the wall that it hit, if it hit one. */
+  wallNormal: forms.Vec2 | null;
+}
+export const Footing: postcard.Codec<Footing> = postcard.struct({
+  ground: postcard.option(Ground),
+  wallNormal: postcard.option(forms.Vec2),
 });
 
 /** Something that a point or a shape overlaps. */
@@ -1548,6 +1748,27 @@ export const MemberStats: postcard.Codec<MemberStats> = postcard.struct({
   name: postcard.text,
   role: Role,
   link: LinkStats,
+});
+
+/** What a migration could not keep. See `carom_core::Migration`. */
+export interface Migration {
+  /** Whether the snapshot was saved on another level. */
+  levelChanged: boolean;
+  /** Whether it was saved with other settings. */
+  settingsChanged: boolean;
+  /** The edited cells that are no longer in a grid, or whose kind is no more. */
+  droppedTiles: Array<forms.Cell>;
+  /** The statics that were off, and that the level no longer has. */
+  droppedStatics: Array<number>;
+  /** The chunks that no longer fit the tile grid. */
+  droppedChunks: Array<number>;
+}
+export const Migration: postcard.Codec<Migration> = postcard.struct({
+  levelChanged: postcard.bool,
+  settingsChanged: postcard.bool,
+  droppedTiles: postcard.list(forms.Cell),
+  droppedStatics: postcard.list(postcard.u32),
+  droppedChunks: postcard.list(postcard.u32),
 });
 
 /** A body with its state. */
@@ -1685,7 +1906,19 @@ export type Reply =
   /** How the room is running. */
   | { stats: Stats }
   /** The pairs that overlapped at the end of the last tick. */
-  | { contacts: Array<Contact> };
+  | { contacts: Array<Contact> }
+  /** The footing of each body asked about. */
+  | { footing: Array<Footing> }
+  /** The owner of each body asked about, or zero. */
+  | { owners: Array<number> }
+  /** The ids of the new statics. */
+  | { addedStatics: Array<number> }
+  /** The new chunk. */
+  | { addedChunk: Chunk }
+  /** What a migration dropped. */
+  | { migrated: Migration }
+  /** A grid with no cells that has the world's origin, cell size and kinds, unless it has never had tiles. */
+  | { lattice: Tiles | null };
 export const Reply: postcard.Codec<Reply> = postcard.variants({
   done: null,
   added: postcard.list(Handle),
@@ -1705,6 +1938,12 @@ export const Reply: postcard.Codec<Reply> = postcard.variants({
   drawing: Drawing,
   stats: Stats,
   contacts: postcard.list(Contact),
+  footing: postcard.list(Footing),
+  owners: postcard.list(postcard.u32),
+  addedStatics: postcard.list(postcard.u32),
+  addedChunk: Chunk,
+  migrated: Migration,
+  lattice: postcard.option(Tiles),
 });
 
 export type Result =
@@ -1826,7 +2065,13 @@ export type ServerMessage =
   | { draining: {
     /** The time until it closes every connection. */
     withinMs: number;
-  } };
+  } }
+  /** A chunk's level under its hash, before the first news that names it. It goes to clients that have the core. */
+  | { chunkLevel: [Uint8Array, LevelPackage] }
+  /** The same in plain types, to a client whose hello names no simulation version. */
+  | { chunkDescription: [Uint8Array, Description] }
+  /** What has changed among the chunks near the client, before the batch or the spawned body that it goes with. */
+  | { chunks: ChunkNews };
 export const ServerMessage: postcard.Codec<ServerMessage> = postcard.variants({
   goodbye: Fault,
   welcome: Welcome,
@@ -1842,4 +2087,7 @@ export const ServerMessage: postcard.Codec<ServerMessage> = postcard.variants({
   draining: postcard.struct({
     withinMs: postcard.count,
   }),
+  chunkLevel: postcard.tuple(postcard.byteArray(32), LevelPackage),
+  chunkDescription: postcard.tuple(postcard.byteArray(32), Description),
+  chunks: ChunkNews,
 });

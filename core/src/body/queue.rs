@@ -62,7 +62,7 @@ impl MoveQueue {
         for (slot, by) in changes {
             let end = self.0[..sorted].partition_point(|queued| queued.slot <= slot);
             match self.0[..end].iter_mut().rev().take_while(|queued| queued.slot == slot && !queued.cancels).last() {
-                Some(first) => first.motion.by = first.motion.by + by,
+                Some(first) => first.motion.by += by,
                 None => self.0.push(Queued { slot, order: u32::MAX, motion: Move::new(by), cancels: false }),
             }
         }

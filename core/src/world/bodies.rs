@@ -64,7 +64,7 @@ impl World {
         motion.check()?;
         if let Some(by) = scene.effects().conveys.then(|| conveyance(&scene, slot, self.fixed.settings.rate)).flatten()
         {
-            motion.by = motion.by + by;
+            motion.by += by;
         }
         hits.clear();
         let (mut keyframes, mut timed) = (Vec::new(), Hits { list: core::mem::take(hits), times: Vec::new() });
