@@ -59,7 +59,7 @@ impl Settings {
 
     /// Refuses settings that [`World::new`](crate::World::new) would refuse.
     pub fn check(&self) -> Result<()> {
-        self.up.check_direction("up")?;
+        self.up.check_up()?;
         self.gravity.check("gravity")?;
         check_range("the rate", self.rate, 1.0, 10_000.0)?;
         check_range("substeps", self.substeps, 1, MAX_SUBSTEPS)?;

@@ -147,7 +147,7 @@ impl BodyDef {
         check_mass(self.mass)?;
         check_amount("push_out", self.push_out)?;
         check_amount("corner", self.corner)?;
-        self.up.map_or(Ok(()), |up| up.check_direction("up"))?;
+        self.up.map_or(Ok(()), Vec2::check_up)?;
         self.surface.check(self.open_side)?;
         self.ball.check()
     }

@@ -52,6 +52,11 @@ impl Vec2 {
         self.check(what)?;
         if self == Self::ZERO { Err(Error::BadCommand("a direction cannot be (0, 0)")) } else { Ok(()) }
     }
+
+    /// Refuses an `up` that is not a direction.
+    pub(crate) fn check_up(self) -> Result<()> {
+        if self == Self::ZERO { Err(Error::BadCommand("up cannot be (0, 0)")) } else { self.check("up") }
+    }
 }
 
 impl From<[f32; 2]> for Vec2 {

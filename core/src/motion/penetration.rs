@@ -6,6 +6,7 @@
 
 use super::Sweeper;
 use super::region::Region;
+use crate::body::Marks;
 use crate::geometry::{Corners, Entry, Hull, SumCorners, compass, contact_points};
 use crate::math::{DVec, NOISE};
 use crate::scene::Part;
@@ -80,8 +81,14 @@ impl Sweeper<'_> {
         let contact = contact_points(&self.hull.placed(at), hull, normal);
         let (first, last) = (contact.first()?.0, contact.last()?.0);
         let (points, mut holders) = ([(first + last) * 0.5, first, last], [None::<Part>; 3]);
-        // A solid body hides nothing of the level, or one that crushed a shape would let it through the wall.
-        let can_hide = |other: Part| matches!(part, Part::Body { .. }) || !matches!(other, Part::Body { .. });
+        // A solid body hides nothing of the level, or one that crushed a shape would let it through the wall. Nor is a
+        // body that merely blocks any part of a larger surface.
+        let is_solid_body = |part: Part| matches!(part, Part::Body { slot } if self.scene.bodies.has(slot, Marks::SOLID));
+        let is_level = |part: Part| !matches!(part, Part::Body { .. });
+        let can_hide = |other: Part| match part {
+            Part::Body { .. } => is_solid_body(part) && (is_level(other) || is_solid_body(other)),
+            _ => is_level(other),
+        };
         self.visit(at, -self.tolerance.touch, |region| {
             let other = &region.obstacle;
             if other.part == part

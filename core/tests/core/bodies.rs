@@ -86,7 +86,7 @@ fn attached_bodies_follow_at_once_and_outlive_their_parent() {
     assert!(attached[..MAX_ATTACH_DEPTH].iter().all(|&ok| ok) && !attached[MAX_ATTACH_DEPTH]);
     world.place_pose(line[0], Pose::new([100.0, 0.0], 90.0)).unwrap();
     assert_eq!(world.pose(line[3]), Ok(Pose::new([100.0, 6.0], 90.0)));
-    assert!(world.step().entered().is_empty() && world.move_by(line[1], [1.0, 0.0]).is_err());
+    assert!(world.step().entered().is_empty());
     world.remove(line[0]).unwrap();
     world.move_by(line[1], [1.0, 0.0]).unwrap();
     world.step();

@@ -105,13 +105,10 @@ impl Separation {
         for pair in (0..stride).flat_map(|first| self.pairs[first..].iter().step_by(stride)) {
             let (a, b) = pair.slots();
             let (own, other) = (self.slots[a as usize], self.slots[b as usize]);
-            let (mut normal, gap) = separation(bodies, own, other);
-            if bodies.at(own) == bodies.at(other)
-                && bodies.get(own).shape.is_round()
-                && bodies.get(other).shape.is_round()
-            {
-                normal = Rotation::from_degrees(GOLDEN_ANGLE * f64::from(a + b - 1) % 360.0).apply(DVec::new(1.0, 0.0));
-            }
+            let (normal, gap) = match bodies.at(own) == bodies.at(other) {
+                true => scatter(bodies, own, other, a + b - 1),
+                false => separation(bodies, own, other),
+            };
             let share = mass(bodies, other) / (mass(bodies, own) + mass(bodies, other));
             self.contacts.push(Contact { a, b, normal, gap, share, pushed: 0.0 });
         }
@@ -151,6 +148,15 @@ fn separation(bodies: &Bodies, own: u32, other: u32) -> (DVec, f64) {
     }
     let near = bodies.hull(other, &mut Corners::new()).separation(&bodies.hull(own, &mut Corners::new()));
     (near.normal, near.gap)
+}
+
+/// The same for two bodies on one spot, each pair of which parts in its own direction, so that a heap forms no line.
+#[inline(never)]
+fn scatter(bodies: &Bodies, own: u32, other: u32, turns: u32) -> (DVec, f64) {
+    let normal = Rotation::from_degrees(GOLDEN_ANGLE * f64::from(turns) % 360.0).apply(DVec::new(1.0, 0.0));
+    let reach = |slot: u32, way: DVec| bodies.hull(slot, &mut Corners::new()).reach(way);
+    let (nearest, gap) = separation(bodies, own, other);
+    if gap < 0.0 { (normal, -reach(own, -normal) - reach(other, normal)) } else { (nearest, gap) }
 }
 
 #[inline(always)]
