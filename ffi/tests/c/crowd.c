@@ -23,7 +23,7 @@ static void a_crate_is_pushed_to_the_wall(carom_world *world) {
     CHECK(def.push_mask == 2 && def.corner == 0);
     carom_buffer_free(buffer);
 
-    CHECK(!footing_of(world, hero).grounded);
+    CHECK(footing_of(world, hero).wall_normal.x == 0);
     OK(carom_world_move(world, hero, carom_by(30, 1)));
     step(world);
     NEAR(state_of(world, crate).at.x, 140);

@@ -49,7 +49,7 @@ static void null_pointers(void) {
 static void bad_bodies(void) {
     const carom_vec2 dented[] = {{0, 0}, {4, 2}, {8, 0}, {4, 8}};
     BODY_IS_REFUSED(CAROM_BAD_ARGUMENT, "too short", def.size = 0);
-    BODY_IS_REFUSED(CAROM_BAD_ARGUMENT, "too short", def.size -= 4);
+    BODY_IS_REFUSED(CAROM_BAD_ARGUMENT, "too short", def.size = offsetof(carom_body_def, gravity_scale));
     BODY_IS_REFUSED(CAROM_WRONG_VERSION, "newer", def.size += 8);
     BODY_IS_REFUSED(CAROM_BAD_ARGUMENT, "99 is not a carom_response", def.response = 99);
     BODY_IS_REFUSED(CAROM_BAD_ARGUMENT, "carom_shape_kind", def.shape.kind = UINT32_MAX);

@@ -1,6 +1,6 @@
 //! A body that walks through every room of a world, with only the rooms around it loaded.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use carom_client::wire::Command;
 use carom_client::{Join, Stage};
@@ -178,14 +178,14 @@ async fn walk_as_a_player(rooms: &Rooms, strides: &[Stride]) {
     assert!(stats.corrections <= jumps && stats.moves_refused == 0, "{stats:?} in {jumps} jumps");
 }
 
-/// Gives how many rooms the body came to on foot.
+/// Gives how many rooms the body walked in.
 async fn walk(path: &std::path::Path) -> usize {
     let (rooms, whole) = (Loader::new().load_rooms(path).unwrap(), Loader::new().load_path(path).unwrap());
     let strides = plan(&rooms, whole.level());
     walk_offline(&rooms, &strides);
     walk_as_a_player(&rooms, &strides).await;
-    let was_walked_in = |room: &usize| strides.iter().any(|stride| stride.room == *room && stride.by.is_some());
-    (0..rooms.all().len()).filter(was_walked_in).count()
+    let on_foot = strides.windows(2).filter(|pair| pair[1].by.is_some());
+    on_foot.flatten().map(|stride| stride.room).collect::<BTreeSet<_>>().len()
 }
 
 #[tokio::test(start_paused = true)]
