@@ -52,8 +52,9 @@ skip_without_shared() {
     exit 77
 }
 
-install_chromium() {
-    command -v chromium >/dev/null && return
+# install_browser NAME: from Debian's package of that name.
+install_browser() {
+    command -v "$1" >/dev/null && return
     apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium >/dev/null
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$1" >/dev/null
 }

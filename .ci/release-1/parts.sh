@@ -112,7 +112,7 @@ check_rust() {
 
 # Release 1's browser tests: on its package with today's server, and then on today's package with its server.
 check_typescript() {
-    install_chromium
+    install_browser chromium
     local web=$scratch/clients/web
     mkdir -p "$scratch/clients"
     cp -r "$old_source/clients/web" "$web"

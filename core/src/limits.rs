@@ -30,3 +30,5 @@ pub const MAX_SUBSTEPS: u32 = 64;
 pub const MAX_ATTACH_DEPTH: usize = 8;
 /// How many bodies deep a push is passed on, or a stack of riders is carried.
 pub const MAX_PUSH_DEPTH: usize = 8;
+/// The most points in a path.
+pub const MAX_WAYPOINTS: usize = 1024;

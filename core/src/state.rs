@@ -9,11 +9,13 @@ use crate::error::{Error, Result};
 use crate::history::History;
 use crate::level::{Level, LevelEdits};
 use crate::math::{Aabb, DVec, Vec2};
+use crate::path::Followers;
 use crate::scene::Scene;
 use crate::step::Contacts;
 
 const BODY_OPTIONS: u16 = ESSENTIAL | 1;
 const GRAVITY: u16 = ESSENTIAL | 2;
+const PATHS: u16 = ESSENTIAL | 32;
 
 /// What never changes.
 #[derive(Debug)]
@@ -29,6 +31,7 @@ pub(crate) struct State {
     pub tick: u64,
     pub bodies: Bodies,
     pub moves: MoveQueue,
+    pub followers: Followers,
     pub edits: LevelEdits,
     /// Around what has changed of the level since the last step.
     pub edited: Aabb,
@@ -44,6 +47,7 @@ impl Default for State {
             tick: 0,
             bodies: Bodies::default(),
             moves: MoveQueue::default(),
+            followers: Followers::default(),
             edits: LevelEdits::default(),
             edited: Aabb::EMPTY,
             contacts: Contacts::default(),
@@ -113,14 +117,20 @@ impl State {
         if let Some(gravity) = self.gravity {
             out.section(GRAVITY, |out| out.vec2(gravity));
         }
+        if !self.followers.is_empty() {
+            out.section(PATHS, |out| self.followers.write(out));
+        }
     }
 
     /// Adds what [`write_sections`](Self::write_sections) wrote to what was [`read`](Self::read).
     pub fn read_sections(&mut self, from: Reader<'_>) -> Result<()> {
-        let [options, gravity] = from.sections([BODY_OPTIONS, GRAVITY])?;
+        let [options, gravity, paths] = from.sections([BODY_OPTIONS, GRAVITY, PATHS])?;
         options.map(|from| from.whole(|from| self.bodies.read_later_options(from))).transpose()?;
         self.gravity = gravity.map(|from| from.whole(Reader::vec2)).transpose()?;
         self.gravity.map_or(Ok(()), |gravity| gravity.check("gravity"))?;
+        if let Some(paths) = paths {
+            self.followers = paths.whole(|from| Followers::read(from, &self.bodies))?;
+        }
         Ok(())
     }
 

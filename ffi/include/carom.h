@@ -917,6 +917,24 @@ typedef struct carom_footing {
     uint32_t reserved;
 } carom_footing;
 
+/// Something that a point or a shape overlaps.
+typedef struct carom_overlap {
+    /// What it overlaps.
+    struct carom_target b;
+    /// Out of `b`.
+    struct carom_vec2 normal;
+    /// How far along the normal the shape would have to go to be out.
+    float depth;
+    /// 1 if `b` blocks from all sides, and otherwise 0.
+    uint32_t solid;
+} carom_overlap;
+
+/// Overlaps in a buffer.
+typedef struct carom_triggers {
+    const struct carom_overlap *items;
+    size_t count;
+} carom_triggers;
+
 /// Handles in a buffer.
 typedef struct carom_bodies {
     const struct carom_body *items;
@@ -931,6 +949,15 @@ typedef struct carom_trial {
     const struct carom_hit *hits;
     size_t hit_count;
 } carom_trial;
+
+/// A point of a path.
+typedef struct carom_waypoint {
+    struct carom_vec2 at;
+    /// The body turns by the whole difference from the angle before, so 360 is a full turn.
+    float angle;
+    /// How many steps after the point before it is reached. At least 1.
+    uint32_t ticks;
+} carom_waypoint;
 
 /// What a query sees. Start from `carom_default_filter()`, or pass null for that default.
 typedef struct carom_filter {
@@ -959,18 +986,6 @@ typedef struct carom_cast_hit {
     /// 1 if it starts inside, and otherwise 0.
     uint32_t inside;
 } carom_cast_hit;
-
-/// Something that a point or a shape overlaps.
-typedef struct carom_overlap {
-    /// What it overlaps.
-    struct carom_target b;
-    /// Out of `b`.
-    struct carom_vec2 normal;
-    /// How far along the normal the shape would have to go to be out.
-    float depth;
-    /// 1 if `b` blocks from all sides, and otherwise 0.
-    uint32_t solid;
-} carom_overlap;
 
 /// The nearest thing to a point.
 typedef struct carom_closest {
@@ -1153,6 +1168,12 @@ typedef struct carom_connect_def {
     uint32_t delay_ms;
     /// Zero.
     uint32_t reserved;
+    /// For trying a game out: lag to add to the round trip, up to 5,000.
+    uint32_t simulated_round_trip_ms;
+    /// The most that each packet is then early or late.
+    uint32_t simulated_jitter_ms;
+    /// The share of packets to lose each way, from 0 to 1.
+    double simulated_loss;
 } carom_connect_def;
 #endif
 
@@ -1172,6 +1193,15 @@ typedef struct carom_session {
     uint64_t resyncs;
     uint64_t reconnects;
 } carom_session;
+#endif
+
+#if defined(CAROM_NET)
+/// The size of a session's corrections so far, in the level's units. Being carried by a solid is no part of it.
+typedef struct carom_corrections {
+    uint64_t count;
+    double total_distance;
+    double largest_distance;
+} carom_corrections;
 #endif
 
 #ifdef __cplusplus
@@ -1271,7 +1301,7 @@ CAROM_API carom_status carom_rooms_get_info(const struct carom_rooms *rooms, con
 /// Frees the rooms and their levels. Worlds that were made on those keep what they need.
 CAROM_API void carom_rooms_free(struct carom_rooms *rooms);
 
-/// Makes a world in this process, with no bodies.
+/// Makes a world in this process, with no bodies but the lifts of its level's map.
 CAROM_API carom_status carom_world_new(const struct carom_world_def *def, struct carom_world **world);
 
 /// Frees a world. An online one leaves its room.
@@ -1418,12 +1448,21 @@ carom_status carom_world_get_footing(const struct carom_world *world,
 
 /// Where a body is, and what it is up against.
 ///
-/// In a live room it is where to draw it: a player's own bodies are predicted, solid bodies are as last heard of, and
-/// the rest are interpolated.
+/// In a live room it is where to draw it: a player's own bodies and the solids near them are predicted, with corrections
+/// fading in, and the rest are interpolated.
 CAROM_API
 carom_status carom_world_get(const struct carom_world *world,
                              struct carom_body body,
                              struct carom_state *state);
+
+/// The level's triggers that a body is in now, deepest first, with each kind of tile once.
+///
+/// For a player's own bodies this is predicted, where events are a round trip late. Use it for ladders and water.
+CAROM_API
+carom_status carom_world_get_triggers(const struct carom_world *world,
+                                      struct carom_body body,
+                                      struct carom_buffer *buffer,
+                                      struct carom_triggers *triggers);
 
 /// Whether a handle names a living body.
 CAROM_API carom_status carom_world_contains(const struct carom_world *world, struct carom_body body, bool *contains);
@@ -1450,6 +1489,17 @@ carom_status carom_world_try_move(const struct carom_world *world,
                                   struct carom_move motion,
                                   struct carom_buffer *buffer,
                                   struct carom_trial *trial);
+
+/// Has a solid body follow a path of at most 1,024 points from where it is, or with no points stop. If it `repeats`, it
+/// goes on from the last point to the first. A later move, teleport or attachment ends the path.
+///
+/// Online, every client predicts such a body exactly.
+CAROM_API
+carom_status carom_world_set_path(struct carom_world *world,
+                                  struct carom_body body,
+                                  const struct carom_waypoint *points,
+                                  size_t count,
+                                  bool repeats);
 
 /// The first thing on the way from one point to another, or `CAROM_TARGET_NONE`.
 ///
@@ -1804,6 +1854,18 @@ CAROM_API carom_status carom_world_get_session(const struct carom_world *world, 
 #endif
 
 #if defined(CAROM_NET)
+/// In a live room: how far its predictions have been out.
+CAROM_API
+carom_status carom_world_get_corrections(const struct carom_world *world,
+                                         struct carom_corrections *corrections);
+#endif
+
+#if defined(CAROM_NET)
+/// In a live room: the member that may move a body in sight, or zero. Unlike its user data, no player can choose this.
+CAROM_API carom_status carom_world_get_owner(const struct carom_world *world, struct carom_body body, uint32_t *member);
+#endif
+
+#if defined(CAROM_NET)
 /// In a live room: sends a game message of at most 1,024 bytes to a member, `CAROM_TO_BACKENDS` or `CAROM_TO_EVERYONE`.
 CAROM_API carom_status carom_world_send(struct carom_world *world, uint32_t to, struct carom_bytes data);
 #endif
@@ -1830,6 +1892,37 @@ carom_status carom_world_ban(struct carom_world *world,
 #if defined(CAROM_NET)
 /// For a backend in a live room: ends the room, and closes every client with `reason`.
 CAROM_API carom_status carom_world_close_room(struct carom_world *world, const char *reason);
+#endif
+
+#if defined(CAROM_NET)
+/// For a backend in a live room: lets a player see and query around at most 64 bodies that it does not own, in place
+/// of those given before.
+CAROM_API
+carom_status carom_world_see_from(struct carom_world *world,
+                                  uint32_t member,
+                                  const struct carom_body *bodies,
+                                  size_t count);
+#endif
+
+#if defined(CAROM_NET)
+/// For a backend in a live room: lets a player's body start an arc of the fall rule at this speed, as from a spring.
+CAROM_API carom_status carom_world_launch(struct carom_world *world, struct carom_body body, float speed);
+#endif
+
+#if defined(CAROM_NET)
+/// For a backend in a live room: frees a body from the fall rule, or puts it back under it.
+CAROM_API carom_status carom_world_exempt(struct carom_world *world, struct carom_body body, bool exempt);
+#endif
+
+#if defined(CAROM_NET)
+/// For a player in a live room: fires a bullet at the view time, so that it hits what the player aimed at as drawn.
+///
+/// `def` has `CAROM_RESPONSE_STOP` and `CAROM_START_AT_ANCHOR`. The handle comes in a `CAROM_NOTICE_ADDED`. The server
+/// flies the bullet at `velocity`, in units a second, until it hits. The player then removes it.
+CAROM_API
+carom_status carom_world_fire(struct carom_world *world,
+                              const struct carom_body_def *def,
+                              struct carom_vec2 velocity);
 #endif
 
 #ifdef __cplusplus

@@ -320,6 +320,9 @@ class World : public detail::Owner<carom_world, carom_world_free> {
     Status set_user(Body body, uint64_t user) { return carom_world_set_user(c(), body, user); }
     Status set_shape(Body body, const Shape &shape) { return carom_world_set_shape(c(), body, &shape); }
     Status attach(Body child, Body parent, Pose offset) { return carom_world_attach(c(), child, parent, offset); }
+    Status set_path(Body solid, Span<carom_waypoint> points, bool repeats = false) {
+        return carom_world_set_path(c(), solid, points.data(), points.size(), repeats);
+    }
     Status detach(Body child) { return carom_world_detach(c(), child); }
     /// Sets the spin too, by default to zero. `set_linear_velocity` leaves it.
     Status set_velocity(Body ball, Vec2 v, float spin = 0) { return carom_world_set_velocity(c(), ball, v, spin); }
@@ -366,6 +369,11 @@ class World : public detail::Owner<carom_world, carom_world_free> {
     Result<Span<Body>> bodies(Buffer &buffer, const Rect *area = nullptr) const {
         carom_bodies found{};
         const carom_status status = carom_world_bodies(c(), area, buffer.c(), &found);
+        return {status, {found.items, found.count}};
+    }
+    Result<Span<carom_overlap>> get_triggers(Body body, Buffer &buffer) const {
+        carom_triggers found{};
+        const carom_status status = carom_world_get_triggers(c(), body, buffer.c(), &found);
         return {status, {found.items, found.count}};
     }
     Result<carom_trial> try_move(Body body, Move motion, Buffer &buffer) const {
@@ -431,6 +439,14 @@ class World : public detail::Owner<carom_world, carom_world_free> {
         return detail::call<carom_world *, World>(carom_world_connect, &def);
     }
     Result<carom_session> get_session() const { return ask<carom_session>(carom_world_get_session); }
+    Result<carom_corrections> get_corrections() const { return ask<carom_corrections>(carom_world_get_corrections); }
+    Result<uint32_t> get_owner(Body body) const { return ask<uint32_t>(carom_world_get_owner, body); }
+    Status fire(const carom_body_def &def, Vec2 velocity) { return carom_world_fire(c(), &def, velocity); }
+    Status launch(Body body, float speed) { return carom_world_launch(c(), body, speed); }
+    Status exempt(Body body, bool may_fly) { return carom_world_exempt(c(), body, may_fly); }
+    Status see_from(uint32_t member, Span<Body> all) {
+        return carom_world_see_from(c(), member, all.data(), all.size());
+    }
     Status send(uint32_t to, Span<uint8_t> data) { return carom_world_send(c(), to, {data.data(), data.size()}); }
     Status give(Body body, uint32_t member) { return carom_world_give(c(), body, member); }
     Status kick(uint32_t member, const char *reason) { return carom_world_kick(c(), member, reason); }

@@ -14,6 +14,7 @@ pub struct carom_buffer {
     pub(crate) cast_hits: Answers<CastHit>,
     pub(crate) closest: Answers<Closest>,
     pub(crate) hits: Vec<Hit>,
+    pub(crate) triggers: Vec<Overlap>,
     pub(crate) bodies: Vec<Handle>,
     pub(crate) drawing: Drawing,
     pub(crate) body: Option<BodyDef>,

@@ -7,8 +7,10 @@ use carom_core::{Aabb, LevelBuilder, Polygon, Shape, StaticDef, StaticId, TileGr
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::import::shapes::{self, Placed};
-use crate::label::{Labels, Marker};
+use crate::label::{Label, Labels, Marker};
+use crate::lift::Lift;
 use crate::map::Map;
+use crate::properties::Properties;
 use crate::scene::{Affine, Figure, Outline, Point, point};
 
 /// How a level's coordinates follow from its map's pixels.
@@ -69,7 +71,7 @@ pub fn convert(map: Map, units: Units, budget: &mut Budget) -> Result<Map> {
     }
     let marker = |marker: &Marker| {
         let Aabb { min, max } = marker.bounds();
-        Marker::new(marker.label.clone(), factors.point(marker.at()), factors.rectangle([min.into(), max.into()]))
+        Marker::new(factors.label(marker), factors.point(marker.at()), factors.rectangle([min.into(), max.into()]))
     };
     let markers = map.markers().iter().map(marker).collect::<Result<_>>()?;
     Ok(Map::new(builder.build(), labels, markers, units, map.report().clone()))
@@ -92,6 +94,19 @@ impl Factors {
     pub fn rectangle(self, corners: [Point; 2]) -> Aabb {
         let [a, b] = corners.map(|corner| Point::from(self.point(corner)));
         Aabb::new(a.min(b).to_vec2(), a.max(b).to_vec2())
+    }
+
+    /// A marker's label, with the lift that it may describe.
+    fn label(self, marker: &Marker) -> Label {
+        let mut label = marker.label.clone();
+        if let Some(mut lift) =
+            label.properties.get(Lift::PROPERTY).and_then(|text| Lift::from_property(marker.at(), text))
+        {
+            lift.size = self.size(lift.size);
+            lift.stops.iter_mut().for_each(|(offset, _)| *offset = self.point(*offset));
+            label.properties = Properties::new(vec![lift.to_property()]).over(&label.properties);
+        }
+        label
     }
 
     fn length(self, length: f32) -> f32 {

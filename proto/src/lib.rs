@@ -11,6 +11,8 @@ mod balancer;
 pub mod client;
 mod convert;
 #[doc(hidden)]
+pub mod fall;
+#[doc(hidden)]
 pub mod frame;
 #[cfg(feature = "quic")]
 pub mod quic;
@@ -19,12 +21,15 @@ pub mod server;
 #[doc(hidden)]
 pub mod spawn;
 mod stage;
+mod triggers;
 mod version;
 pub mod wire;
 
 #[doc(hidden)]
 pub use balancer::{Balancer, Changes};
 pub use stage::Stage;
+#[doc(hidden)]
+pub use triggers::triggers_of;
 #[doc(hidden)]
 pub use version::{Read, Version};
 pub use wire::{Code, Fault, Role};

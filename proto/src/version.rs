@@ -57,10 +57,15 @@ impl Version {
         let start = out.len();
         frame::append(message, out);
         if self > Self::FIRST && !sections.is_empty() {
-            for section in sections {
-                frame::write(&(frame::size(section), section), out);
-            }
+            self.append_sections(sections, out);
             frame::set_length(&mut out[start..]);
+        }
+    }
+
+    /// Adds sections to the end of a message or a datagram, unless the peer could not read them.
+    pub fn append_sections(self, sections: &[Section], out: &mut Vec<u8>) {
+        for section in sections.iter().filter(|_| self > Self::FIRST) {
+            frame::write(&(frame::size(section), section), out);
         }
     }
 

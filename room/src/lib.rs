@@ -73,4 +73,4 @@ pub use save::{Save, SaveStore};
 pub use settings::{MemberLimits, PlayerRules, RoomSettings, SpawnPlace};
 pub use setup::{LevelFinder, Setup};
 pub use simulation::Simulation;
-pub use stage::stage_of;
+pub use stage::{add_lifts, stage_of};

@@ -55,6 +55,7 @@ impl LocalClient {
     /// The next event. Keep taking them: a client that does not is seen to lag.
     pub fn poll(&mut self, now: Instant) -> Option<Event> {
         self.exchange(now);
+        self.session.advance(now);
         self.session.poll_event()
     }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use carom_core::limits::{MAX_COORDINATE, MAX_HISTORY};
 use carom_proto::server::LagLimits;
-use carom_proto::wire::{Allowance, WorldSettings};
+use carom_proto::wire::{Allowance, FallRule, WorldSettings};
 use carom_proto::{MAX_SERVER_MESSAGE, Role};
 use serde::{Deserialize, Serialize};
 
@@ -109,6 +109,8 @@ pub struct PlayerRules {
     pub markers: Vec<String>,
     /// The least time between two such spawns, so that respawning is no way to travel.
     pub respawn_ms: u32,
+    /// What keeps players from flying. It is off unless its `gravity` is set.
+    pub fall: FallRule,
 }
 
 impl Default for PlayerRules {
@@ -131,6 +133,7 @@ impl Default for PlayerRules {
             spawn_at: vec![SpawnPlace::Markers, SpawnPlace::Random],
             markers: vec!["player".into()],
             respawn_ms: 1000,
+            fall: FallRule::default(),
         }
     }
 }
@@ -197,6 +200,7 @@ impl RoomSettings {
             0.0..=(f64::from(MAX_HISTORY - 1) * 1000.0 / f64::from(self.rate)).floor(),
         )?;
         within("players.burst_ms", players.burst_ms, 0.0..=60_000.0)?;
+        within("players.fall.grace_ms", players.fall.grace_ms, 0.0..=10_000.0)?;
         let distances = [
             ("players.speed", players.speed),
             ("players.turn_speed", players.turn_speed),
@@ -204,6 +208,9 @@ impl RoomSettings {
             ("players.max_reach", players.max_reach),
             ("players.max_step", players.max_step),
             ("players.max_mass", players.max_mass),
+            ("players.fall.gravity", players.fall.gravity),
+            ("players.fall.jump_speed", players.fall.jump_speed),
+            ("players.fall.max_speed", players.fall.max_speed),
         ];
         distances.into_iter().try_for_each(|(name, value)| within(name, value, 0.0..=MAX_COORDINATE.into()))?;
         carom_core::Settings::from(self.world()).check().map_err(|error| error.to_string())

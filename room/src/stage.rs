@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use carom_levels::{Map, Properties};
+use carom_levels::{Lift, Map, Properties};
 use carom_proto::Stage;
-use carom_proto::wire::{Label, Labels, Marker};
+use carom_proto::wire::{Command, Label, Labels, Marker, Path, Reply};
 
 /// A loaded map as a room holds it.
 pub fn stage_of(map: &Map) -> Stage {
@@ -24,4 +24,19 @@ pub fn stage_of(map: &Map) -> Stage {
         }));
     }
     Stage::new(map.level().clone(), labels)
+}
+
+/// Gives `run` the commands that add a stage's lifts to a world with so many ticks a second, and set them going.
+#[doc(hidden)]
+pub fn add_lifts<E>(stage: &Stage, rate: f32, mut run: impl FnMut(Command) -> Result<Reply, E>) -> Result<(), E> {
+    let lift_of = |marker: &Marker| {
+        let (_, text) = marker.properties.iter().find(|(name, _)| name == Lift::PROPERTY)?;
+        Lift::from_property(marker.at.into(), text)
+    };
+    for lift in stage.labels().markers.iter().filter_map(lift_of) {
+        if let Reply::Added(added) = run(Command::add([&lift.def()]))? {
+            run(Command::SetPath(added.into_iter().map(|body| (body, Path::new(lift.points(rate), true))).collect()))?;
+        }
+    }
+    Ok(())
 }

@@ -54,7 +54,8 @@ async fn before<T>(deadline: Instant, work: impl Future<Output = Result<T, Fault
 
 /// Runs a connection from its first stream on, and gives the reason that it ended.
 async fn converse(link: &Link, deadline: Instant, directory: &Arc<Directory>) -> Fault {
-    let (writer, reader) = match before(deadline, link.accept_stream()).await {
+    // The reader outlasts the goodbye. Dropping it asks the client to stop sending, and Firefox then stops reading too.
+    let (writer, mut reader) = match before(deadline, link.accept_stream()).await {
         Ok(stream) => stream,
         Err(fault) => return fault,
     };
@@ -66,7 +67,7 @@ async fn converse(link: &Link, deadline: Instant, directory: &Arc<Directory>) ->
     let fault = tokio::select! {
         biased;
         fault = poll_fn(|context| mailbox.poll_goodbye(context)) => fault,
-        Err(fault) = read_stream(link, reader, deadline, &mailbox, directory) => fault,
+        Err(fault) = read_stream(link, &mut reader, deadline, &mailbox, directory) => fault,
         never = report(link, &mailbox, &*directory.options().observer) => match never {},
     };
     mailbox.say_goodbye(fault.clone());

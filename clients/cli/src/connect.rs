@@ -1,9 +1,10 @@
-//! The flags that say how to trust a server and enter it.
+//! The flags that say how to reach a server, trust it and enter it.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Context;
-use carom_client::{Join, Options, Trust};
+use carom_client::{Join, Options, SimulatedLink, Trust};
 
 #[derive(clap::Args)]
 pub struct Credentials {
@@ -29,5 +30,28 @@ impl Credentials {
         };
         join.token.clone_from(&self.token);
         Ok(Options::new(address, trust, join))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Simulated link")]
+pub struct Lag {
+    /// Add this much to each bot's round trip
+    #[arg(long, value_name = "MS", default_value_t = 0)]
+    round_trip: u64,
+    /// Make each packet up to this much early or late
+    #[arg(long, value_name = "MS", default_value_t = 0)]
+    jitter: u64,
+    /// Lose this share of packets each way, such as 0.03
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
+    loss: f32,
+}
+
+impl Lag {
+    pub fn link(&self) -> anyhow::Result<SimulatedLink> {
+        let [round_trip, jitter] = [self.round_trip, self.jitter].map(Duration::from_millis);
+        let link = SimulatedLink::new(round_trip, jitter, self.loss);
+        link.check()?;
+        Ok(link)
     }
 }

@@ -105,8 +105,9 @@ impl Client {
     ///
     /// The connection waits while `read` runs, and so would any call to this client from within it.
     pub fn view<T>(&self, read: impl FnOnce(&Mirror, f64) -> T) -> Option<T> {
-        let session = &self.shared.lock().session;
-        session.mirror().map(|mirror| read(mirror, session.view_time(Instant::now().into_std())))
+        let session = &mut self.shared.lock().session;
+        let time = session.advance(Instant::now().into_std());
+        session.mirror().map(|mirror| read(mirror, time))
     }
 
     /// The time, in ticks, at which others are drawn now. A query that names it sees what the player saw.
@@ -121,7 +122,9 @@ impl Client {
 
     /// The totals so far.
     pub fn stats(&self) -> Stats {
-        self.shared.lock().session.stats()
+        let session = &mut self.shared.lock().session;
+        session.advance(Instant::now().into_std());
+        session.stats()
     }
 
     /// Asks the room for anything that the protocol has.

@@ -1,13 +1,13 @@
 //! Makes QUIC connections to one server.
 
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::sync::Arc;
 
 use quinn::crypto::rustls::QuicClientConfig;
-use quinn::{Connection, ConnectionError, Endpoint, TransportErrorCode};
+use quinn::{Connection, ConnectionError, Endpoint, EndpointConfig, Runtime, TokioRuntime, TransportErrorCode};
 use tokio::time::timeout;
 
-use crate::{Code, Fault, Options};
+use crate::{Code, Fault, Options, SimulatedLink};
 
 /// QUIC's error codes for the alerts of a failed TLS handshake.
 const TLS_ALERTS: std::ops::Range<u64> = 0x100..0x200;
@@ -22,15 +22,22 @@ pub(crate) struct Dialer {
 impl Dialer {
     /// Looks the server up, and opens a socket that can reach it.
     pub async fn new(options: Options) -> Result<Self, Fault> {
+        options.simulated_link.check()?;
         let unreachable = |cause: &dyn ToString| cannot_connect(&options, Code::Disconnected, &cause.to_string());
         let found = tokio::net::lookup_host(&options.address).await.map_err(|error| unreachable(&error))?;
         // Servers listen on IPv4 unless told otherwise.
         let server = found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| unreachable(&"the name has no address"))?;
         let shared = options.shared_endpoint.clone().unwrap_or_default();
+        // An IPv4 address in IPv6's clothing needs an IPv4 socket.
+        let server = if server.ip().to_canonical().is_ipv4() {
+            (server.ip().to_canonical(), server.port()).into()
+        } else {
+            server
+        };
         let endpoint = match shared.get() {
             Some(open) => Ok(open.clone()),
-            None if server.is_ipv4() => Endpoint::client((Ipv4Addr::UNSPECIFIED, 0).into()),
-            None => Endpoint::client((Ipv6Addr::UNSPECIFIED, 0).into()),
+            None if server.is_ipv4() => open_endpoint(Ipv4Addr::UNSPECIFIED.into(), options.simulated_link),
+            None => open_endpoint(Ipv6Addr::UNSPECIFIED.into(), options.simulated_link),
         };
         let endpoint = endpoint.map_err(|error| unreachable(&error))?;
         let endpoint = shared.get_or_init(|| endpoint).clone();
@@ -59,7 +66,10 @@ impl Dialer {
                 Err(failed(Code::Full, "the server is full, or shutting down"))
             }
             Ok(Err(error)) => Err(failed(Code::Disconnected, &error.to_string())),
-            Err(_) => Err(failed(Code::Disconnected, &format!("no answer in {connect_timeout:?}"))),
+            Err(_) => Err(failed(
+                Code::Disconnected,
+                &format!("no answer in {connect_timeout:?}, so this network may block UDP, or the server is down"),
+            )),
         }
     }
 
@@ -67,6 +77,11 @@ impl Dialer {
     pub async fn finish(&self) {
         self.endpoint.wait_idle().await;
     }
+}
+
+fn open_endpoint(address: IpAddr, link: SimulatedLink) -> std::io::Result<Endpoint> {
+    let socket = TokioRuntime.wrap_udp_socket(UdpSocket::bind((address, 0))?)?;
+    Endpoint::new_with_abstract_socket(EndpointConfig::default(), None, link.around(socket), Arc::new(TokioRuntime))
 }
 
 fn cannot_connect(options: &Options, code: Code, cause: &str) -> Fault {

@@ -33,6 +33,7 @@ mod options;
 mod pending;
 mod requests;
 mod shared;
+mod simulated;
 mod trust;
 
 pub use carom_core;
@@ -43,4 +44,5 @@ pub use carom_proto::{Code, Fault, Role, Stage};
 pub use client::Client;
 pub use options::Options;
 pub use pending::Pending;
+pub use simulated::SimulatedLink;
 pub use trust::Trust;

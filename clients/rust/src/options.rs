@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use quinn::Endpoint;
 
-use crate::{Congestion, Join, Trust};
+use crate::{Congestion, Join, SimulatedLink, Trust};
 
 /// Where and how a [`Client`](crate::Client) connects.
 #[derive(Clone, Debug)]
@@ -23,6 +23,8 @@ pub struct Options {
     pub reconnect_for: Duration,
     /// How the connection slows down under loss.
     pub congestion: Congestion,
+    /// Lag and loss to add, for trying a game out.
+    pub simulated_link: SimulatedLink,
     /// Where the first client to need a socket leaves it for the others.
     pub(crate) shared_endpoint: Option<Arc<OnceLock<Endpoint>>>,
 }
@@ -37,6 +39,7 @@ impl Options {
             connect_timeout: Duration::from_secs(8),
             reconnect_for: Duration::from_secs(30),
             congestion: Congestion::default(),
+            simulated_link: SimulatedLink::default(),
             shared_endpoint: None,
         }
     }

@@ -1,21 +1,29 @@
 //! The commonest requests, in the core's own types. [`Client::request`] takes all the others.
 
 use bytes::Bytes;
-use carom_core::{BodyDef, CastHit, ChunkId, Handle, Overlap, Pose, Shape, Snapshot, StaticDef, StaticId, Vec2};
+use carom_core::{
+    BodyDef, CastHit, ChunkId, Handle, Overlap, Pose, Shape, Snapshot, StaticDef, StaticId, Vec2, Waypoint,
+};
 
 use crate::wire::{
-    BodyOption, Command, Control, Filter, Footing, Found, MemberId, Migration, Probe, Query, Reply, Report, Request,
-    Section, Step, Want,
+    BodyOption, Command, Control, Filter, Footing, Found, MemberId, Migration, Path, Probe, Query, Reply, Report,
+    Request, Section, Shot, Step, Want,
 };
 use crate::{Client, Pending, Place, Recipient, Stage};
 
 impl Client {
     /// Players: makes a body of their own, which can be moved as soon as the answer comes.
     pub fn spawn(&self, def: &BodyDef, place: Place) -> Pending<Handle> {
-        self.ask(Request::spawn(def, place), |reply, _| match reply {
-            Reply::Spawned(info) => Some(info.state.body.into()),
-            _ => None,
-        })
+        self.ask(Request::spawn(def, place), spawned)
+    }
+
+    /// Players: fires a bullet from one of their bodies at the view time, so that it hits what they aimed at as drawn.
+    ///
+    /// The server flies it at `velocity`, in units a second, until it hits. The player then removes it.
+    pub fn fire(&self, bullet: &BodyDef, from: Handle, velocity: impl Into<Vec2>) -> Pending<Handle> {
+        let shot =
+            Shot { def: bullet.into(), from: from.into(), velocity: velocity.into().into(), time: self.view_time() };
+        self.ask(Request::Fire(shot), spawned)
     }
 
     /// Backends: adds a body.
@@ -87,6 +95,11 @@ impl Client {
         })
     }
 
+    /// Backends: has a solid body follow a path from where it is, which every client then predicts exactly.
+    pub fn set_path(&self, body: Handle, points: &[Waypoint], repeats: bool) -> Pending<()> {
+        self.command(Command::SetPath(vec![(body.into(), Path::new(points.iter().copied(), repeats))]))
+    }
+
     /// Backends: hands a body to a member, or with zero takes it back.
     pub fn give(&self, body: Handle, to: MemberId) -> Pending<()> {
         self.ask(Request::Give { body: body.into(), to }, |_, _| Some(()))
@@ -95,6 +108,21 @@ impl Client {
     /// Backends: kicks, bans, or closes the room.
     pub fn control(&self, control: Control) -> Pending<()> {
         self.ask(Request::Control(control), |_, _| Some(()))
+    }
+
+    /// Backends: lets a player see and query around at most 64 bodies that it does not own, in place of those before.
+    pub fn see_from(&self, member: MemberId, bodies: &[Handle]) -> Pending<()> {
+        self.ask(Request::SeeFrom { member, bodies: bodies.iter().map(|&body| body.into()).collect() }, |_, _| Some(()))
+    }
+
+    /// Backends: lets a player's body start an arc of the fall rule at this speed, as from a spring.
+    pub fn launch(&self, body: Handle, speed: f32) -> Pending<()> {
+        self.ask(Request::Launch { body: body.into(), speed }, |_, _| Some(()))
+    }
+
+    /// Backends: frees a body from the fall rule, or puts it back under it.
+    pub fn exempt(&self, body: Handle, exempt: bool) -> Pending<()> {
+        self.ask(Request::Exempt { body: body.into(), exempt }, |_, _| Some(()))
     }
 
     /// Backends: steps a paused room, or waits for a running room's next tick.
@@ -132,6 +160,10 @@ impl Client {
             _ => None,
         })
     }
+}
+
+fn spawned(reply: Reply, _: &[Section]) -> Option<Handle> {
+    if let Reply::Spawned(info) = reply { Some(info.state.body.into()) } else { None }
 }
 
 fn only(reply: Reply) -> Option<Found> {

@@ -7,10 +7,16 @@ import { framed, Splitter } from "./frames.js";
 const CONNECT_MS = 5000;
 /** How long a goodbye has to reach the server before the session is closed under it. */
 const LEAVE_MS = 1000;
+/** A refusal takes a few round trips. An attempt that fails later than this had no answer at all. */
+const SILENCE_MS = 3500;
+/** Browsers queue datagrams without limit, and one that waits behind more than this is stale before it leaves. */
+const MAX_WAITING_DATAGRAMS = 2;
 
 /** What a client needs of a connection. */
 export interface Link {
   sendMessage(message: Uint8Array): void;
+  /** The size of the largest datagram that can be sent now: zero while earlier ones have yet to leave. */
+  datagramSpace(): number;
   sendDatagram(datagram: Uint8Array): void;
   /** Hands over what arrives. It rejects with the reason that the link ended, or with what a handler threw. */
   listen(onMessage: (message: Uint8Array) => void, onDatagram: (datagram: Uint8Array) => void): Promise<never>;
@@ -26,12 +32,16 @@ export async function openLink(address: string, pins: readonly string[]): Promis
   // The streams fail too, and it is there that the end is noticed.
   transport.closed.catch(() => {});
   const timer = setTimeout(() => transport.close(), CONNECT_MS);
+  const started = performance.now();
   try {
     await transport.ready;
     return linkOver(transport, await transport.createBidirectionalStream());
   } catch {
     // Browsers keep the cause from pages, so that they cannot probe a network.
-    const causes = "the server is not running there, its certificate is not trusted, or it does not allow this origin";
+    const causes =
+      performance.now() - started > SILENCE_MS
+        ? "there was no answer, so this network may block UDP, or the server is down"
+        : "the server is not running there, its certificate is not trusted, or it does not allow this origin";
     throw new CaromError("disconnected", `cannot connect to ${address}: ${causes}`);
   } finally {
     clearTimeout(timer);
@@ -66,9 +76,15 @@ function linkOver(transport: WebTransport, stream: WebTransportBidirectionalStre
   Object.assign(datagrams, { incomingHighWaterMark: 256, incomingMaxBufferedDatagrams: 256 });
   const ignore = (): void => {};
   const close = (): void => transport.close();
+  let waiting = 0;
   return {
     sendMessage: (message) => void writer.write(framed(message)).catch(ignore),
-    sendDatagram: (datagram) => void datagramWriter.write(datagram).catch(ignore),
+    datagramSpace: () => (waiting < MAX_WAITING_DATAGRAMS ? datagrams.maxDatagramSize : 0),
+    async sendDatagram(datagram) {
+      waiting++;
+      await datagramWriter.write(datagram).catch(ignore);
+      waiting--;
+    },
     listen(onMessage, onDatagram) {
       const splitter = new Splitter();
       return new Promise((_, reject) => {

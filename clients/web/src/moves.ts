@@ -5,12 +5,24 @@ import { encode } from "./postcard.js";
 import { type Batch, ClientDatagram, PlayerMove, type Refusal } from "./wire.js";
 
 const MAX_PENDING_MOVES = 512;
-/** What a datagram of 1,100 bytes has left for moves. */
-const MOVE_BYTES = 1076;
-/** Bounds a burst when much is outstanding. The rest follows as these arrive. */
-const DATAGRAMS_AT_ONCE = 4;
-/** How long to wait before repeating moves, before sending a new acknowledgement alone, and before repeating that. */
-const [REPEAT_MOVES_MS, ACK_MS, REPEAT_ACK_MS] = [35, 100, 400];
+/** The protocol's limit. A link may have a lower one. */
+const MAX_DATAGRAM = 1100;
+/** The most that the fields before the moves can take. */
+const HEADER_BYTES = 24;
+/** A move is sent in this many rounds in a row, and from then on only in the repeats of all that has not arrived. */
+const COPIES = 3;
+/** How long to wait before a round that has no new move, and at least between repeats of all that has not arrived. */
+const [ROUND_MS, REPEAT_MS] = [35, 100];
+/** Bounds the bandwidth of those repeats when much is outstanding. */
+const REPEAT_BYTES_PER_MS = 16;
+/** How long to wait before sending a new acknowledgement alone, and before repeating that. */
+const [ACK_MS, REPEAT_ACK_MS] = [100, 400];
+
+interface Pending {
+  move: PlayerMove;
+  bytes: number;
+  copiesSent: number;
+}
 
 export class Moves {
   /** The number of the last batch that has been dealt with. */
@@ -20,8 +32,10 @@ export class Moves {
   /** The `applied` of the last batch. */
   #answered = 0;
   /** The moves numbered from `#applied + 1`. Those that arrived are kept too, since a lost connection forgets them. */
-  #pending: { move: PlayerMove; bytes: number }[] = [];
-  #hasNewMove = false;
+  #pending: Pending[] = [];
+  /** What the present round has yet to send, since it did not fit a datagram. */
+  #round = { first: 0, moves: [] as Pending[] };
+  #nextRepeatAt = 0;
   #last = { ack: 0, at: Number.NEGATIVE_INFINITY };
 
   /** Takes up a new connection. Unless it was `resumed`, the moves still pending were for bodies that are gone. */
@@ -29,6 +43,8 @@ export class Moves {
     this.confirm(applied, applied);
     if (!resumed || this.#applied !== applied) this.#pending = [];
     for (const { move } of this.#pending) move.after = 0;
+    this.#round.moves = [];
+    this.#nextRepeatAt = 0;
     this.#applied = this.#received = applied;
     if (!resumed) this.#answered = applied;
     this.ack = this.#last.ack = 0;
@@ -39,8 +55,7 @@ export class Moves {
     if (this.#pending.length >= MAX_PENDING_MOVES) {
       throw new CaromError("busy", `${MAX_PENDING_MOVES} moves already await the server`);
     }
-    this.#pending.push({ move, bytes: encode(PlayerMove, move).length });
-    this.#hasNewMove = true;
+    this.#pending.push({ move, bytes: encode(PlayerMove, move).length, copiesSent: 0 });
     return this.#applied + this.#pending.length;
   }
 
@@ -59,36 +74,47 @@ export class Moves {
     return news;
   }
 
-  /** The datagrams that are due at `now`. */
-  datagrams(now: number): Uint8Array[] {
-    if (now - this.#last.at < this.#wait()) return [];
-    this.#hasNewMove = false;
+  /** The next datagram that is due at `now`, of at most `space` bytes. */
+  datagram(now: number, space: number): Uint8Array | undefined {
+    if (space === 0) return undefined;
+    if (this.#round.moves.length === 0) {
+      if (now - this.#last.at < this.#wait()) return undefined;
+      this.#startRound(now);
+    }
+    const { first, moves: rest } = this.#round;
+    const sent = rest.splice(0, countFitting(rest, Math.min(space, MAX_DATAGRAM) - HEADER_BYTES));
+    for (const pending of sent) pending.copiesSent++;
+    this.#round.first += sent.length;
     this.#last = { ack: this.ack, at: now };
-
-    const datagrams: Uint8Array[] = [];
-    let next = this.#received - this.#applied;
-    do {
-      const moves = this.#fitting(next);
-      datagrams.push(encode(ClientDatagram, { input: { ack: this.ack, first: this.#applied + next + 1, moves } }));
-      next += moves.length;
-    } while (next < this.#pending.length && datagrams.length < DATAGRAMS_AT_ONCE);
-    return datagrams;
+    return encode(ClientDatagram, { input: { ack: this.ack, first, moves: sent.map(({ move }) => move) } });
   }
 
   #wait(): number {
-    if (this.#hasNewMove) return 0;
-    if (this.#received < this.#applied + this.#pending.length) return REPEAT_MOVES_MS;
-    return this.ack > this.#last.ack ? ACK_MS : REPEAT_ACK_MS;
+    if (this.#received === this.#applied + this.#pending.length) {
+      return this.ack > this.#last.ack ? ACK_MS : REPEAT_ACK_MS;
+    }
+    return this.#pending.at(-1)?.copiesSent === 0 ? 0 : ROUND_MS;
   }
 
-  #fitting(from: number): PlayerMove[] {
-    const moves: PlayerMove[] = [];
-    let space = MOVE_BYTES;
-    for (const { move, bytes } of this.#pending.slice(from)) {
-      space -= bytes;
-      if (space < 0) break;
-      moves.push(move);
+  #startRound(now: number): void {
+    let moves = this.#pending.slice(this.#received - this.#applied);
+    // The server drops what comes after a gap, which only a repeat from the oldest move can fill.
+    if (now >= this.#nextRepeatAt) {
+      const bytes = moves.reduce((sum, { bytes }) => sum + bytes, 0);
+      this.#nextRepeatAt = now + Math.max(REPEAT_MS, bytes / REPEAT_BYTES_PER_MS);
+    } else {
+      moves = moves.filter(({ copiesSent }) => copiesSent < COPIES);
     }
-    return moves;
+    this.#round = { first: this.#applied + this.#pending.length - moves.length + 1, moves };
   }
+}
+
+/** How many of these moves fit in `space` bytes. It is never none, so that a round always ends. */
+function countFitting(moves: Pending[], space: number): number {
+  let used = 0;
+  const over = moves.findIndex(({ bytes }) => {
+    used += bytes;
+    return used > space;
+  });
+  return over < 0 ? moves.length : Math.max(over, 1);
 }

@@ -85,8 +85,13 @@ export class Session {
 
   /** Sends the moves and the acknowledgement that are due. */
   flush(): void {
-    if (this.#phase !== "ready" || this.closed) return;
-    for (const datagram of this.moves.datagrams(performance.now())) this.#link?.sendDatagram(datagram);
+    const link = this.#link;
+    if (this.#phase !== "ready" || this.closed || !link) return;
+    for (;;) {
+      const datagram = this.moves.datagram(performance.now(), link.datagramSpace());
+      if (!datagram) return;
+      link.sendDatagram(datagram);
+    }
   }
 
   #close(error: CaromError): void {

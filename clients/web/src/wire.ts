@@ -985,6 +985,33 @@ export const LevelSource: postcard.Codec<LevelSource> = postcard.variants({
   named: postcard.text,
 });
 
+/** A point of a `Path`. */
+export interface Waypoint {
+  /** Where the body is then. */
+  at: forms.Vec2;
+  /** Its angle then, or the same as at the point before. */
+  angle: number | null;
+  /** How many ticks after the point before it is reached. At least 1. */
+  ticks: number;
+}
+export const Waypoint: postcard.Codec<Waypoint> = postcard.struct({
+  at: forms.Vec2,
+  angle: postcard.option(postcard.f32),
+  ticks: postcard.u32,
+});
+
+/** Poses at ticks, joined by straight lines. */
+export interface Path {
+  /** The points after the start. */
+  points: Array<Waypoint>;
+  /** Whether it goes on from the last point to the first, for ever. */
+  repeats: boolean;
+}
+export const Path: postcard.Codec<Path> = postcard.struct({
+  points: postcard.list(Waypoint),
+  repeats: postcard.bool,
+});
+
 /** A change to a world. One that fails for any of its items changes nothing. */
 export type Command =
   /** Adds bodies. Gives `Reply::Added`. */
@@ -1045,7 +1072,9 @@ export type Command =
   /** Removes a chunk, with its edits. */
   | { removeChunk: number }
   /** As `Load`, though the snapshot is of another level or other settings. Gives `Reply::Migrated`. */
-  | { migrate: Uint8Array };
+  | { migrate: Uint8Array }
+  /** Has solid bodies follow paths from where they are. One with no points stops. */
+  | { setPath: Array<[Handle, Path]> };
 export const Command: postcard.Codec<Command> = postcard.variants({
   add: postcard.list(BodyDef),
   remove: postcard.list(Handle),
@@ -1077,6 +1106,7 @@ export const Command: postcard.Codec<Command> = postcard.variants({
   }),
   removeChunk: postcard.u32,
   migrate: postcard.bytes,
+  setPath: postcard.list(postcard.tuple(Handle, Path)),
 });
 
 /** What probes take notice of. */
@@ -1403,6 +1433,24 @@ export const Control: postcard.Codec<Control> = postcard.variants({
   }),
 });
 
+/** A bullet with lag compensation. */
+export interface Shot {
+  /** The bullet, whose response is `Stop`. */
+  def: BodyDef;
+  /** The player's body that it starts from. */
+  from: Handle;
+  /** Units a second, up to the players' `speed`. */
+  velocity: forms.Vec2;
+  /** The view time at which it starts, within the room's history. */
+  time: number;
+}
+export const Shot: postcard.Codec<Shot> = postcard.struct({
+  def: BodyDef,
+  from: Handle,
+  velocity: forms.Vec2,
+  time: postcard.f64,
+});
+
 /** Something asked of a room. The answer is `Reply::Done` unless another is named. */
 export type Request =
   /** Changes the world. A player may remove, reshape or label the bodies that it spawned. */
@@ -1458,7 +1506,30 @@ export type Request =
   /** Backends: kicks, bans, or closes the room. */
   | { control: Control }
   /** Backends and spectators: asks who owns these bodies. Gives `Reply::Owners`. */
-  | { owners: Array<Handle> };
+  | { owners: Array<Handle> }
+  /** Backends: lets a player's body start one arc of the fall rule with more speed, as from a spring. */
+  | { launch: {
+    /** The body. */
+    body: Handle;
+    /** Its speed along `up`, in units a second. */
+    speed: number;
+  } }
+  /** Backends: frees a body from the fall rule, or puts it back under it. */
+  | { exempt: {
+    /** The body. */
+    body: Handle;
+    /** Whether it may fly. */
+    exempt: boolean;
+  } }
+  /** Backends: lets a player see and query around bodies that it does not own. */
+  | { seeFrom: {
+    /** The player. */
+    member: number;
+    /** At most 64 bodies, which replace those given before. */
+    bodies: Array<Handle>;
+  } }
+  /** Players: fires a bullet in the past that they saw. The server flies it. Gives `Reply::Spawned`. */
+  | { fire: Shot };
 export const Request: postcard.Codec<Request> = postcard.variants({
   command: Command,
   query: Query,
@@ -1489,6 +1560,19 @@ export const Request: postcard.Codec<Request> = postcard.variants({
   spawnWith: postcard.tuple(Spawn, postcard.list(BodyOption)),
   control: Control,
   owners: postcard.list(Handle),
+  launch: postcard.struct({
+    body: Handle,
+    speed: postcard.f32,
+  }),
+  exempt: postcard.struct({
+    body: Handle,
+    exempt: postcard.bool,
+  }),
+  seeFrom: postcard.struct({
+    member: postcard.u32,
+    bodies: postcard.list(Handle),
+  }),
+  fire: Shot,
 });
 
 /** What a client sends on its stream. */
@@ -1580,6 +1664,54 @@ export interface Drawing {
 export const Drawing: postcard.Codec<Drawing> = postcard.struct({
   lines: postcard.list(postcard.tuple(forms.Vec2, forms.Vec2, postcard.u32)),
   circles: postcard.list(postcard.tuple(forms.Vec2, postcard.f32, postcard.u32)),
+});
+
+/** The arc that a body must stay below. */
+export interface FallArc {
+  /** The tick at whose end it starts. */
+  since: number;
+  /** Where it starts, along `up`. */
+  height: number;
+  /** The speed at which it starts. */
+  speed: number;
+  /** The air jumps that have been used since the last support. */
+  airJumps: number;
+  /** A launch that a backend has granted: its speed, and the last tick in which an arc starts with it. */
+  launch: [number, bigint] | null;
+}
+export const FallArc: postcard.Codec<FallArc> = postcard.struct({
+  since: postcard.count,
+  height: postcard.f32,
+  speed: postcard.f32,
+  airJumps: postcard.u32,
+  launch: postcard.option(postcard.tuple(postcard.f32, postcard.u64)),
+});
+
+/** Since it last had support, a player's body must stay below the arc of a jump. Speeds are in units a second. */
+export interface FallRule {
+  /** The least acceleration of the game's controller. With zero there is no rule. */
+  gravity: number;
+  /** The speed at which its highest jump starts. */
+  jumpSpeed: number;
+  /** The speed at which it stops accelerating, or zero for the players' `speed`. */
+  maxSpeed: number;
+  /** The triggers that give support, such as ladders and water: by tile kind, or a static's kind, name or class. */
+  climbable: Array<string>;
+  /** Whether running into a wall gives support. */
+  wallJumps: boolean;
+  /** The jumps allowed between one support and the next. */
+  airJumps: number;
+  /** How far ahead of the arc or behind it a body may be, for late moves and for jumps just after a ledge. */
+  graceMs: number;
+}
+export const FallRule: postcard.Codec<FallRule> = postcard.struct({
+  gravity: postcard.f32,
+  jumpSpeed: postcard.f32,
+  maxSpeed: postcard.f32,
+  climbable: postcard.list(postcard.text),
+  wallJumps: postcard.bool,
+  airJumps: postcard.u32,
+  graceMs: postcard.u32,
 });
 
 /** A refusal: a code for programs and a message for people. */
@@ -1962,12 +2094,35 @@ export type Section =
     index: number;
     /** What the definition has no field for. */
     option: BodyOption;
-  } };
+  } }
+  /** The path that a body which the message defines is on. */
+  | { path: {
+    /** Which of the message's definitions, counting from 0. */
+    index: number;
+    /** Where the body set out from. */
+    start: Pose;
+    /** Where it goes. */
+    path: Path;
+    /** How many ticks it has been on its way. */
+    elapsed: number;
+  } }
+  /** After a player's resync: the room's fall rule. */
+  | { fallRule: FallRule }
+  /** The arc that goes with a state of one of a player's own bodies. A body whose state has none is exempt. */
+  | { fallArc: [Handle, FallArc] };
 export const Section: postcard.Codec<Section> = postcard.variants({
   bodyOption: postcard.struct({
     index: postcard.u32,
     option: BodyOption,
   }),
+  path: postcard.struct({
+    index: postcard.u32,
+    start: Pose,
+    path: Path,
+    elapsed: postcard.count,
+  }),
+  fallRule: FallRule,
+  fallArc: postcard.tuple(Handle, FallArc),
 });
 
 /** Replaceable state. A tick may have several of these, or none. */

@@ -115,7 +115,7 @@ export const test = base.extend<{ machine: Machine }>({
   },
 });
 
-const library = buildSync({
+export const library = buildSync({
   stdin: {
     contents: 'import * as carom from "./index.js"; globalThis.carom = carom',
     resolveDir: join(REPOSITORY, "clients/web/src"),

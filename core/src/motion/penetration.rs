@@ -83,7 +83,8 @@ impl Sweeper<'_> {
         let (points, mut holders) = ([(first + last) * 0.5, first, last], [None::<Part>; 3]);
         // A solid body hides nothing of the level, or one that crushed a shape would let it through the wall. Nor is a
         // body that merely blocks any part of a larger surface.
-        let is_solid_body = |part: Part| matches!(part, Part::Body { slot } if self.scene.bodies.has(slot, Marks::SOLID));
+        let is_solid_body =
+            |part: Part| matches!(part, Part::Body { slot } if self.scene.bodies.has(slot, Marks::SOLID));
         let is_level = |part: Part| !matches!(part, Part::Body { .. });
         let can_hide = |other: Part| match part {
             Part::Body { .. } => is_solid_body(part) && (is_level(other) || is_solid_body(other)),

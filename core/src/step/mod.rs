@@ -104,10 +104,12 @@ impl Step<'_> {
     }
 
     fn begin(&mut self) {
-        let (State { tick, bodies, moves, edited, contacts, .. }, scratch) = (&mut *self.state, &mut *self.scratch);
+        let (State { tick, bodies, moves, followers, edited, contacts, .. }, scratch) =
+            (&mut *self.state, &mut *self.scratch);
         *tick += 1;
         self.records.restart(*tick, if self.fixed.settings.report.stays { contacts.len() } else { 0 });
         bodies.begin_step();
+        followers.advance(bodies, moves);
         moves.sort();
         scratch.paths.clear();
         scratch.paths.swings.take_moves(bodies, moves);

@@ -52,6 +52,9 @@ impl World {
     pub fn place_many(&mut self, bodies: &[Handle], positions: &[Vec2]) -> Result<()> {
         check_lengths(bodies.len(), positions.len())?;
         if self.state.moves.is_empty() && self.state.bodies.place_plain(bodies, positions) {
+            if !self.state.followers.is_empty() {
+                bodies.iter().for_each(|body| self.end_path(body.slot));
+            }
             return Ok(());
         }
         let check = |world: &Self, body, at: &Vec2| world.free_slot(body).and(at.check("a position"));

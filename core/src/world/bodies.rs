@@ -8,7 +8,7 @@ use crate::error::{Error, Result, check_count, check_number};
 use crate::math::{Aabb, Pose, Vec2};
 use crate::motion::{CornerPool, Hits, Log, Mover, conveyance};
 use crate::step::{state_at, state_now};
-use crate::{Ball, BodyDef, BodyState, Handle, Hit, Move, Shape};
+use crate::{Ball, BodyDef, BodyState, Handle, Hit, Move, Response, Shape};
 
 impl World {
     /// Adds a body. It shows in queries at once, and in contacts from the next step.
@@ -84,6 +84,9 @@ impl World {
         let slot = self.state.bodies.slot(body)?;
         def.check()?;
         self.state.bodies.check_response(slot, def.response)?;
+        if def.response != Response::Solid {
+            self.end_path(slot);
+        }
         self.state.bodies.redefine(slot, def);
         Ok(())
     }
@@ -224,6 +227,7 @@ impl World {
 
     #[inline]
     pub(super) fn ask(&mut self, slot: u32, motion: Move) {
+        self.end_path(slot);
         self.state.moves.push(slot, motion);
         self.state.bodies.mark(slot, Marks::ASKED);
     }
@@ -231,13 +235,14 @@ impl World {
     #[inline]
     pub(super) fn note_placed(&mut self, slot: u32) {
         self.state.bodies.mark(slot, Marks::PLACED);
-        if self.state.bodies.has(slot, Marks::ASKED | Marks::PARENT) {
+        if self.state.bodies.has(slot, Marks::ASKED | Marks::PARENT | Marks::SOLID) {
             self.cancel_moves(slot);
             self.state.bodies.place_children(slot);
         }
     }
 
-    fn cancel_moves(&mut self, slot: u32) {
+    pub(super) fn cancel_moves(&mut self, slot: u32) {
+        self.end_path(slot);
         if self.state.bodies.has(slot, Marks::ASKED) {
             self.state.bodies.marks[slot as usize].set(Marks::ASKED, false);
             self.state.moves.cancel(slot);

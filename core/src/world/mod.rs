@@ -7,6 +7,7 @@ mod draw;
 mod ground;
 mod level;
 mod migrate;
+mod paths;
 mod snapshot;
 
 use alloc::boxed::Box;
@@ -89,6 +90,19 @@ impl World {
         Ok(Query::new(self.scene(), filter, past, self.scratch.finder.simd(), self.crew))
     }
 
+    /// Trades all that has to do with bodies with another world. Each keeps its level, as edited, and its settings.
+    ///
+    /// It lets Carom's client step a few bodies on its mirror's level, and may change in any release.
+    #[doc(hidden)]
+    pub fn swap_bodies(&mut self, other: &mut Self) {
+        use core::mem::swap;
+        swap(&mut self.state.bodies, &mut other.state.bodies);
+        swap(&mut self.state.moves, &mut other.state.moves);
+        swap(&mut self.state.followers, &mut other.state.followers);
+        swap(&mut self.state.contacts, &mut other.state.contacts);
+        swap(&mut self.scratch, &mut other.scratch);
+    }
+
     /// How many steps have been done.
     pub fn tick(&self) -> u64 {
         self.state.tick
@@ -142,10 +156,10 @@ impl World {
 
     /// The memory in use.
     pub fn memory(&self) -> Memory {
-        let State { bodies, moves, edits, contacts, history, .. } = &self.state;
+        let State { bodies, moves, followers, edits, contacts, history, .. } = &self.state;
         Memory {
             level: self.fixed.level.memory() + edits.chunks.shared_memory(),
-            bodies: bodies.memory() + moves.memory() + edits.memory(),
+            bodies: bodies.memory() + moves.memory() + followers.memory() + edits.memory(),
             contacts: contacts.memory() + self.events.iter().map(Events::memory).sum::<usize>(),
             history: history.memory(),
             scratch: self.scratch.memory() + bodies.index_memory(),

@@ -20,6 +20,7 @@ mod migration;
 mod moves;
 mod overlapping;
 mod pairs;
+mod paths;
 mod piles;
 mod polygons;
 mod queries;

@@ -52,6 +52,10 @@ impl carom_level {
         self.0.map.level()
     }
 
+    pub fn lifts(&self) -> impl Iterator<Item = carom_levels::Lift> {
+        self.0.map.lifts()
+    }
+
     pub fn names(&self) -> Names {
         self.0.names.clone().unwrap_or_else(|| Names::of(&self.0.map))
     }

@@ -1,11 +1,11 @@
 //! Joining a room.
 
 use std::ffi::c_char;
-use std::mem::MaybeUninit;
+use std::mem::{MaybeUninit, offset_of};
 use std::ptr;
 use std::time::Duration;
 
-use carom_client::{Join, Options, Role, Trust};
+use carom_client::{Join, Options, Role, SimulatedLink, Trust};
 
 use super::link::Link;
 use super::live::Live;
@@ -62,11 +62,18 @@ pub struct carom_connect_def {
     pub delay_ms: u32,
     /// Zero.
     pub reserved: u32,
+    /// For trying a game out: lag to add to the round trip, up to 5,000.
+    pub simulated_round_trip_ms: u32,
+    /// The most that each packet is then early or late.
+    pub simulated_jitter_ms: u32,
+    /// The share of packets to lose each way, from 0 to 1.
+    pub simulated_loss: f64,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
 unsafe impl Definition for carom_connect_def {
     const NAME: &str = "carom_connect_def";
+    const FIRST_SIZE: usize = offset_of!(Self, simulated_round_trip_ms);
 }
 
 impl Default for carom_connect_def {
@@ -85,6 +92,9 @@ impl Default for carom_connect_def {
             reconnect_ms: 30_000,
             delay_ms: Join::player("").delay.as_millis() as u32,
             reserved: 0,
+            simulated_round_trip_ms: 0,
+            simulated_jitter_ms: 0,
+            simulated_loss: 0.0,
         }
     }
 }
@@ -121,6 +131,9 @@ impl carom_connect_def {
             let mut options = Options::new(text("address", self.address)?, self.trust()?, join);
             options.connect_timeout = milliseconds(self.timeout_ms);
             options.reconnect_for = milliseconds(self.reconnect_ms);
+            let (round_trip, jitter) = (self.simulated_round_trip_ms, self.simulated_jitter_ms);
+            options.simulated_link =
+                SimulatedLink::new(milliseconds(round_trip), milliseconds(jitter), self.simulated_loss as f32);
             Ok(options)
         }
     }
@@ -136,7 +149,7 @@ impl carom_connect_def {
         }
         // SAFETY: and for valid definitions.
         let (level, settings) = unsafe { carom_world_def::from_c(self.private_world) }?;
-        Ok(carom_world::new(Private::new(Link::open(options)?, level.core(), settings)?, level))
+        carom_world::new(Private::new(Link::open(options)?, level.core(), settings)?, level).with_lifts()
     }
 }
 

@@ -5,12 +5,12 @@ use std::sync::OnceLock;
 
 use carom_client::wire::{self, Presence, Reply, Request, Step};
 use carom_client::{Code, Event, Fault, Pending, Place, Role, Stage, Tick};
-use carom_core::{BodyDef, BodyState, Contact, Error, Handle, Hit, Move, Settings, World};
+use carom_core::{BodyDef, BodyState, Contact, Error, Handle, Hit, Move, Pose, Settings, World};
 use carom_proto::Balancer;
 
 use super::link::{Link, attachment};
 use super::private::converted;
-use super::seen::Seen;
+use super::seen::{Seen, drawn_state};
 use super::wire::unexpected;
 use crate::boundary::{Outcome, status_of};
 use crate::level::carom_level;
@@ -47,6 +47,8 @@ pub struct Live {
     /// A frame may see no tick or several, which must read as one step.
     merged: Balancer,
     has_moved: BTreeSet<Handle>,
+    /// Where a player had each body at the last step.
+    drawn: BTreeMap<Handle, Pose>,
     contacts: [Vec<Contact>; 3],
     hits: Vec<Hit>,
     moved: Vec<BodyState>,
@@ -74,6 +76,7 @@ impl Live {
             past: OnceLock::new(),
             merged: Balancer::default(),
             has_moved: BTreeSet::new(),
+            drawn: BTreeMap::new(),
             contacts: Default::default(),
             hits: Vec::new(),
             moved: Vec::new(),
@@ -86,6 +89,27 @@ impl Live {
 
     pub fn level(&self) -> carom_level {
         carom_level::of_stage(&self.stage)
+    }
+
+    pub fn owner(&self, body: Handle) -> Outcome<wire::MemberId> {
+        let seen = self.link.view(|mirror, _| Some(mirror.body(body)?.owner())).flatten();
+        Ok(seen.or(self.fresh.contains_key(&body).then_some(0)).ok_or(Error::StaleHandle(body))?)
+    }
+
+    /// The states of the bodies that have changed since the last step. A player's are as drawn, and so change smoothly.
+    fn take_moved(&mut self) -> Vec<BodyState> {
+        let (has_moved, last_drawn) = (std::mem::take(&mut self.has_moved), std::mem::take(&mut self.drawn));
+        let moved = self.link.view(|mirror, time| {
+            if self.role != Role::Player {
+                return has_moved.iter().filter_map(|&body| Some(mirror.body(body)?.predicted())).collect();
+            }
+            self.drawn = mirror.bodies().map(|body| (body.handle(), body.pose(time))).collect();
+            let is_drawn_anew = |body| last_drawn.get(&body).is_some_and(|&last| last != self.drawn[&body]);
+            let changed =
+                mirror.bodies().filter(|body| has_moved.contains(&body.handle()) || is_drawn_anew(body.handle()));
+            changed.map(|body| drawn_state(body, time)).collect()
+        });
+        moved.unwrap_or_default()
     }
 
     /// Sends a request without waiting.
@@ -145,7 +169,9 @@ impl Live {
             let Some(Asked { name, adding, .. }) = self.asked.pop_front() else { return };
             let user = adding.as_ref().map_or(0, |(def, _)| def.user);
             match (answer, adding) {
-                (Ok(Reply::Spawned(info)), _) => notices.of_body(CAROM_NOTICE_ADDED, info.state.body.into(), user),
+                (Ok(Reply::Spawned(info)), _) => {
+                    notices.of_body(CAROM_NOTICE_ADDED, info.state.body.into(), info.def.user)
+                }
                 (Ok(Reply::Added(added)), Some((def, attachment))) if !added.is_empty() => {
                     if let Some(attachment) = attachment {
                         self.send(Request::Command(Command::Attach(vec![(added[0], attachment)])), None);
@@ -305,10 +331,7 @@ impl Engine for Live {
         let stayed = self.merged.stayed();
         let changes = self.merged.take();
         self.contacts = [changes.entered, stayed, changes.exited].map(converted);
-        let has_moved = std::mem::take(&mut self.has_moved).into_iter();
-        let moved =
-            self.link.view(|mirror, _| has_moved.filter_map(|body| Some(mirror.body(body)?.predicted())).collect());
-        self.moved = moved.unwrap_or_default();
+        self.moved = self.take_moved();
         results.lent =
             carom_events::lend(self.tick, self.contacts.each_ref().map(Vec::as_slice), &self.hits, &self.moved);
         Ok(())

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use carom_client::{Mirror, MirrorBody};
-use carom_core::{BodyDef, BodyState, Handle, Pose, Response};
+use carom_core::{BodyDef, BodyState, Handle, Pose};
 
 use crate::world::Mirroring;
 
@@ -13,6 +13,11 @@ pub struct Seen<'a> {
     pub fresh: &'a BTreeMap<Handle, BodyDef>,
     pub view_time: f64,
     pub tick: u64,
+}
+
+pub fn drawn_state(body: &MirrorBody, view_time: f64) -> BodyState {
+    let Pose { at, angle } = body.pose(view_time);
+    BodyState { at, angle, ..body.predicted() }
 }
 
 impl Mirroring for Seen<'_> {
@@ -37,10 +42,7 @@ impl Mirroring for Seen<'_> {
                 ..Default::default()
             });
         };
-        // Moves are predicted against solid bodies as last heard of, so a rider would sink into one shown earlier.
-        let is_solid = seen.def().response == Response::Solid;
-        let Pose { at, angle } = if is_solid { seen.predicted().pose() } else { seen.pose(self.view_time) };
-        Some(BodyState { at, angle, ..seen.predicted() })
+        Some(drawn_state(seen, self.view_time))
     }
 
     fn describe(&self, body: Handle) -> Option<(BodyDef, Option<(Handle, Pose)>)> {

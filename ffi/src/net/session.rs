@@ -4,14 +4,14 @@ use std::any::Any;
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use carom_client::Recipient;
-use carom_client::wire::{Control, Request, Who};
+use carom_client::wire::{Control, Request, Shot, Who};
+use carom_client::{Client, Recipient};
 
 use super::live::Live;
 use crate::boundary::{Outcome, array, carom_status, need, optional_text, refuse};
 use crate::buffer::carom_bytes;
-use crate::records::{Plain, carom_body};
-use crate::world::{carom_world, change, read};
+use crate::records::{Plain, carom_body, carom_vec2};
+use crate::world::{NewBody, Start, carom_body_def, carom_world, change, read};
 
 /// For `carom_world_send`: every backend. Players can reach no one else.
 pub const CAROM_TO_BACKENDS: u32 = 0;
@@ -35,8 +35,20 @@ pub struct carom_session {
     pub reconnects: u64,
 }
 
+/// The size of a session's corrections so far, in the level's units. Being carried by a solid is no part of it.
+#[repr(C)]
+pub struct carom_corrections {
+    pub count: u64,
+    pub total_distance: f64,
+    pub largest_distance: f64,
+}
+
 fn live<T>(engine: Option<T>) -> Outcome<T> {
     engine.map_or_else(|| refuse!(CAROM_BAD_COMMAND, "this world is not a live room on a server"), Ok)
+}
+
+fn client_of(world: &carom_world) -> Outcome<&Client> {
+    Ok(live((&*world.engine as &dyn Any).downcast_ref::<Live>())?.link())
 }
 
 fn ask(world: &mut carom_world, request: Request) -> Outcome {
@@ -50,7 +62,7 @@ pub extern "C" fn carom_world_get_session(
     session: Option<&mut MaybeUninit<carom_session>>,
 ) -> carom_status {
     read(world, |world| {
-        let client = live((&*world.engine as &dyn Any).downcast_ref::<Live>())?.link();
+        let client = client_of(world)?;
         let stats = client.stats();
         need("session", session)?.write(carom_session {
             member: client.welcome().map_or(0, |welcome| welcome.member),
@@ -63,6 +75,37 @@ pub extern "C" fn carom_world_get_session(
             resyncs: stats.resyncs,
             reconnects: stats.reconnects,
         });
+        Ok(())
+    })
+}
+
+/// In a live room: how far its predictions have been out.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_get_corrections(
+    world: Option<&carom_world>,
+    corrections: Option<&mut MaybeUninit<carom_corrections>>,
+) -> carom_status {
+    read(world, |world| {
+        let stats = client_of(world)?.stats();
+        need("corrections", corrections)?.write(carom_corrections {
+            count: stats.corrections,
+            total_distance: stats.correction_distance,
+            largest_distance: stats.largest_correction.into(),
+        });
+        Ok(())
+    })
+}
+
+/// In a live room: the member that may move a body in sight, or zero. Unlike its user data, no player can choose this.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_get_owner(
+    world: Option<&carom_world>,
+    body: carom_body,
+    member: Option<&mut MaybeUninit<u32>>,
+) -> carom_status {
+    read(world, |world| {
+        let room = live((&*world.engine as &dyn Any).downcast_ref::<Live>())?;
+        need("member", member)?.write(room.owner(body.core())?);
         Ok(())
     })
 }
@@ -130,4 +173,56 @@ pub unsafe extern "C" fn carom_world_close_room(
 ) -> carom_status {
     // SAFETY: the header asks for valid strings.
     change(world, |world| unsafe { order(world, reason, |reason| Control::Close { reason }) })
+}
+
+/// For a backend in a live room: lets a player see and query around at most 64 bodies that it does not own, in place
+/// of those given before.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_see_from(
+    world: Option<&mut carom_world>,
+    member: u32,
+    bodies: *const carom_body,
+    count: usize,
+) -> carom_status {
+    change(world, |world| {
+        // SAFETY: the header asks for valid arrays.
+        let bodies = unsafe { array("bodies", bodies, count) }?;
+        ask(world, Request::SeeFrom { member, bodies: bodies.iter().map(|body| body.core().into()).collect() })
+    })
+}
+
+/// For a backend in a live room: lets a player's body start an arc of the fall rule at this speed, as from a spring.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_launch(world: Option<&mut carom_world>, body: carom_body, speed: f32) -> carom_status {
+    change(world, |world| ask(world, Request::Launch { body: body.core().into(), speed }))
+}
+
+/// For a backend in a live room: frees a body from the fall rule, or puts it back under it.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_exempt(world: Option<&mut carom_world>, body: carom_body, exempt: bool) -> carom_status {
+    change(world, |world| ask(world, Request::Exempt { body: body.core().into(), exempt }))
+}
+
+/// For a player in a live room: fires a bullet at the view time, so that it hits what the player aimed at as drawn.
+///
+/// `def` has `CAROM_RESPONSE_STOP` and `CAROM_START_AT_ANCHOR`. The handle comes in a `CAROM_NOTICE_ADDED`. The server
+/// flies the bullet at `velocity`, in units a second, until it hits. The player then removes it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_fire(
+    world: Option<&mut carom_world>,
+    def: *const carom_body_def,
+    velocity: carom_vec2,
+) -> carom_status {
+    change(world, |world| {
+        // SAFETY: the header asks for valid definitions.
+        let Some(NewBody { def, start: Start::AtAnchor(from) }) = unsafe { carom_body_def::from_c(def, 1) }?.pop()
+        else {
+            return refuse!(CAROM_BAD_ARGUMENT, "a bullet starts with CAROM_START_AT_ANCHOR");
+        };
+        let time = client_of(world)?.view_time();
+        ask(
+            world,
+            Request::Fire(Shot { def: (&def).into(), from: from.into(), velocity: velocity.core().into(), time }),
+        )
+    })
 }

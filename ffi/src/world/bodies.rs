@@ -8,12 +8,21 @@ use super::commands::carom_move;
 use super::{carom_body_def, carom_world, look, read};
 use crate::boundary::{Definition, carom_status, need};
 use crate::buffer::carom_buffer;
-use crate::records::{Plain, Twin, carom_body, carom_hit, carom_rect, carom_state, carom_target, carom_vec2};
+use crate::records::{
+    Plain, Twin, carom_body, carom_hit, carom_overlap, carom_rect, carom_state, carom_target, carom_vec2,
+};
 
 /// Handles in a buffer.
 #[repr(C)]
 pub struct carom_bodies {
     pub items: *const carom_body,
+    pub count: usize,
+}
+
+/// Overlaps in a buffer.
+#[repr(C)]
+pub struct carom_triggers {
+    pub items: *const carom_overlap,
     pub count: usize,
 }
 
@@ -70,8 +79,8 @@ pub extern "C" fn carom_world_get_footing(
 
 /// Where a body is, and what it is up against.
 ///
-/// In a live room it is where to draw it: a player's own bodies are predicted, solid bodies are as last heard of, and
-/// the rest are interpolated.
+/// In a live room it is where to draw it: a player's own bodies and the solids near them are predicted, with corrections
+/// fading in, and the rest are interpolated.
 #[unsafe(no_mangle)]
 pub extern "C" fn carom_world_get(
     world: Option<&carom_world>,
@@ -85,6 +94,25 @@ pub extern "C" fn carom_world_get(
             None => view.world.body(body),
         };
         need("state", state)?.write(Twin::of(found?));
+        Ok(())
+    })
+}
+
+/// The level's triggers that a body is in now, deepest first, with each kind of tile once.
+///
+/// For a player's own bodies this is predicted, where events are a round trip late. Use it for ladders and water.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_world_get_triggers(
+    world: Option<&carom_world>,
+    body: carom_body,
+    buffer: Option<&mut carom_buffer>,
+    triggers: Option<&mut MaybeUninit<carom_triggers>>,
+) -> carom_status {
+    look(world, |view| {
+        let (found, triggers) = (&mut need("buffer", buffer)?.triggers, need("triggers", triggers)?);
+        *found = carom_proto::triggers_of(view.world, view.inward(body.core())?)?;
+        let (items, count) = Twin::lend(found);
+        triggers.write(carom_triggers { items, count });
         Ok(())
     })
 }

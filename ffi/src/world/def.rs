@@ -106,7 +106,7 @@ fn report_of(flags: u32) -> Outcome<Report> {
         .hits(flags & CAROM_REPORT_HITS != 0))
 }
 
-/// Makes a world in this process, with no bodies.
+/// Makes a world in this process, with no bodies but the lifts of its level's map.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn carom_world_new(
     def: *const carom_world_def,
@@ -116,7 +116,7 @@ pub unsafe extern "C" fn carom_world_new(
         give_box("world", world, || {
             // SAFETY: the header asks for valid definitions.
             let (level, settings) = unsafe { carom_world_def::from_c(def) }?;
-            Ok(carom_world::new(World::new(level.core().clone(), settings)?, level))
+            carom_world::new(World::new(level.core().clone(), settings)?, level).with_lifts()
         })
     })
 }

@@ -14,6 +14,7 @@ mod step;
 
 mod bodies;
 
+mod path;
 mod query;
 
 mod query_batch;

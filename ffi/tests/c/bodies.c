@@ -173,12 +173,28 @@ static void a_snapshot_in_memory_can_be_used_again_and_again(carom_world *world)
     carom_snapshot_free(read);
 }
 
+static void a_solid_follows_its_path(carom_world *world) {
+    const carom_body lift = add(world, body_def(carom_box(20, 4), 500, 0, CAROM_RESPONSE_SOLID));
+    carom_waypoint points[] = {{{520, 0}, 90, 2}, {{500, 0}, 0, 4}};
+    OK(carom_world_set_path(world, lift, points, COUNT(points), true));
+    for (int i = 0; i < 7; i++)
+        step(world);
+    CHECK(state_of(world, lift).at.x == 510 && state_of(world, lift).angle == 45);
+
+    points[1].ticks = 0;
+    FAILS(CAROM_OUT_OF_RANGE, "ticks", carom_world_set_path(world, lift, points, COUNT(points), true));
+    OK(carom_world_set_path(world, lift, NULL, 0, false));
+    step(world);
+    CHECK(state_of(world, lift).at.x == 510);
+}
+
 int main(int argc, char **argv) {
     void (*const tests[])(carom_world *) = {events_outlive_changes,
                                             a_definition_comes_back_as_it_went_in,
                                             bodies_start_on_others,
                                             each_command_works_alone_and_in_a_batch,
                                             a_drop_passes_a_ledge_and_edits_show,
+                                            a_solid_follows_its_path,
                                             a_restore_brings_back_the_future,
                                             a_snapshot_in_memory_can_be_used_again_and_again};
     buffer = new_buffer();

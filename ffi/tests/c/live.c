@@ -153,6 +153,59 @@ static bool sees_the_hero_in_the_past(void) {
            carom_same_body(hit.b.body, hero);
 }
 
+static uint32_t owner_of(const client *c, carom_body body) {
+    uint32_t member;
+    OK(carom_world_get_owner(c->world, body, &member));
+    return member;
+}
+
+static void owners_triggers_and_bullets(void) {
+    const uint32_t member = session_of(&player).member;
+    const carom_body far = add_box(backend.world, 1200, 600);
+    CHECK(owner_of(&backend, hero) == member && owner_of(&backend, far) == 0 && !sees(&player, far));
+    OK(carom_world_see_from(backend.world, member, &far, 1));
+    SOON(sees(&player, far));
+    FAILS(CAROM_FORBIDDEN, "launch", carom_world_launch(player.world, hero, 500));
+    FAILS(CAROM_FORBIDDEN, "exempt", carom_world_exempt(player.world, hero, true));
+
+    carom_buffer *buffer = new_buffer();
+    carom_triggers triggers;
+    OK(carom_world_set_tile(backend.world, (carom_cell){12, 29}, CAROM_TILE_HAZARD));
+    SOON(carom_world_get_triggers(player.world, hero, buffer, &triggers) == CAROM_OK && triggers.count == 1);
+    CHECK(triggers.items[0].b.index == CAROM_TILE_HAZARD);
+    carom_buffer_free(buffer);
+
+    // On a busy machine the view time may have left the history, and then it fires again.
+    carom_body_def def = body_def(carom_circle(1), 0, 0, CAROM_RESPONSE_STOP);
+    FAILS(CAROM_BAD_ARGUMENT, "ANCHOR", carom_world_fire(player.world, &def, carom_v(0, 60)));
+    def.start = CAROM_START_AT_ANCHOR, def.anchor = hero, def.user = BULLET + 1;
+    SOON(player.last[CAROM_NOTICE_ADDED].user == def.user || carom_world_fire(player.world, &def, carom_v(0, 60)));
+    SOON(state_of(player.world, player.last[CAROM_NOTICE_ADDED].body).at.y == 479);
+}
+
+static void a_hero_rides_a_lift_under_lag(char **argv) {
+    carom_connect_def server = server_in(argv);
+    server.simulated_round_trip_ms = 120, server.simulated_loss = 0.03;
+    carom_world_free(player.world);
+    OK(carom_world_connect(&server, &player.world));
+    CHECK(session_of(&player).round_trip_ms >= 120);
+
+    carom_body_def def = body_def(carom_box(12, 16), 0, 0, CAROM_RESPONSE_WALK);
+    def.start = CAROM_START_AT_MARKER, def.marker = "player";
+    hero = add(player.world, def);
+    const carom_body lift = add(backend.world, body_def(carom_box(40, 4), 176, 474, CAROM_RESPONSE_SOLID));
+    const carom_waypoint points[] = {{{176, 434}, 0, 40}, {{176, 474}, 0, 40}};
+    OK(carom_world_set_path(backend.world, lift, points, COUNT(points), true));
+    SOON(sees(&player, lift) && state_of(player.world, lift).at.y < 450);
+    for (int frames = 0; frames < 60; frames++, frame()) {
+        OK(carom_world_move(player.world, hero, carom_by(0, 1)));
+        CHECK(state_of(player.world, hero).flags & CAROM_GROUNDED);
+    }
+    carom_corrections corrections;
+    OK(carom_world_get_corrections(player.world, &corrections));
+    CHECK(corrections.count == session_of(&player).corrections && corrections.largest_distance < 1);
+}
+
 static void strangers_are_refused(char **argv) {
     carom_world *world = NULL;
     carom_connect_def def = server_in(argv);
@@ -172,6 +225,8 @@ int main(int argc, char **argv) {
     queries_use_the_servers_handles();
     the_backend_rules();
     SOON(sees_the_hero_in_the_past());
+    owners_triggers_and_bullets();
+    a_hero_rides_a_lift_under_lag(argv);
     strangers_are_refused(argv);
 
     const carom_events *events;

@@ -2,6 +2,7 @@
 
 mod fill;
 mod grid;
+mod lifts;
 mod markers;
 mod repair;
 pub mod shapes;
@@ -17,15 +18,18 @@ use crate::report::{Format, Report, Taken};
 use crate::rules::{Chosen, Pick, advise};
 use crate::units::Units;
 use grid::GridPlan;
+use lifts::Lifts;
 use statics::Statics;
 
 /// Makes one level in pixels. Its report takes the warnings that have been collected so far.
 pub fn import(format: Format, chosen: &[Chosen<'_>], context: &mut Context<'_>) -> Result<Map> {
     let plan = GridPlan::new(chosen);
+    let lifts = Lifts::find(chosen, &mut context.budget)?;
     let mut statics = Statics::new(context);
     let tiles = fill::fill(&plan, chosen, &mut statics)?;
     for (index, chosen) in chosen.iter().enumerate() {
-        let is_static = |pick: &&Pick<'_>| plan.kind_of(index, pick.index).is_none();
+        let is_static =
+            |pick: &&Pick<'_>| plan.kind_of(index, pick.index).is_none() && !lifts.has_taken(chosen, pick.thing);
         statics.add_layer(chosen, chosen.picks.iter().filter(is_static)).map_err(|error| error.in_file(chosen.file))?;
     }
     let (level, labels) = statics.finish(tiles);
@@ -33,6 +37,7 @@ pub fn import(format: Format, chosen: &[Chosen<'_>], context: &mut Context<'_>) 
     for chosen in chosen {
         markers::add_layer(chosen, &mut markers, &mut context.budget).map_err(|error| error.in_file(chosen.file))?;
     }
+    markers.extend(lifts.markers);
     advise(chosen, &level, &mut context.warnings)?;
     let warnings = take(&mut context.warnings).into_lines();
     let report = Report { format, taken: taken(chosen), passed_over: passed_over(chosen), warnings };

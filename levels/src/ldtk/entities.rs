@@ -30,7 +30,12 @@ impl EntityIds {
     }
 }
 
-pub fn read_entity(entity: &Node<'_>, level: &str, origin: Point, ids: &mut EntityIds) -> Result<Thing> {
+pub fn read_entity(
+    entity: &Node<'_>,
+    level: &str,
+    (origin, cell_side): (Point, f64),
+    ids: &mut EntityIds,
+) -> Result<Thing> {
     let place = read_pair(entity, "px")?;
     let at = origin + place;
     let size = point(entity.get_or_zero("width")?, entity.get_or_zero("height")?);
@@ -52,8 +57,18 @@ pub fn read_entity(entity: &Node<'_>, level: &str, origin: Point, ids: &mut Enti
         count: 1,
         body: Body::Figure(Figure::rectangle(Affine::scaling(size).shifted(at - pivot.times(size)))),
         marker: Some(at),
+        route: read_route(entity, place, cell_side),
         ..Thing::default()
     })
+}
+
+/// The first field that is a list of points. A point that was left empty is skipped.
+fn read_route(entity: &Node<'_>, place: Point, cell_side: f64) -> Vec<Point> {
+    let own_cell = place.map(|pixels| (pixels / cell_side).floor());
+    let field = entity.all(&["fieldInstances"]).find(|field| field.word("__type") == "Array<Point>");
+    let cell = |node: &Node<'_>| Some(point(parse_number(node.word("cx"))?, parse_number(node.word("cy"))?));
+    let cells = field.into_iter().flat_map(|field| field.all(&["__value"])).filter_map(cell);
+    cells.map(|cell| (cell - own_cell) * cell_side).collect()
 }
 
 fn read_pair(node: &Node<'_>, name: &str) -> Result<Point> {

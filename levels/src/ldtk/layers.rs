@@ -39,7 +39,8 @@ impl LevelReader {
                 let (things, chunk) = self.read_int_grid(node, budget).map_err(blame)?;
                 add(Content::IntGrid, None, things, Some(cells(node, origin, vec![chunk]).map_err(blame)?));
             } else if sort == "entities" {
-                let read = |entity| read_entity(entity, level.word("identifier"), origin, &mut self.ids);
+                let grid = (origin, node.get_or_zero::<f64>("__gridSize")?.max(1.0));
+                let read = |entity| read_entity(entity, level.word("identifier"), grid, &mut self.ids);
                 add(Content::Objects, None, node.all(&["entityInstances"]).map(read).collect::<Result<_>>()?, None);
             }
         }

@@ -123,6 +123,8 @@ pub struct Thing {
     pub body: Body,
     /// Where it is, if it is kept as a marker.
     pub marker: Option<Point>,
+    /// An LDtk entity's list of points, as offsets from its own cell.
+    pub route: Vec<Point>,
     /// Set if its tileset or template is missing, so that its tags and its body are not fully known.
     pub missing: Option<Missing>,
 }

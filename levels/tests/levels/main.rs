@@ -8,6 +8,7 @@ mod defaults;
 mod int_grid;
 mod ldtk;
 mod ldtk_tiles;
+mod lifts;
 mod limits;
 mod missing;
 mod rooms;

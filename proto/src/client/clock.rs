@@ -9,6 +9,14 @@ const JUMP_SECONDS: f64 = 0.5;
 /// The most that a move is meant for later than a round trip after the newest tick. A server that has slowed looks like
 /// a link with great jitter, and moves would otherwise wait there for ticks that are far from due.
 const LONGEST_LEAD_SECONDS: f64 = 0.1;
+/// Among moving solids a move must make its very tick, so it is given this many more for a lost one's repeats to arrive.
+const SPARE_TICKS: f64 = 2.5;
+/// Among them the present is also drawn, so it follows a better estimate by running at most this share fast or slow.
+const MOST_DRIFT: f64 = 0.1;
+/// It closes this share of the gap in a tick.
+const DRIFT_GAIN: f64 = 0.05;
+/// A present that is this far off is set right at once.
+const RESET_SECONDS: f64 = 0.25;
 
 #[derive(Debug)]
 pub(super) struct Clock {
@@ -24,18 +32,30 @@ pub(super) struct Clock {
     delay: f64,
     /// A time that has been shown already. A better estimate never runs the picture backwards.
     shown: f64,
+    /// The predicted present, and when it was that.
+    present: Option<(f64, Instant)>,
 }
 
 impl Clock {
     pub fn new(rate: f32, tick: u64, paused: bool, delay: Duration, now: Instant) -> Self {
         let rate = f64::from(rate);
         let delay = delay.as_secs_f64() * rate;
-        Self { rate, origin: now, offset: tick as f64, jitter: 0.0, newest: tick, paused, delay, shown: 0.0 }
+        Self {
+            rate,
+            origin: now,
+            offset: tick as f64,
+            jitter: 0.0,
+            newest: tick,
+            paused,
+            delay,
+            shown: 0.0,
+            present: None,
+        }
     }
 
     /// Starts over from `tick`, which may be in the past after a restore.
     pub fn reset(&mut self, tick: u64, now: Instant) {
-        *self = Self { origin: now, offset: tick as f64, newest: tick, shown: 0.0, ..*self };
+        *self = Self { origin: now, offset: tick as f64, newest: tick, shown: 0.0, present: None, ..*self };
     }
 
     pub fn set_paused(&mut self, paused: bool) {
@@ -57,18 +77,30 @@ impl Clock {
         self.jitter += (error.abs() - self.jitter) * SMOOTHING;
     }
 
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
     pub fn period(&self) -> Duration {
         Duration::from_secs_f64(1.0 / self.rate)
     }
 
-    /// The first tick that a move sent now can be counted on to reach.
-    pub fn move_tick(&self, round_trip: Duration, now: Instant) -> u64 {
+    /// The time that is predicted: the server's, when a move that is sent now can be counted on to have arrived.
+    pub fn present(&mut self, round_trip: Duration, is_among_moving_solids: bool, now: Instant) -> f64 {
         if self.paused {
-            return 0;
+            return self.newest as f64;
         }
-        let latest = self.newest as f64 + (LONGEST_LEAD_SECONDS * self.rate).max(2.0);
-        let arrival = (self.arriving(now) + 2.0 * self.jitter).min(latest) + round_trip.as_secs_f64() * self.rate;
-        (arrival.ceil() as u64).max(self.newest.saturating_add(1))
+        let lead = round_trip.as_secs_f64() * self.rate + if is_among_moving_solids { SPARE_TICKS } else { 0.0 };
+        let latest = self.newest as f64 + (LONGEST_LEAD_SECONDS * self.rate).max(2.0) + lead;
+        let wanted = (self.arriving(now) + 2.0 * self.jitter + lead).min(latest);
+        let present = self.present.and_then(|(last, then)| {
+            let passed = now.saturating_duration_since(then).as_secs_f64() * self.rate;
+            let gap = wanted - (last + passed).min(latest);
+            let drift = (gap * (DRIFT_GAIN * passed).min(1.0)).clamp(-MOST_DRIFT * passed, MOST_DRIFT * passed);
+            let next = if is_among_moving_solids { wanted - gap + drift } else { wanted }.max(last);
+            ((next - wanted).abs() < RESET_SECONDS * self.rate).then_some(next)
+        });
+        self.present.insert((present.unwrap_or(wanted), now)).0
     }
 
     /// The time at which to show others: late enough that the states on both sides of it have come.
@@ -96,7 +128,7 @@ mod tests {
         for tick in 1..=200 {
             let now = start + Duration::from_millis(tick * 30);
             clock.observe(tick, now);
-            assert!(clock.move_tick(Duration::from_millis(40), now) <= tick + 7);
+            assert!(clock.present(Duration::from_millis(40), false, now).ceil() as u64 <= tick + 7);
         }
     }
 
@@ -114,7 +146,7 @@ mod tests {
                 clock.observe(tick, now);
                 assert!(clock.view_time(now) >= shown);
             }
-            (clock.move_tick(Duration::from_millis(90), at(4000)), clock.view_time(at(4001)))
+            (clock.present(Duration::from_millis(90), false, at(4000)).ceil() as u64, clock.view_time(at(4001)))
         };
         let (steady_move, steady_view) = run(0);
         assert_eq!(steady_move, 205);

@@ -81,10 +81,34 @@ pub struct Stats {
     pub moves_refused: u64,
     /// Times that a body was not where it had been predicted to be.
     pub corrections: u64,
+    /// The distance of those corrections in all. Being carried by a solid is no part of it.
+    pub correction_distance: f64,
+    /// The longest of them.
+    pub largest_correction: f32,
     /// Resyncs after the first.
     pub resyncs: u64,
     /// Connections after the first.
     pub reconnects: u64,
     /// The smoothed round trip.
     pub round_trip: std::time::Duration,
+}
+
+/// The corrections so far.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Corrections {
+    count: u64,
+    distance: f64,
+    largest: f32,
+}
+
+impl Corrections {
+    pub fn add(&mut self, distance: f32) {
+        self.count += 1;
+        self.distance += f64::from(distance);
+        self.largest = self.largest.max(distance);
+    }
+
+    pub fn count_in(self, stats: Stats) -> Stats {
+        Stats { corrections: self.count, correction_distance: self.distance, largest_correction: self.largest, ..stats }
+    }
 }

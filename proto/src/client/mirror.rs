@@ -1,16 +1,35 @@
 //! The client's copy of what it can see, in a world of the core's, where it predicts its own moves.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod present;
 
-use carom_core::{BodyDef, BodyState, ChunkId, Handle, Move, Pose, Report, Response, Settings, StaticId, World};
+use std::collections::BTreeSet;
 
-use super::Tick;
-use super::mirror_body::{MirrorBody, News, Predicted, Source};
-use crate::wire::{Batch, BodyInfo, MemberId, Section, State, Update, WorldSettings};
-use crate::{Code, Fault, Stage};
+use carom_core::{BodyDef, ChunkId, Handle, Overlap, Report, Settings, StaticId, World};
+
+use super::bodies::Bodies;
+use super::mirror_body::{MirrorBody, Source};
+use super::picture::Picture;
+use super::prediction::Predictor;
+use super::{Corrections, Tick};
+use crate::fall::Fall;
+use crate::wire::{Batch, BodyInfo, Footing, MemberId, Section, State, Update, WorldSettings};
+use crate::{Fault, Stage, triggers_of};
 
 /// The mirror's world is stepped this often, in batches, only so that it tidies its indexes.
 const BATCHES_PER_STEP: u64 = 64;
+/// A body that moves is in this many updates in a row. If none has come, it was still.
+const QUIET_TICKS: u64 = 8;
+
+/// What has changed since the prediction was made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Staleness {
+    #[default]
+    Fresh,
+    /// The level, or where its bodies are.
+    States,
+    /// Which bodies it has, or what they are.
+    Bodies,
+}
 
 /// The level as it is now, and the bodies in sight.
 #[derive(Debug)]
@@ -18,12 +37,19 @@ pub struct Mirror {
     stage: Stage,
     world: World,
     member: MemberId,
-    bodies: BTreeMap<Handle, MirrorBody>,
-    /// The server's handle for each slot of `world`.
-    by_slot: Vec<Handle>,
+    bodies: Bodies,
     /// The bodies that are attached to another.
     followers: BTreeSet<Handle>,
-    corrections: u64,
+    /// The number of the batch whose tick is the newest, and the tick of the last batch to arrive.
+    newest_batch: u64,
+    batch_tick: u64,
+    predictor: Predictor,
+    staleness: Staleness,
+    corrections: Corrections,
+    picture: Picture,
+    /// The bodies that the picture has a pose for.
+    shown: Vec<Handle>,
+    is_drawn: bool,
 }
 
 impl Mirror {
@@ -32,15 +58,16 @@ impl Mirror {
         &self.stage
     }
 
-    /// A world to query without asking the server. The client's own bodies are where they are predicted to be, and the
-    /// others where they were last heard of. Its handles are its own: see [`from_world`](Self::from_world).
+    /// A world to query without asking the server. The client's own bodies, and with them the solids, are where they
+    /// are predicted to be, and the others where they were last heard of. Its handles are its own: see
+    /// [`from_world`](Self::from_world).
     pub fn world(&self) -> &World {
         &self.world
     }
 
     /// The body that has this handle in [`world`](Self::world).
     pub fn from_world(&self, local: Handle) -> Option<&MirrorBody> {
-        self.body(*self.by_slot.get(local.slot() as usize)?).filter(|body| body.local == local)
+        self.bodies.of_local(local)
     }
 
     /// The handle in [`world`](Self::world) of the body that has this one on the server.
@@ -63,68 +90,105 @@ impl Mirror {
         self.bodies().filter(|body| body.owner == self.member)
     }
 
+    /// The level's triggers that a body is in, deepest first, with each kind of tile once.
+    ///
+    /// For the client's own bodies this is predicted, where events are a round trip late. Use it for what must steer
+    /// the next move, such as ladders and water.
+    pub fn triggers(&self, body: Handle) -> Vec<Overlap> {
+        self.to_world(body).and_then(|local| triggers_of(&self.world, local).ok()).unwrap_or_default()
+    }
+
+    /// What one of the client's own bodies is predicted to stand on, and the wall that its last move hit.
+    pub fn footing(&self, body: Handle) -> Option<Footing> {
+        self.predictor.actor(body).and_then(|actor| actor.footing)
+    }
+
     pub(super) fn new(stage: Stage, settings: &WorldSettings, member: MemberId) -> Result<Self, Fault> {
         // It finds no contacts of its own: those are the server's to tell.
         let settings = Settings::from(*settings).history(0).max_contacts(1).report(Report::MINIMAL);
         let world = World::new(stage.level().clone(), settings.max_bodies(carom_core::limits::MAX_BODIES))?;
-        let (bodies, by_slot, followers) = Default::default();
-        Ok(Self { stage, world, member, bodies, by_slot, followers, corrections: 0 })
+        let (bodies, followers, predictor, staleness, corrections, picture, shown) = Default::default();
+        let (newest_batch, batch_tick, is_drawn) = (0, 0, false);
+        Ok(Self {
+            stage,
+            world,
+            member,
+            bodies,
+            followers,
+            newest_batch,
+            batch_tick,
+            predictor,
+            staleness,
+            corrections,
+            picture,
+            shown,
+            is_drawn,
+        })
     }
 
     /// Moves to a new world. The bodies stay until the resync that follows says which of them remain.
     pub(super) fn rebuild(&mut self, stage: Stage, settings: &WorldSettings) -> Result<(), Fault> {
-        let old = std::mem::replace(self, Self::new(stage, settings, self.member)?);
-        self.corrections = old.corrections;
-        old.bodies.into_values().try_for_each(|body| self.insert(body))
+        let mut old = std::mem::replace(self, Self::new(stage, settings, self.member)?);
+        (self.corrections, self.picture, self.shown) = (old.corrections, old.picture, old.shown);
+        (self.bodies.newest, self.batch_tick) = (old.bodies.newest, old.batch_tick);
+        std::mem::take(&mut *old.bodies).into_values().try_for_each(|body| self.insert(body))
     }
 
     /// Takes up a new connection, whose batches are numbered anew.
     pub(super) fn restart(&mut self, member: MemberId, resumed: bool) {
-        self.member = member;
+        (self.member, self.newest_batch, self.staleness) = (member, 0, Staleness::Bodies);
         for body in self.bodies.values_mut() {
             body.batch = 0;
             if !resumed {
-                (body.owner, body.pending) = Default::default();
+                (body.owner, body.is_steered, body.pending, body.swings, body.prediction) = Default::default();
             }
         }
     }
 
+    /// For changes to its level.
     pub(super) fn world_mut(&mut self) -> &mut World {
+        self.staleness = self.staleness.max(Staleness::States);
         &mut self.world
     }
 
-    pub(super) fn corrections(&self) -> u64 {
+    pub(super) fn corrections(&self) -> Corrections {
         self.corrections
     }
 
-    /// Makes one of the client's own moves. Gives the body's count of teleports, and where it ends.
-    pub(super) fn predict(&mut self, handle: Handle, number: u64, motion: Move) -> Result<(u32, BodyState), Fault> {
-        let body = self.bodies.get_mut(&handle).ok_or(carom_core::Error::StaleHandle(handle))?;
-        if body.owner != self.member || body.attached.is_some() {
-            let problem = if body.owner == self.member { "follows another body" } else { "is not this client's" };
-            return Err(Fault::new(Code::Forbidden, format!("body {handle} {problem}")));
-        }
-        let end = try_move(&mut self.world, body.local, handle, motion)?;
-        body.pending.push_back(Predicted { number, motion, end });
-        body.steered = Some(end.pose());
-        let warps = body.warps;
-        self.place_followers()?;
-        Ok((warps, end))
-    }
-
     pub(super) fn apply_spawn(&mut self, info: &BodyInfo, sections: &[Section]) -> Result<(), Fault> {
-        let source = Source { batch: 0, tick: 0, applied: 0, is_reliable: true };
-        self.apply_infos(std::slice::from_ref(info), sections, source)?;
-        self.place_followers()
+        let source = Source { batch: 0, tick: self.batch_tick, applied: 0, is_reliable: true };
+        self.apply_infos(std::slice::from_ref(info), sections, source)
     }
 
-    pub(super) fn apply_update(&mut self, update: &Update) -> Result<(), Fault> {
+    pub(super) fn apply_update(&mut self, update: &Update, sections: &[Section]) -> Result<(), Fault> {
+        self.hear_of(update.batch, update.tick);
         let source = Source { batch: update.batch, tick: update.tick, applied: update.applied, is_reliable: false };
         update.states.iter().try_for_each(|state| self.apply_state(state, source))?;
-        self.place_followers()
+        self.apply_fall(sections, source);
+        Ok(())
+    }
+
+    fn apply_fall(&mut self, sections: &[Section], source: Source) {
+        for section in sections {
+            match section {
+                Section::FallRule(rule) => {
+                    self.predictor.fall = Some(Fall::new(rule.clone(), self.stage.clone(), &self.world));
+                }
+                Section::FallArc(body, arc) => {
+                    let body = self.bodies.get_mut(&Handle::from(*body)).filter(|body| body.batch == source.batch);
+                    body.into_iter().for_each(|body| body.arc = Some(*arc));
+                }
+                _ => {}
+            }
+        }
     }
 
     pub(super) fn apply_batch(&mut self, batch: &Batch, sections: &[Section], tick: &mut Tick) -> Result<(), Fault> {
+        self.hear_of(batch.number, batch.tick);
+        self.batch_tick = batch.tick;
+        if batch.resync || !batch.tiles.is_empty() || !batch.statics.is_empty() {
+            self.staleness = self.staleness.max(Staleness::States);
+        }
         self.apply_level_changes(batch)?;
         tick.appeared = batch.appeared.iter().map(|info| info.state.body.into()).collect();
         tick.gone = batch.gone.iter().map(|&body| body.into()).collect();
@@ -137,13 +201,35 @@ impl Mirror {
         let source = Source { batch: batch.number, tick: batch.tick, applied: batch.applied, is_reliable: true };
         self.apply_infos(&batch.appeared, sections, source)?;
         batch.settled.iter().try_for_each(|state| self.apply_state(state, source))?;
-        let moved =
-            self.bodies.values_mut().filter_map(|body| std::mem::take(&mut body.has_moved).then_some(body.confirmed));
-        tick.moved = moved.collect();
+        self.apply_fall(sections, source);
+        // A paused room's batches have every change.
+        let quiet_until = batch.tick.saturating_sub(if batch.paused { 0 } else { QUIET_TICKS });
+        for body in self.bodies.values_mut() {
+            tick.moved.extend(std::mem::take(&mut body.has_moved).then_some(body.confirmed));
+            if body.confirmed_tick < quiet_until && !body.pending.is_empty() {
+                self.staleness = self.staleness.max(Staleness::States);
+            }
+            body.stay_until(quiet_until);
+            // Only a batch tells of a new offset, so a datagram's word that a swing is done comes too early.
+            while body.swings.pop_front_if(|(number, _)| *number <= batch.applied).is_some() {
+                self.staleness = self.staleness.max(Staleness::States);
+            }
+        }
         if batch.number.is_multiple_of(BATCHES_PER_STEP) {
             self.world.step();
         }
-        self.place_followers()
+        Ok(())
+    }
+
+    /// Comes before a tick's news, so that there is a prediction of that tick to compare the news with.
+    fn hear_of(&mut self, batch: u64, tick: u64) {
+        self.is_drawn = false;
+        if batch >= self.newest_batch {
+            if tick > self.predictor.tick && !self.predictor.actors.is_empty() {
+                self.predict_until(tick);
+            }
+            (self.newest_batch, self.bodies.newest) = (batch, tick);
+        }
     }
 
     fn apply_level_changes(&mut self, batch: &Batch) -> Result<(), Fault> {
@@ -164,7 +250,17 @@ impl Mirror {
 
     fn apply_infos(&mut self, infos: &[BodyInfo], sections: &[Section], source: Source) -> Result<(), Fault> {
         let defs = Section::complete_bodies(infos.iter().map(|info| &info.def), sections)?;
-        infos.iter().zip(defs).try_for_each(|(info, def)| self.apply_info(info, def, source))
+        infos.iter().zip(defs).try_for_each(|(info, def)| self.apply_info(info, def, source))?;
+        for section in sections {
+            if let Section::Path { index, start, path, elapsed } = section
+                && let Some(body) =
+                    infos.get(*index as usize).and_then(|info| self.bodies.get_mut(&info.state.body.into()))
+            {
+                let path = carom_core::Path::new((*start).into(), &path.waypoints(), path.repeats)?;
+                body.path = Some((path, source.tick as f64 - *elapsed as f64));
+            }
+        }
+        Ok(())
     }
 
     fn apply_info(&mut self, info: &BodyInfo, def: BodyDef, source: Source) -> Result<(), Fault> {
@@ -172,82 +268,52 @@ impl Mirror {
             self.remove(info.state.body.into())?.unwrap_or_else(|| MirrorBody::new(def.clone(), &info.state, source));
         (body.confirmed.user, body.def, body.owner) = (def.user, def, info.owner);
         body.attached = info.attached.map(|attached| (attached.parent.into(), attached.offset.into()));
-        self.corrections += u64::from(body.confirm(&info.state, source) == News::Mispredicted);
+        body.confirm(&info.state, source);
+        if body.path.take().is_some() {
+            body.track.forget_velocity(source.tick);
+        }
         self.insert(body)
     }
 
     fn apply_state(&mut self, state: &State, source: Source) -> Result<(), Fault> {
+        let blocking = self.bodies.blocking;
         let Some(body) = self.bodies.get_mut(&state.body.into()) else { return Ok(()) };
-        let news = body.confirm(state, source);
-        self.corrections += u64::from(news == News::Mispredicted);
-        if news == News::Nothing { Ok(()) } else { replay(&mut self.world, body, self.member) }
-    }
-
-    fn insert(&mut self, mut body: MirrorBody) -> Result<(), Fault> {
-        let mut def = body.def.clone();
-        // Only the server flies balls.
-        if def.response == Response::Ball {
-            def.response = Response::Pass;
-        }
-        body.local = self.world.add(&def)?;
-        replay(&mut self.world, &mut body, self.member)?;
-
-        let slot = body.local.slot() as usize;
-        self.by_slot.resize(self.by_slot.len().max(slot + 1), Handle::NONE);
-        self.by_slot[slot] = body.handle();
-        self.followers.extend(body.attached.map(|_| body.handle()));
-        self.bodies.insert(body.handle(), body);
-        Ok(())
-    }
-
-    fn remove(&mut self, handle: Handle) -> Result<Option<MirrorBody>, Fault> {
-        self.followers.remove(&handle);
-        let body = self.bodies.remove(&handle);
-        body.as_ref().map(|body| self.world.remove(body.local)).transpose()?;
-        Ok(body)
-    }
-
-    /// Puts the bodies that hang from the client's own where those are predicted to be.
-    fn place_followers(&mut self) -> Result<(), Fault> {
-        for &follower in &self.followers {
-            let steered = self.steered_pose(follower, carom_core::limits::MAX_ATTACH_DEPTH);
-            let Some(body) = self.bodies.get_mut(&follower) else { continue };
-            body.steered = steered;
-            // A follower may hang past the edge of the world, where the server has it stop.
-            if steered.is_none_or(|pose| self.world.place_pose(body.local, pose).is_err()) {
-                self.world.place_pose(body.local, body.confirmed.pose())?;
+        if body.confirm(state, source) {
+            // The prediction puts its own bodies right again.
+            self.world.place_pose(body.local, body.confirmed.pose())?;
+            if body.is_predicted(blocking) || body.attached.is_some() {
+                self.staleness = self.staleness.max(Staleness::States);
             }
         }
         Ok(())
     }
 
-    fn steered_pose(&self, handle: Handle, depth: usize) -> Option<Pose> {
-        let body = self.bodies.get(&handle)?;
-        let Some((parent, offset)) = body.attached else { return body.steered };
-        let parent = self.steered_pose(parent, depth.checked_sub(1)?)?;
-        Some(Pose::new(parent.apply(offset.at), parent.angle + offset.angle))
+    fn insert(&mut self, mut body: MirrorBody) -> Result<(), Fault> {
+        body.is_steered = body.owner == self.member && body.attached.is_none();
+        if !body.is_steered {
+            (body.pending, body.prediction) = Default::default();
+        }
+        body.local = self.world.add(&body.local_def())?;
+        self.note_change(&body);
+        self.followers.extend(body.attached.map(|_| body.handle()));
+        self.bodies.add(body);
+        Ok(())
     }
-}
 
-/// Puts a body where the server had it, and makes again the moves that the server has yet to answer for.
-fn replay(world: &mut World, body: &mut MirrorBody, member: MemberId) -> Result<(), Fault> {
-    world.place_pose(body.local, body.confirmed.pose())?;
-    for predicted in &mut body.pending {
-        predicted.end = try_move(world, body.local, body.confirmed.body, predicted.motion)?;
+    fn remove(&mut self, handle: Handle) -> Result<Option<MirrorBody>, Fault> {
+        self.followers.remove(&handle);
+        let Some(body) = self.bodies.remove(&handle) else { return Ok(None) };
+        self.note_change(&body);
+        self.world.remove(body.local)?;
+        Ok(Some(body))
     }
-    body.steered = (body.owner == member).then(|| body.predicted().pose());
-    Ok(())
-}
 
-/// Makes a move at once, with the code that the server's step will run.
-fn try_move(world: &mut World, local: Handle, handle: Handle, motion: Move) -> Result<BodyState, Fault> {
-    let end = world.try_move(local, motion, &mut Vec::new())?;
-    world.place_pose(local, end.pose())?;
-    Ok(BodyState { body: handle, ..end })
-}
-impl Mirror {
-    /** TEMP */
-    pub fn footing(&self, _: Handle) -> Option<crate::wire::Footing> {
-        None
+    fn note_change(&mut self, body: &MirrorBody) {
+        self.is_drawn = false;
+        if body.is_predicted(self.bodies.blocking) {
+            self.staleness = Staleness::Bodies;
+        } else if body.attached.is_some() {
+            self.staleness = self.staleness.max(Staleness::States);
+        }
     }
 }

@@ -1,15 +1,21 @@
 //! The client's end: what it asks for, what it hears, and its copy of the world.
 
+mod bodies;
 mod chunks;
 mod clock;
 mod contacts;
 mod event;
+mod fade;
 mod join;
 mod mirror;
 mod mirror_body;
 mod moves;
+mod picture;
+mod poses;
+mod prediction;
 mod receive;
 mod requests;
+mod support;
 mod track;
 
 use std::collections::VecDeque;
@@ -30,11 +36,16 @@ use crate::wire::{ClientMessage, PlayerMove, Request, Welcome};
 use crate::{Code, Fault, MAX_PENDING_MOVES, MAX_SERVER_MESSAGE};
 use chunks::ChunkStore;
 use clock::Clock;
+use event::Corrections;
 use moves::MoveSender;
+use picture::Frame;
 use requests::Requests;
 
 /// With this many events untaken the connection is given up. Ticks stop long before, so only messages get here.
 const MAX_QUEUED_EVENTS: usize = 1 << 16;
+/// A game may read the mirror once for each body, and those readings share one drawing.
+const SHORTEST_FRAME: Duration = Duration::from_millis(1);
+const LONGEST_FRAME: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Debug, PartialEq)]
 enum Phase {
@@ -75,6 +86,10 @@ pub struct Session {
     owes_watch: bool,
     /// The number of the last move that a batch has answered for.
     last_answered: u64,
+    /// The number of this connection's last resync. Updates from before it may be of a time that was undone.
+    last_resync: u64,
+    /// When the mirror was last drawn, and the view time then.
+    drawn: Option<(Instant, f64)>,
 }
 
 impl Session {
@@ -96,6 +111,8 @@ impl Session {
             has_synced: false,
             owes_watch: false,
             last_answered: 0,
+            last_resync: 0,
+            drawn: None,
         }
     }
 
@@ -157,10 +174,13 @@ impl Session {
     /// Hands `send` the datagrams that are due, and says when to call again if nothing else happens first.
     pub fn poll_datagrams(&mut self, now: Instant, send: impl FnMut(Bytes)) -> Option<Instant> {
         let period = self.room.as_ref().filter(|_| self.is_ready())?.1.period();
-        if self.moves.deadline(period, now)? <= now {
+        // Moves are repeated a little slower than a game makes new ones, unless being a tick late would show.
+        let is_urgent = self.mirror.as_ref().is_some_and(Mirror::is_among_moving_solids);
+        let repeat = period.mul_f32(if is_urgent { 1.1 } else { 2.0 });
+        if self.moves.deadline(repeat, now)? <= now {
             self.moves.send(now, send);
         }
-        self.moves.deadline(period, now)
+        self.moves.deadline(repeat, now)
     }
 
     /// The next event. Taking a tick acknowledges it, so a game that stops taking them is seen to lag.
@@ -201,7 +221,8 @@ impl Session {
         if let Some(fault) = self.closed() {
             return Err(fault.clone());
         }
-        let (Some((welcome, clock)), Some(mirror), Some(_)) = (&self.room, &mut self.mirror, self.join.watch) else {
+        let (Some((welcome, clock)), Some(mirror), Some(_)) = (&mut self.room, &mut self.mirror, self.join.watch)
+        else {
             return Err(Fault::new(
                 Code::BadCommand,
                 "only a client that has joined with a mirror and a watch can move",
@@ -211,11 +232,30 @@ impl Session {
             return Err(Fault::new(Code::Busy, format!("{MAX_PENDING_MOVES} moves already await the server")));
         }
         welcome.allowance.check(&motion.into())?;
-        let (warps, end) = mirror.predict(body, self.moves.next_number(), motion)?;
-        let (tick, after) = (clock.move_tick(self.stats.round_trip, now), self.requests.last_change());
+        let present = clock.present(self.stats.round_trip, mirror.is_among_moving_solids(), now);
+        let (tick, warps, end) = mirror.predict(body, self.moves.next_number(), motion, present)?;
+        let (tick, after) = (if clock.is_paused() { 0 } else { tick }, self.requests.last_change());
         self.moves.push(PlayerMove { tick, after, body: body.into(), warps, motion: motion.into() });
         self.stats.moves_sent += 1;
+        // A game that never draws must still learn that it is among moving solids.
+        if self.drawn.is_none_or(|(then, _)| now >= then + LONGEST_FRAME) {
+            self.advance(now);
+        }
         Ok(end)
+    }
+
+    /// Brings the mirror's prediction and its poses up to `now`. Gives the view time to draw them with.
+    pub fn advance(&mut self, now: Instant) -> f64 {
+        let (Some((_, clock)), Some(mirror)) = (&mut self.room, &mut self.mirror) else { return self.view_time(now) };
+        let passed = self.drawn.map_or(Duration::MAX, |(then, _)| now.saturating_duration_since(then));
+        if let Some((_, view)) = self.drawn.filter(|_| passed < SHORTEST_FRAME && mirror.is_drawn()) {
+            return view;
+        }
+        let view = clock.view_time(now);
+        let present = clock.present(self.stats.round_trip, mirror.is_among_moving_solids(), now);
+        mirror.draw(Frame { view, present, seconds: passed.as_secs_f32() });
+        self.drawn = Some((now, view));
+        view
     }
 
     /// Whether the client is in its room, with the level and the first resync if it asked for them.
@@ -233,7 +273,7 @@ impl Session {
         self.room.as_ref().map(|(welcome, _)| welcome)
     }
 
-    /// The client's copy of what it can see.
+    /// The client's copy of what it can see, as of the last [`advance`](Self::advance).
     pub fn mirror(&self) -> Option<&Mirror> {
         self.mirror.as_ref()
     }
@@ -245,6 +285,6 @@ impl Session {
 
     /// The totals so far.
     pub fn stats(&self) -> Stats {
-        Stats { corrections: self.mirror.as_ref().map_or(0, Mirror::corrections), ..self.stats }
+        self.mirror.as_ref().map(Mirror::corrections).unwrap_or_default().count_in(self.stats)
     }
 }

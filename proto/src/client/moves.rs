@@ -68,12 +68,12 @@ impl MoveSender {
         self.ack = batch;
     }
 
-    /// When something is next to be sent. Moves are repeated a little slower than a game makes new ones.
-    pub fn deadline(&self, period: Duration, now: Instant) -> Option<Instant> {
+    /// When something is next to be sent. `repeat` is how long moves wait to be sent again.
+    pub fn deadline(&self, repeat: Duration, now: Instant) -> Option<Instant> {
         let wait = if self.has_new_move {
             Duration::ZERO
         } else if self.received + 1 < self.next_number() {
-            (period * 2).min(ACK_DELAY)
+            repeat.min(ACK_DELAY)
         } else if self.ack > self.ack_sent {
             ACK_DELAY
         } else if self.ack > 0 {

@@ -44,11 +44,13 @@ impl Session {
     /// # Errors
     /// If it cannot be read, which ends the connection.
     pub fn handle_datagram(&mut self, datagram: &[u8], now: Instant) -> Result<(), Fault> {
-        let Some((ServerDatagram::Update(update), _)) = read(datagram)? else { return Ok(()) };
+        let Some((ServerDatagram::Update(update), sections)) = read(datagram)? else { return Ok(()) };
         let (Phase::Ready, Some((_, clock))) = (&self.phase, &mut self.room) else { return Ok(()) };
-        clock.observe(update.tick, now);
+        if update.batch >= self.last_resync {
+            clock.observe(update.tick, now);
+        }
         self.moves.confirm(update.received, update.applied);
-        self.mirror.as_mut().map_or(Ok(()), |mirror| mirror.apply_update(&update))
+        self.mirror.as_mut().map_or(Ok(()), |mirror| mirror.apply_update(&update, &sections))
     }
 
     fn handle_message(&mut self, message: ServerMessage, sections: Vec<Section>, now: Instant) -> Result<(), Fault> {
@@ -192,6 +194,7 @@ impl Session {
             mirror.apply_batch(batch, sections, &mut tick)?;
         }
         if batch.resync {
+            self.last_resync = batch.number;
             self.stats.resyncs += u64::from(std::mem::replace(&mut self.has_synced, true));
             if self.phase == Phase::Loading {
                 self.become_ready();

@@ -2,17 +2,30 @@
 
 use std::collections::VecDeque;
 
-use carom_core::Pose;
+use carom_core::{BodyState, Pose};
+
+use super::poses::{difference, moved};
 
 /// Over half a second at the default rate, which is more than any sensible delay.
 const KEPT_SAMPLES: usize = 32;
+/// A velocity is measured over several ticks, since a backend's moves reach the server unevenly.
+const VELOCITY_TICKS: u64 = 4;
+/// A body that is not heard of is taken to go on for this long, and then to stop.
+const GUESSED_TICKS: u64 = 32;
 
 #[derive(Clone, Copy, Debug)]
-struct Sample {
-    tick: u64,
-    pose: Pose,
+pub(super) struct Sample {
+    pub tick: u64,
+    pub pose: Pose,
+    pub is_grounded: bool,
     /// Whether the body got here by a teleport, and so was never in between.
     warped: bool,
+}
+
+impl Sample {
+    pub fn new(tick: u64, state: &BodyState, warped: bool) -> Self {
+        Self { tick, pose: state.pose(), is_grounded: state.flags.grounded(), warped }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -23,15 +36,26 @@ pub(super) struct Track {
     last: Sample,
     /// Whether the last sample came reliably, which says that the body stays there until more is heard.
     resting: bool,
+    /// The last tick in which it moved, and the first from which its velocity may be measured.
+    moved_at: Option<u64>,
+    steady_since: u64,
 }
 
 impl Track {
-    pub fn new(tick: u64, pose: Pose) -> Self {
-        Self { earlier: VecDeque::new(), last: Sample { tick, pose, warped: false }, resting: true }
+    pub fn new(first: Sample) -> Self {
+        Self { earlier: VecDeque::new(), last: first, resting: true, moved_at: None, steady_since: first.tick }
     }
 
-    pub fn push(&mut self, tick: u64, pose: Pose, warped: bool, resting: bool) {
-        let last = std::mem::replace(&mut self.last, Sample { tick, pose, warped });
+    pub fn push(&mut self, sample: Sample, resting: bool) {
+        let (tick, last) = (sample.tick, std::mem::replace(&mut self.last, sample));
+        // A tick's update and its batch may both tell of one teleport.
+        self.last.warped |= last.warped && last.tick == tick;
+        if sample.pose != last.pose {
+            self.moved_at = Some(tick);
+        }
+        if sample.warped || tick < self.steady_since {
+            self.steady_since = tick;
+        }
         if last.tick >= tick {
             while self.earlier.pop_back_if(|earlier| earlier.tick >= tick).is_some() {}
         } else {
@@ -43,6 +67,11 @@ impl Track {
         self.resting = resting;
     }
 
+    /// Has guesses take no notice of how the body moved up to `tick`.
+    pub fn forget_velocity(&mut self, tick: u64) {
+        self.steady_since = self.steady_since.max(tick);
+    }
+
     fn keep(&mut self, sample: Sample) {
         if self.earlier.len() == KEPT_SAMPLES {
             self.earlier.pop_front();
@@ -52,17 +81,37 @@ impl Track {
 
     /// The pose at `time`. Outside the samples it is the nearest one: nothing is guessed.
     pub fn pose_at(&self, time: f64) -> Pose {
+        let ([from, to], part) = self.around(time);
+        if part == 0.0 { from.pose } else { moved(from.pose, difference(to.pose, from.pose), part) }
+    }
+
+    /// The samples on both sides of `time`, and how far it is from the first to the second.
+    pub fn around(&self, time: f64) -> ([Sample; 2], f32) {
         let later = self.earlier.partition_point(|sample| sample.tick as f64 <= time);
-        let to = self.earlier.get(later).unwrap_or(&self.last);
-        match later.checked_sub(1).map(|before| self.earlier[before]) {
-            Some(from) if time < to.tick as f64 && to.warped => from.pose,
-            Some(from) if time < to.tick as f64 => {
-                let part = ((time - from.tick as f64) / (to.tick - from.tick) as f64) as f32;
-                let turn = (to.pose.angle - from.pose.angle + 180.0).rem_euclid(360.0) - 180.0;
-                Pose::new(from.pose.at + (to.pose.at - from.pose.at) * part, from.pose.angle + turn * part)
-            }
-            _ => to.pose,
+        let to = *self.earlier.get(later).unwrap_or(&self.last);
+        let still = |sample| ([Sample { tick: time as u64, ..sample }; 2], 0.0);
+        match later.checked_sub(1).map(|before| self.earlier[before]).filter(|_| time < to.tick as f64) {
+            Some(from) if to.warped || from.pose == to.pose => still(from),
+            Some(from) => ([from, to], ((time - from.tick as f64) / (to.tick - from.tick) as f64) as f32),
+            None if self.resting => still(to),
+            None => ([to; 2], 0.0),
         }
+    }
+
+    /// As [`pose_at`](Self::pose_at), but after the last sample the body goes on as it last did.
+    pub fn guess_at(&self, time: f64, newest: u64) -> Pose {
+        let Sample { tick, pose, .. } = self.last;
+        let since = tick.saturating_sub(VELOCITY_TICKS).max(self.steady_since);
+        if time <= tick as f64 || since >= tick || (self.resting && newest > tick + 1) {
+            return self.pose_at(time);
+        }
+        let ahead = (time - tick as f64).min(GUESSED_TICKS as f64);
+        moved(pose, difference(pose, self.pose_at(since as f64)), (ahead / (tick - since) as f64) as f32)
+    }
+
+    /// Whether it may move at any time that is still drawn or predicted.
+    pub fn has_moved_lately(&self, newest: u64) -> bool {
+        self.moved_at.is_some_and(|tick| newest <= tick + GUESSED_TICKS)
     }
 }
 
@@ -72,11 +121,13 @@ mod tests {
 
     #[test]
     fn losses_are_bridged_but_rests_and_teleports_are_not() {
-        let at = |x| Pose::from([x, 0.0]);
-        let mut track = Track::new(1, at(0.0));
-        track.push(10, at(10.0), false, false);
-        track.push(12, at(30.0), false, false);
-        track.push(13, at(900.0), true, false);
+        let at = |tick, x, warped| Sample { tick, pose: Pose::from([x, 0.0]), is_grounded: false, warped };
+        let mut track = Track::new(at(1, 0.0, false));
+        track.push(at(10, 10.0, false), false);
+        track.push(at(12, 30.0, false), false);
+        assert_eq!([14.0, 99.0].map(|time| track.guess_at(time, 12).at.x), [45.0, 270.0]);
+        track.push(at(13, 900.0, true), false);
+        assert_eq!(track.guess_at(20.0, 13).at.x, 900.0);
         let xs = [0.0, 8.0, 9.5, 11.0, 12.9, 13.0, 99.0].map(|time| track.pose_at(time).at.x);
         assert_eq!(xs, [0.0, 0.0, 5.0, 20.0, 30.0, 900.0, 900.0]);
     }

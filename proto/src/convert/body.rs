@@ -107,3 +107,5 @@ impl From<&core::BodyDef> for wire::BodyDef {
         }
     }
 }
+
+same_fields!(wire::Waypoint, core::Waypoint, { at, angle, ticks }, ..core::Waypoint::new([0.0, 0.0], 1));

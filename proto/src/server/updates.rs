@@ -21,13 +21,15 @@ impl From<&State> for EncodedState {
     }
 }
 
-/// Adds one datagram to `out`: `header`, which has no states, with as many of `states` as fit. Gives how many did.
+/// Adds one datagram to `out`: `header`, which has no states, with as many of `states` as fit before the
+/// encoded `sections`. Gives how many did.
 pub fn append_update<'a>(
     header: &Update,
     states: impl IntoIterator<Item = &'a EncodedState>,
+    sections: &[u8],
     out: &mut Vec<u8>,
 ) -> usize {
-    let end = out.len() + MAX_DATAGRAM;
+    let end = out.len() + MAX_DATAGRAM - sections.len();
     frame::write(&ServerDatagram::Update(Update { states: Vec::new(), ..*header }), out);
     // The count comes last. Fewer than 128 states fit, so it stays one byte.
     let count_at = out.len() - 1;
@@ -41,6 +43,7 @@ pub fn append_update<'a>(
         out.truncate(length);
         out[count_at] += 1;
     }
+    out.extend_from_slice(sections);
     out[count_at].into()
 }
 
@@ -55,7 +58,7 @@ mod tests {
             let now = BodyState { flags: number, flight, ..BodyState::default() };
             let state = State { body: Handle { slot: number, generation: number }, warps: number, now };
             let (mut update, mut out) = (Update { batch: 7, tick: 300, ..Update::default() }, vec![9]);
-            let count = append_update(&update, &[EncodedState::from(&state); 200], &mut out);
+            let count = append_update(&update, &[EncodedState::from(&state); 200], &[], &mut out);
             update.states = vec![state; count];
             assert_eq!(out[1..], frame::encode(&ServerDatagram::Update(update)));
             assert!((MAX_DATAGRAM - frame::size(&state) + 1..=MAX_DATAGRAM).contains(&(out.len() - 1)));

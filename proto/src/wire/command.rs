@@ -4,7 +4,9 @@ use bytes::Bytes;
 use carom_core::{self as core, Snapshot, StaticId, World};
 use serde::{Deserialize, Serialize};
 
-use super::{Attachment, BodyDef, BodyOption, Flight, Handle, LevelSource, Move, PlainLevel, Pose, Reply, Shape, Vec2};
+use super::{
+    Attachment, BodyDef, BodyOption, Flight, Handle, LevelSource, Move, Path, PlainLevel, Pose, Reply, Shape, Vec2,
+};
 use crate::{Code, Fault, Stage};
 
 /// A change to a world. One that fails for any of its items changes nothing.
@@ -71,6 +73,8 @@ pub enum Command {
     RemoveChunk(u32),
     /// As `Load`, though the snapshot is of another level or other settings. Gives [`Reply::Migrated`].
     Migrate(Bytes),
+    /// Has solid bodies follow paths from where they are. One with no points stops.
+    SetPath(Vec<(Handle, Path)>),
 }
 
 /// A cell with its new kind.
@@ -158,6 +162,10 @@ impl Command {
                 world.set_velocity_many(&bodies(items), &flights)
             }
             Self::Impulse(items) => world.apply_impulse_many(&bodies(items), &values(items)),
+            Self::SetPath(items) => {
+                let paths = items.iter().map(|(body, path)| ((*body).into(), path.waypoints(), path.repeats));
+                world.set_path_many(&Vec::from_iter(paths))
+            }
             Self::SetTile(edits) => {
                 let (cells, kinds): (Vec<_>, Vec<_>) = edits.iter().map(|edit| (edit.cell, edit.kind)).unzip();
                 world.set_tile_many(&cells, &kinds)
@@ -219,6 +227,7 @@ impl Command {
             Self::SetGroup(items) => each(bodies(items), &[Redefined]),
             Self::SetShape(items) => each(bodies(items), &[Redefined]),
             Self::SetUser(items) => each(bodies(items), &[Redefined]),
+            Self::SetPath(items) => each(bodies(items), &[Redefined]),
             Self::Attach(items) => each(bodies(items), &[Redefined, Teleported]),
             Self::Detach(bodies) => each(handles(bodies), &[Redefined, Teleported]),
             Self::SetTile(edits) => edits.iter().for_each(|&edit| note(Effect::Edited(edit))),

@@ -67,6 +67,42 @@ pub enum Request {
     Control(Control),
     /// Backends and spectators: asks who owns these bodies. Gives [`Reply::Owners`].
     Owners(Vec<Handle>),
+    /// Backends: lets a player's body start one arc of the fall rule with more speed, as from a spring.
+    Launch {
+        /// The body.
+        body: Handle,
+        /// Its speed along `up`, in units a second.
+        speed: f32,
+    },
+    /// Backends: frees a body from the fall rule, or puts it back under it.
+    Exempt {
+        /// The body.
+        body: Handle,
+        /// Whether it may fly.
+        exempt: bool,
+    },
+    /// Backends: lets a player see and query around bodies that it does not own.
+    SeeFrom {
+        /// The player.
+        member: MemberId,
+        /// At most 64 bodies, which replace those given before.
+        bodies: Vec<Handle>,
+    },
+    /// Players: fires a bullet in the past that they saw. The server flies it. Gives [`Reply::Spawned`].
+    Fire(Shot),
+}
+
+/// A bullet with lag compensation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shot {
+    /// The bullet, whose response is `Stop`.
+    pub def: BodyDef,
+    /// The player's body that it starts from.
+    pub from: Handle,
+    /// Units a second, up to the players' `speed`.
+    pub velocity: Vec2,
+    /// The view time at which it starts, within the room's history.
+    pub time: f64,
 }
 
 /// What came of a [`Request`].

@@ -22,7 +22,7 @@ impl Request {
     /// # Errors
     /// Names the request.
     pub fn check_role(&self, role: Role) -> Result<(), Fault> {
-        let spawns = matches!(self, Self::Spawn(_) | Self::SpawnWith(..));
+        let spawns = matches!(self, Self::Spawn(_) | Self::SpawnWith(..) | Self::Fire(_));
         let is_allowed = match self {
             _ if role == Role::Backend && spawns => {
                 return Err(Fault::new(Code::BadCommand, "a backend adds bodies and gives them"));

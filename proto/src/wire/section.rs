@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{BodyDef, BodyOption, Handle};
+use super::{BodyDef, BodyOption, FallArc, FallRule, Handle, Path, Pose};
 use crate::Fault;
 
 /// More about the message that it follows. A reader skips one that has a variant which it does not know.
@@ -17,6 +17,21 @@ pub enum Section {
         /// What the definition has no field for.
         option: BodyOption,
     },
+    /// The path that a body which the message defines is on.
+    Path {
+        /// Which of the message's definitions, counting from 0.
+        index: u32,
+        /// Where the body set out from.
+        start: Pose,
+        /// Where it goes.
+        path: Path,
+        /// How many ticks it has been on its way.
+        elapsed: u64,
+    },
+    /// After a player's resync: the room's fall rule.
+    FallRule(FallRule),
+    /// The arc that goes with a state of one of a player's own bodies. A body whose state has none is exempt.
+    FallArc(Handle, FallArc),
 }
 
 impl Section {
@@ -27,6 +42,10 @@ impl Section {
         for (index, body) in (0..).zip(bodies) {
             let options = world.definition(body.into()).map(|def| BodyOption::beyond(&def)).unwrap_or_default();
             sections.extend(options.into_iter().map(|option| Self::BodyOption { index, option }));
+            if let Ok(Some((path, elapsed))) = world.path(body.into()) {
+                let (start, path) = (path.start().into(), Path::new(path.points(), path.repeats()));
+                sections.push(Self::Path { index, start, path, elapsed });
+            }
         }
         sections
     }
@@ -41,8 +60,10 @@ impl Section {
         sections: &[Self],
     ) -> Result<Vec<carom_core::BodyDef>, Fault> {
         let mut defs = defs.into_iter().map(carom_core::BodyDef::try_from).collect::<Result<Vec<_>, _>>()?;
-        for Self::BodyOption { index, option } in sections {
-            if let Some(def) = defs.get_mut(*index as usize) {
+        for section in sections {
+            if let Self::BodyOption { index, option } = section
+                && let Some(def) = defs.get_mut(*index as usize)
+            {
                 option.apply(def);
             }
         }

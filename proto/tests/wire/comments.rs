@@ -6,13 +6,15 @@ use heck::ToSnakeCase;
 use syn::{Attribute, Expr, Fields, Item, Lit, Meta};
 
 /// The files of `proto/src/wire`, each with its heading in the manual.
-pub const FILES: [(&str, &str); 13] = [
+pub const FILES: [(&str, &str); 15] = [
     ("message", "Messages"),
     ("section", "Sections"),
     ("stream", "Every tick"),
     ("request", "Requests and replies"),
     ("command", "Commands"),
+    ("path", "Paths"),
     ("control", "Control"),
+    ("fall", "The fall rule"),
     ("query", "Queries"),
     ("body", "Shapes and bodies"),
     ("options", "Body options"),

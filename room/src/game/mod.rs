@@ -19,6 +19,8 @@ pub(crate) use ledger::{Marks, Pay};
 use level::{ChunkStages, LevelChanges};
 use owners::{Owners, Ownership, PastOwners};
 
+const MAX_VIEWPOINTS: usize = 64;
+
 /// What the rules make of a member's move.
 pub(crate) enum Verdict {
     Allowed,
@@ -36,6 +38,8 @@ pub(crate) struct Game {
     /// The owners at the last [`Command::Save`].
     saved_owners: Owners,
     past_owners: PastOwners,
+    /// The bodies that members see from without owning them.
+    viewpoints: BTreeMap<MemberId, Vec<Handle>>,
     recording: Recording,
     /// The last tick's events, if it reported its stays.
     last_events: Option<Events>,
@@ -74,6 +78,7 @@ impl Game {
             owners,
             saved_owners,
             past_owners,
+            viewpoints: BTreeMap::new(),
             recording,
             last_events: None,
             overlaps: Some(Balancer::default()),
@@ -174,6 +179,7 @@ impl Game {
     }
 
     pub fn remove_bodies_of(&mut self, member: MemberId) {
+        self.viewpoints.remove(&member);
         let bodies = self.bodies_of(member).to_vec();
         self.remove(&bodies);
     }
@@ -218,6 +224,7 @@ impl Game {
         self.owners.retain(is_alive);
         self.ledger.rewind(is_alive);
         self.chunk_stages.refill(self.simulation.world());
+        self.viewpoints.values_mut().for_each(|bodies| bodies.retain(|&body| is_alive(body)));
         (self.last_events, self.overlaps, self.changes) = Default::default();
         self.timeline = self.timeline.wrapping_add(1);
     }
@@ -325,23 +332,41 @@ impl Game {
     }
 
     /// A body's teleports, with those of the bodies that it follows.
-    fn warps(&self, body: Handle) -> u32 {
+    pub fn warps(&self, body: Handle) -> u32 {
         let line = std::iter::successors(Some(body), |&body| self.parent(body));
         line.fold(0, |warps, body| warps.wrapping_add(self.ledger.get(body).marks.warps))
     }
 
-    /// What a player sees from its bodies. One that follows another of them adds nothing.
-    pub fn sights(&self, own: &[Handle], range: f32) -> impl Iterator<Item = Aabb> {
-        let leads = |&&body: &&Handle| self.parent(body).is_none_or(|parent| own.binary_search(&parent).is_err());
+    /// Has viewers told of a body anew.
+    pub fn retell(&mut self, body: Handle) {
+        self.ledger.edit(body);
+    }
+
+    pub fn set_viewpoints(&mut self, member: MemberId, bodies: Vec<Handle>) -> Result<(), Fault> {
+        if bodies.len() > MAX_VIEWPOINTS {
+            return Err(Fault::new(Code::TooLarge, format!("a player may see from at most {MAX_VIEWPOINTS} bodies")));
+        }
+        bodies.iter().try_for_each(|&body| self.world().pose(body).map(drop))?;
+        self.viewpoints.insert(member, bodies);
+        Ok(())
+    }
+
+    /// What a player sees from its bodies and viewpoints. A body that follows another of its own adds nothing.
+    pub fn sights(&self, member: MemberId, range: f32) -> impl Iterator<Item = Aabb> {
+        let (own, viewpoints) = (self.bodies_of(member), self.viewpoints.get(&member).into_iter().flatten());
+        let leads = move |&&body: &&Handle| self.parent(body).is_none_or(|parent| own.binary_search(&parent).is_err());
         let reach = Vec2::new(range, range);
-        let poses = own.iter().filter(leads).filter_map(|&body| self.world().pose(body).ok());
+        let poses = own.iter().filter(leads).chain(viewpoints).filter_map(|&body| self.world().pose(body).ok());
         poses.map(move |pose| Aabb::new(pose.at - reach, pose.at + reach))
     }
 
     /// What a viewer compares with what it last sent.
     pub fn sighting(&self, body: Handle) -> Option<(State, Marks)> {
         let now = self.world().body(body).ok()?.into();
-        Some((State { body: body.into(), warps: self.warps(body), now }, self.ledger.get(body).marks))
+        // A path ends with no command of its own, and viewers must hear of that as of any other change.
+        let (marks, has_path) = (self.ledger.get(body).marks, self.world().path(body).ok()?.is_some());
+        let edits = marks.edits << 1 | u32::from(has_path);
+        Some((State { body: body.into(), warps: self.warps(body), now }, Marks { edits, ..marks }))
     }
 
     pub fn info(&self, body: Handle) -> Option<BodyInfo> {

@@ -97,7 +97,7 @@ impl ChunkView {
         }
         let within = |ranges: f32| match (viewer.range, area) {
             // A player predicts with them, so what it chooses to watch has no say.
-            (Some(range), _) => chunks_in(game, game.sights(viewer.own, range * ranges)),
+            (Some(range), _) => chunks_in(game, game.sights(viewer.member, range * ranges)),
             (None, Some(area)) => chunks_in(game, [area.into()]),
             (None, None) => game.world().chunks().map(|chunk| chunk.id()).collect(),
         };

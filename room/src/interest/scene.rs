@@ -1,7 +1,7 @@
 //! What every viewer's share of a tick is made from, and who can see what.
 
 use carom_core::{Aabb, Events, Handle};
-use carom_proto::wire::{self, Watch};
+use carom_proto::wire::{self, FallRule, MemberId, Section, Watch};
 
 use super::index::Index;
 use super::sightings::Sightings;
@@ -41,7 +41,7 @@ impl<'a> Scene<'a> {
             (None, None) => visible.extend(world.handles()),
             (None, Some(area)) => world.bodies_in(area, visible),
             (Some(range), area) => {
-                for sight in self.game.sights(viewer.own, range).filter_map(|sight| clip(sight, area)) {
+                for sight in self.game.sights(viewer.member, range).filter_map(|sight| clip(sight, area)) {
                     world.bodies_in(sight, &mut self.found);
                     visible.extend(&self.found);
                 }
@@ -64,10 +64,13 @@ fn clip(sight: Aabb, area: Option<Aabb>) -> Option<Aabb> {
 
 /// Who is looking.
 pub(crate) struct Viewer<'a> {
+    pub member: MemberId,
     /// Its bodies, in order.
     pub own: &'a [Handle],
     /// How far it sees from them, if it is a player.
     pub range: Option<f32>,
+    /// The fall rule and its bodies' arcs, if it is under the rule.
+    pub fall: Option<(&'a FallRule, Vec<Section>)>,
     pub wants_datagrams: bool,
 }
 

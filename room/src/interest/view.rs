@@ -44,6 +44,8 @@ pub(crate) struct Parcel {
     pub batch: Vec<u8>,
     pub datagrams: Datagrams,
     known: Vec<Known>,
+    /// The encoded sections that go with the states of the viewer's own bodies.
+    arcs: Vec<u8>,
     /// The bodies whose states are replaceable: the viewer's own, and then the others from whoever's turn it is.
     moving: Vec<Handle>,
 }
@@ -108,9 +110,15 @@ impl View {
 
         let Batch { number, tick, applied, .. } = batch;
         let header = Update { batch: number, tick, received: session.received(), applied, states: Vec::new() };
+        parcel.arcs.clear();
+        viewer.fall.iter().for_each(|(_, arcs)| session.version().append_sections(arcs, &mut parcel.arcs));
         self.tell_states(scene, viewer, &header, if viewer.wants_datagrams { ration.datagrams } else { 0 }, parcel);
         parcel.batch.clear();
-        let sections = Section::of_bodies(game.world(), batch.appeared.iter().map(|info| info.state.body));
+        let mut sections = Section::of_bodies(game.world(), batch.appeared.iter().map(|info| info.state.body));
+        if let Some((rule, arcs)) = &viewer.fall {
+            sections.extend(resync.then(|| Section::FallRule((*rule).clone())));
+            sections.extend(arcs.iter().filter(|_| batch.appeared.len() + batch.settled.len() > 0).cloned());
+        }
         session.version().append(&ServerMessage::Batch(batch), &sections, &mut parcel.batch);
     }
 
@@ -185,7 +193,7 @@ impl View {
     }
 
     fn tell_states(&mut self, scene: &Scene, viewer: &Viewer, header: &Update, most: usize, parcel: &mut Parcel) {
-        let Parcel { datagrams, moving, .. } = parcel;
+        let Parcel { datagrams, moving, arcs, .. } = parcel;
         let (served, waiting) = self.known.split_at(self.known.partition_point(|known| known.body < self.next_turn));
         let all = || waiting.iter().chain(served).filter(|known| known.still != SETTLED).map(|known| known.body);
         moving.clear();
@@ -196,7 +204,8 @@ impl View {
         let mut rest = &moving[..];
         while datagrams.len() < most && (!rest.is_empty() || self.received_told != header.received) {
             let states = rest.iter().map(|&body| scene.sightings.encoded(body).expect("what is known was just seen"));
-            rest = &rest[datagrams.push((), |out| append_update(header, states, out))..];
+            let sections = if datagrams.len() == 0 { &arcs[..] } else { &[] };
+            rest = &rest[datagrams.push((), |out| append_update(header, states, sections, out))..];
             self.received_told = header.received;
         }
         self.next_turn = rest.first().copied().unwrap_or(Handle::NONE);

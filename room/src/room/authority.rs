@@ -88,8 +88,7 @@ impl Player<'_> {
             };
             inside(area.min) && inside(area.max)
         };
-        let own = self.game.bodies_of(self.id);
-        if self.game.sights(own, self.rules.range).any(holds) { Ok(()) } else { Err(out_of_sight()) }
+        if self.game.sights(self.id, self.rules.range).any(holds) { Ok(()) } else { Err(out_of_sight()) }
     }
 }
 

@@ -85,6 +85,21 @@ impl Context<'_> {
         self.0.give(body.into(), to)
     }
 
+    /// Lets a player see and query around at most 64 bodies that it does not own, in place of those given before.
+    pub fn see_from(&mut self, member: MemberId, bodies: &[Handle]) -> Result<(), Fault> {
+        self.0.see_from(member, bodies.to_vec())
+    }
+
+    /// Lets a player's body start an arc of the fall rule at this speed, as from a spring.
+    pub fn launch(&mut self, body: Handle, speed: f32) -> Result<(), Fault> {
+        self.0.launch(body, speed)
+    }
+
+    /// Frees a body from the fall rule, or puts it back under it.
+    pub fn exempt(&mut self, body: Handle, exempt: bool) -> Result<(), Fault> {
+        self.0.exempt(body, exempt)
+    }
+
     /// Sends a game message from member zero, once the hook has returned. A member that is absent misses it.
     pub fn send(&mut self, to: Recipient, data: impl Into<Bytes>) -> Result<(), Fault> {
         let data = data.into();

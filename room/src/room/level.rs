@@ -24,6 +24,7 @@ impl Room {
     #[doc(alias = "hot_reload")]
     pub fn change_level(&mut self, stage: Stage) -> Result<Migration, Fault> {
         let report = self.game.change_level(stage, self.stopwatch.clone())?;
+        self.falls.iter_mut().for_each(|falls| falls.change_level(&self.game));
         for id in Vec::from_iter(self.members.keys().copied()) {
             let Some(peer) = &self.members[&id].peer else { continue };
             let welcome = self.welcome(id, &self.members[&id], peer.session.version(), true, peer.session.applied());
@@ -55,7 +56,7 @@ impl Room {
         };
         if !view.needs_resync(&self.game) {
             let range = Some(self.settings.players.range);
-            let viewer = Viewer { own: self.game.bodies_of(id), range, wants_datagrams: false };
+            let viewer = Viewer { member: id, own: self.game.bodies_of(id), range, fall: None, wants_datagrams: false };
             // A client that cannot be told is closed in the next tick.
             let _told = chunks.advance(&self.game, &viewer, None, false, |message| port.send_framed(message));
         }

@@ -6,6 +6,7 @@ mod authority;
 mod context;
 mod control;
 mod digest;
+mod falls;
 mod keeping;
 mod level;
 mod member;
@@ -15,6 +16,7 @@ mod quota;
 mod refusals;
 mod requests;
 mod schedule;
+mod shots;
 mod spawn;
 mod tick;
 
@@ -40,7 +42,9 @@ use crate::{
     Stopwatch,
 };
 use control::Deed;
+use falls::Falls;
 use member::Member;
+use shots::Shots;
 
 /// One world under authority. It does no I/O and waits for nothing.
 ///
@@ -56,6 +60,8 @@ pub struct Room {
     observer: Arc<dyn Observer>,
     stopwatch: Stopwatch,
     game: Game,
+    falls: Option<Falls>,
+    shots: Shots,
     logic: Option<Box<dyn GameLogic>>,
     outbox: VecDeque<Deed>,
     bans: Bans,
@@ -111,8 +117,11 @@ impl Room {
         let checked = settings.validate().and_then(|()| limits.validate());
         checked.map_err(|problem| Fault::new(Code::OutOfRange, problem))?;
         let seed = seed.map_or_else(|| secret().map(u64::from_le_bytes), Ok)?;
+        let game = Game::new(stage, settings.world(), Recording::new(&name, recording), stopwatch.clone())?;
         let mut room = Self {
-            game: Game::new(stage, settings.world(), Recording::new(&name, recording), stopwatch.clone())?,
+            falls: Falls::new(&settings.players, &game),
+            shots: Shots::default(),
+            game,
             is_paused: private.is_some() || settings.stepped,
             name,
             settings,
@@ -143,6 +152,7 @@ impl Room {
             random: fastrand::Rng::with_seed(seed),
         };
         room.next_beat += room.period();
+        crate::add_lifts(&room.game.stage().clone(), room.game.settings().rate, |command| room.game.apply(&command))?;
         if let Err(fault) = room.begin(store, now) {
             room.end(&fault);
             return Err(fault);

@@ -62,6 +62,8 @@ impl Room {
 
     fn make_move(&mut self, id: MemberId, sent: &PlayerMove) -> Result<(), Code> {
         let (body, asked) = (sent.body.into(), sent.motion.into());
+        self.shots.check_not_fired(body).map_err(|fault| fault.code)?;
+        let asked = self.falls.as_mut().map_or(asked, |falls| falls.lower(body, asked));
         let chosen = self.ask_logic(|logic, room| logic.player_move(room, id, body, asked)).unwrap_or(Ok(asked));
         chosen.and_then(|motion| self.game.move_by(body, motion)).map_err(|fault| fault.code)
     }

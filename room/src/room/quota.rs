@@ -40,7 +40,7 @@ pub(super) fn of_request(request: &Request, world: &World, quota: u32) -> u32 {
             1 + (motion.turn.abs() / TRIED_DEGREES).min(quota as f32 - 1.0) as usize
         }
         Request::Send { data, .. } => data.len().min(carom_proto::MAX_GAME_MESSAGE) / MESSAGE_BYTES,
-        Request::Spawn(_) | Request::SpawnWith(..) | Request::Watch(_) => SEARCH_COST,
+        Request::Spawn(_) | Request::SpawnWith(..) | Request::Fire(_) | Request::Watch(_) => SEARCH_COST,
         Request::Query(Query::Bodies(_) | Query::Hash) | Request::Stats { .. } | Request::Contacts(_) => quota as usize,
         _ => 1,
     };

@@ -146,10 +146,14 @@ impl Room {
             Request::Spawn(spawn) => return self.spawn(id, spawn, &[], now),
             Request::SpawnWith(spawn, options) => return self.spawn(id, spawn, &options, now),
             Request::Stats { since } => return Ok(Reply::Stats(self.stats(since))),
-            Request::Owners(bodies) => {
-                return Ok(Reply::Owners(bodies.into_iter().map(|body| self.game.owner(body.into())).collect()));
-            }
+            Request::Owners(bodies) => return self.owners_of(&bodies),
             Request::Contacts(area) => return self.contacts_in(area),
+            Request::Fire(shot) => return self.fire(id, shot, now),
+            Request::Launch { body, speed } => self.launch(body.into(), speed)?,
+            Request::Exempt { body, exempt } => self.exempt(body.into(), exempt)?,
+            Request::SeeFrom { member, bodies } => {
+                self.see_from(member, bodies.into_iter().map(Into::into).collect())?
+            }
             Request::Watch(watch) => self.watch(id, watch, now)?,
             Request::Give { body, to } => self.give(body, to)?,
             Request::Send { to, data } => self.send(id, to, data, now)?,
@@ -289,6 +293,16 @@ impl Room {
         peer.downloads = peer.downloads.checked_sub(1).ok_or_else(|| forbidden("the level has been sent already"))?;
         peer.port.send_framed(message(&stage));
         Ok(())
+    }
+
+    pub(super) fn see_from(&mut self, member: MemberId, bodies: Vec<carom_core::Handle>) -> Result<(), Fault> {
+        self.member(member)?;
+        self.game.set_viewpoints(member, bodies)
+    }
+
+    fn owners_of(&self, bodies: &[Handle]) -> Result<Reply, Fault> {
+        let owner = |&body: &Handle| self.world().pose(body.into()).map(|_| self.game.owner(body.into()));
+        Ok(Reply::Owners(bodies.iter().map(owner).collect::<Result<_, _>>()?))
     }
 
     fn contacts_in(&self, area: Area) -> Result<Reply, Fault> {

@@ -33,6 +33,11 @@ impl Room {
         let is_first = player.check_turn(&place, self.members[&id].last_spawn, now)?;
         check_body(&def, matches!(place, Place::Attached(_)), player.rules)?;
         def.pose = player.find_pose(&def, &place, &mut self.random)?;
+        let anchor = if let Place::From(anchor) = place { Some(Handle::from(anchor)) } else { None };
+        if let Some(anchor) = anchor {
+            self.shots.check_not_fired(anchor)?;
+            self.falls.iter().try_for_each(|falls| falls.check_anchor(anchor, def.response))?;
+        }
 
         let body = self.game.add(&def)?;
         if let Place::Attached(attachment) = place
@@ -42,6 +47,7 @@ impl Room {
             return Err(fault);
         }
         self.game.give(body, id, true)?;
+        self.falls.iter_mut().for_each(|falls| falls.spawned(&self.game, body, anchor, def.response));
         if let Some(member) = self.members.get_mut(&id) {
             member.last_spawn = if is_first { Some(now) } else { member.last_spawn };
             member.peer.iter_mut().flat_map(|peer| &mut peer.view).for_each(|view| view.introduce(&self.game, body));

@@ -18,13 +18,18 @@ impl Room {
         let stopwatch = self.stopwatch.clone();
         let started = stopwatch.read();
         let moves = stopwatch.time(|| {
+            self.begin_falls();
             let applied = self.apply_moves(now);
+            self.falls.iter_mut().for_each(|falls| falls.pull(&mut self.game));
+            self.shots.fly(&mut self.game);
             self.tell_logic(now, |logic, room| logic.before_step(room));
             applied
         });
         let stepping = stopwatch.read();
         let events = self.game.step(self.wanted());
         let step_time = stopwatch.since(stepping);
+        self.falls.iter_mut().for_each(|falls| falls.end_tick(&self.game));
+        self.shots.stop_at_hits(&events);
         let publishing = stopwatch.time(|| {
             self.report(&events);
             let timeline = self.game.timeline();
@@ -88,7 +93,9 @@ impl Room {
                 }
                 pace @ (Pace::Full | Pace::Thin) if events.is_some() || view.needs_resync(&self.game) => {
                     let range = (member.role == Role::Player).then_some(self.settings.players.range);
-                    let viewer = Viewer { own: self.game.bodies_of(id), range, wants_datagrams: pace == Pace::Full };
+                    let falls = self.falls.as_ref().filter(|_| range.is_some());
+                    let (own, fall) = (self.game.bodies_of(id), falls.map(|falls| falls.sections(&self.game, id)));
+                    let viewer = Viewer { member: id, own, range, fall, wants_datagrams: pace == Pace::Full };
                     let (resync, send) = (view.needs_resync(&self.game), |message| peer.port.send_framed(message));
                     if let Err(fault) = peer.chunks.advance(&self.game, &viewer, view.watch.area, resync, send) {
                         closing.push((id, fault));

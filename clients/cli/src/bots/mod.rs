@@ -18,7 +18,7 @@ pub use gait::Gait;
 pub use shape::BotShape;
 pub use tally::Tally;
 
-use crate::connect::Credentials;
+use crate::connect::{Credentials, Lag};
 use crate::progress;
 use bot::{Bot, Phase};
 
@@ -53,6 +53,8 @@ pub struct Arguments {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    lag: Lag,
 }
 
 /// Reads a flag's count of seconds.
@@ -63,7 +65,8 @@ pub fn seconds(text: &str) -> Result<Duration, String> {
 
 /// Exits with 1 if a bot lost its place, or saw unbalanced events.
 pub fn main(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let options = arguments.credentials.options(&arguments.connect, Join::player(&arguments.room))?;
+    let mut options = arguments.credentials.options(&arguments.connect, Join::player(&arguments.room))?;
+    options.simulated_link = arguments.lag.link()?;
     let runtime = tokio::runtime::Runtime::new()?;
     let play = async {
         let swarm = Swarm::start(&options, arguments.clients.into(), arguments.gait, arguments.shape).await?;

@@ -14,6 +14,7 @@ use carom_server::ops::{Config, Service, Setup};
 
 use self::pinball::Table;
 use crate::bots::{self, BotShape, Gait, Swarm};
+use crate::connect::Lag;
 
 const ROOM: &str = "main";
 
@@ -38,6 +39,8 @@ pub struct Arguments {
     /// The shape of their bodies
     #[arg(long, value_enum, default_value_t = BotShape::Mixed)]
     shape: BotShape,
+    #[command(flatten)]
+    lag: Lag,
 }
 
 pub fn main(arguments: Arguments) -> anyhow::Result<ExitCode> {
@@ -57,7 +60,7 @@ fn serve(arguments: &Arguments, table: &Map) -> anyhow::Result<Service> {
 }
 
 async fn play(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let table = carom_levels::builtin::pinball();
+    let (table, link) = (carom_levels::builtin::pinball(), arguments.lag.link()?);
     let service = serve(arguments, &table)?;
     let (server, hash) = (service.server(), service.cert_sha256());
     let (address, trust) = (server.local_addr(), Trust::pinned(&hash)?);
@@ -70,7 +73,8 @@ async fn play(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     writeln!(out, "  carom bots --connect {address} --cert-sha256 {hash}\n")?;
 
     let gait = arguments.gait.unwrap_or(if arguments.level.is_some() { Gait::Roam } else { Gait::Walk });
-    let options = Options::new(address, trust, Join::player(ROOM));
+    let mut options = Options::new(address, trust, Join::player(ROOM));
+    options.simulated_link = link;
     let swarm = Swarm::start(&options, arguments.bots.into(), gait, arguments.shape).await?;
     tokio::select! {
         failure = show_figures(server, &swarm) => failure?,

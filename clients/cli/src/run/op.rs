@@ -63,6 +63,12 @@ pub enum Op {
         at: Vec2,
         angle: Option<f32>,
     },
+    Path {
+        id: String,
+        points: Vec<Waypoint>,
+        #[serde(default, rename = "loop")]
+        repeats: bool,
+    },
     Filter {
         id: String,
         layer: Bits,
@@ -162,6 +168,18 @@ pub enum Op {
         to: Option<Whole<MemberId>>,
         text: Option<String>,
         hex: Option<String>,
+    },
+    SeeFrom {
+        member: Whole<MemberId>,
+        ids: Vec<String>,
+    },
+    Launch {
+        id: String,
+        speed: f32,
+    },
+    Exempt {
+        id: String,
+        exempt: bool,
     },
     News {},
     Pause {
@@ -291,6 +309,14 @@ pub struct Move {
     pub turn: f32,
     #[serde(default)]
     pub drop: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Waypoint {
+    pub at: Vec2,
+    pub angle: Option<f32>,
+    pub ticks: Whole<u32>,
 }
 
 /// What a query takes notice of.

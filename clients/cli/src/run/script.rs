@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use carom_proto::Stage;
 use carom_proto::wire::{
-    Attachment, BodyOption, Command, Control, Flight, Pose, Recipient, Reply, Request, Response, Step, Switch,
-    TileEdit, Who, WorldSettings,
+    Attachment, BodyOption, Command, Control, Flight, Path, Pose, Recipient, Reply, Request, Response, Step, Switch,
+    TileEdit, Waypoint, Who, WorldSettings,
 };
 
 use super::answer::{self, Answer};
@@ -80,6 +80,9 @@ impl Script {
             (self.names.stage, self.history) = (setup.stage(), setup.settings.history);
             self.names.lattice = lattice_of(&self.names.stage);
             self.door.set_up(&self.names.stage, setup.settings)?;
+            carom_room::add_lifts(&self.names.stage, setup.settings.rate, |command| {
+                self.door.ask(Request::Command(command))
+            })?;
             setup.has_changed = false;
         }
         Ok(())
@@ -137,6 +140,13 @@ impl Script {
             Op::Place { ref id, at, angle: Some(angle) } => {
                 Command::PlacePose(vec![(self.names.body(id)?, Pose { at, angle })])
             }
+            Op::Path { ref id, ref points, repeats } => {
+                let point = |&op::Waypoint { at, angle, ticks }| Waypoint { at, angle, ticks: ticks.0 };
+                Command::SetPath(vec![(
+                    self.names.body(id)?,
+                    Path { points: points.iter().map(point).collect(), repeats },
+                )])
+            }
             Op::Shape { ref id, ref shape } => Command::SetShape(vec![(self.names.body(id)?, shape.clone())]),
             Op::User { ref id, user } => Command::SetUser(vec![(self.names.body(id)?, user.0)]),
             Op::Attach { ref id, ref to, at, angle } => {
@@ -168,6 +178,12 @@ impl Script {
     fn room_request_for(&self, op: &Op) -> Result<Option<Request>, Failure> {
         let request = match *op {
             Op::Give { ref id, to } => Request::Give { body: self.names.body(id)?, to: to.unwrap_or_default().0 },
+            Op::SeeFrom { member, ref ids } => {
+                let bodies = ids.iter().map(|id| self.names.body(id)).collect::<Result<_, _>>()?;
+                Request::SeeFrom { member: member.0, bodies }
+            }
+            Op::Launch { ref id, speed } => Request::Launch { body: self.names.body(id)?, speed },
+            Op::Exempt { ref id, exempt } => Request::Exempt { body: self.names.body(id)?, exempt },
             Op::Pause { paused } => Request::Pause(paused),
             Op::Kick { member, ref reason } => {
                 Request::Control(Control::Kick { who: Who::Member(member.0), reason: reason.clone() })

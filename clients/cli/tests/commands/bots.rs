@@ -18,6 +18,15 @@ fn bots_have_every_move_applied_and_every_enter_matched() {
 }
 
 #[test]
+fn bots_can_be_given_lag() {
+    let host = Host::start(|_| {});
+    let output =
+        carom(&format!("bots {} --clients 2 --seconds 1 --round-trip 120 --jitter 5 --json", host.flags()), "");
+    assert!(json_lines(&output)[0]["latency_ms"]["p50"].as_f64().unwrap() >= 110.0, "{output:?}");
+    assert_fails(&carom("demo --loss 3", ""), 2, "from 0 to 1");
+}
+
+#[test]
 fn bots_that_cannot_all_join_say_why() {
     let host = Host::start(|options| options.room.max_members = 2);
     assert_fails(&carom(&format!("bots {} --clients 3 --seconds 1", host.flags()), ""), 2, "limit of 2 members");

@@ -137,9 +137,13 @@ fn a_script_is_a_live_rooms_backend() {
     for line in [
         json!({"op": "give", "id": "coin", "to": news["members"][0]["member"]}),
         json!({"op": "send", "text": "yours"}),
+        json!({"op": "see_from", "member": news["members"][0]["member"], "ids": ["coin"]}),
+        json!({"op": "launch", "id": name, "speed": 500}),
+        json!({"op": "exempt", "id": name, "exempt": true}),
     ] {
         assert_eq!(say(line), Some(json!({})));
     }
+    assert_eq!(say(json!({"op": "get", "id": "coin"})).unwrap()["owner"], news["members"][0]["member"]);
 
     host.stop();
     assert_eq!(say(json!({"op": "step"})), None);
@@ -156,4 +160,26 @@ fn a_line_past_a_limit_is_refused_and_the_script_goes_on() {
         assert!(answer["error"] == "out_of_range" && answer["message"].as_str().unwrap().contains(limit), "{limit}");
     }
     assert_eq!(answers[2..], [json!({})]);
+}
+
+#[test]
+fn a_maps_lift_runs_in_scripts_and_in_rooms() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("lift.tmx");
+    let map = r#"<map orientation="orthogonal" width="9" height="9" tilewidth="16" tileheight="16">
+        <objectgroup name="Collision"><object id="2"><polyline points="0,0 60000,0"/></object>
+        <object id="1" width="32" height="8"><properties><property name="path" value="2"/></properties></object>
+        </objectgroup></map>"#;
+    std::fs::write(&file, map).unwrap();
+    let stage = carom_server::stage_of(&carom_levels::Loader::new().load_path(&file).unwrap());
+    let host = Host::start(|options| options.levels = carom_server::Levels::new(stage));
+    let offline = format!("--level {}", file.display());
+    for flags in [offline.clone(), format!("{offline} {}", host.flags()), format!("{} --room main", host.flags())] {
+        let step = &json_lines(&carom(&format!("run {flags} -"), r#"{"op":"step"}"#))[0];
+        assert_eq!(
+            step["moved"][0]["at"][0].as_f64(),
+            step["tick"].as_f64().map(|tick| 16.0 + tick),
+            "{flags}: {step}"
+        );
+    }
 }

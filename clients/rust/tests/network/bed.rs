@@ -61,11 +61,19 @@ impl Counted {
     pub fn count(&self, wanted: Measure) -> usize {
         self.0.lock().unwrap().iter().filter(|&&measure| measure == wanted).count()
     }
+
+    /// The ticks in which a move missed the one that it was meant for.
+    pub fn late_ticks(&self) -> u64 {
+        self.0.lock().unwrap().iter().filter(|measure| matches!(measure, Measure::MovesLate(_))).count() as u64
+    }
 }
 
 impl Observer for Counted {
     fn observe(&self, measure: Measure) {
-        if matches!(measure, Measure::Resync | Measure::Retry | Measure::RoomPanicked | Measure::Closed(_)) {
+        if matches!(
+            measure,
+            Measure::Resync | Measure::Retry | Measure::RoomPanicked | Measure::Closed(_) | Measure::MovesLate(1..)
+        ) {
             self.0.lock().unwrap().push(measure);
         }
     }

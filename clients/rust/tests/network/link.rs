@@ -26,6 +26,7 @@ pub struct Weather {
 impl Weather {
     pub const CLEAR: Self = Self { delay_ms: 1, jitter_ms: 0, loss: 0.0, repeats: 0.0 };
     pub const DISTANT: Self = Self { delay_ms: 75, ..Self::CLEAR };
+    pub const LOSSY: Self = Self { delay_ms: 60, loss: 0.03, ..Self::CLEAR };
     pub const FOUL: Self = Self { delay_ms: 75, jitter_ms: 25, loss: 0.1, repeats: 0.05 };
     pub const CUT: Self = Self { loss: 1.0, ..Self::CLEAR };
 }

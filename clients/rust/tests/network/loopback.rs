@@ -4,7 +4,7 @@ use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
 use carom_client::wire::{Command, Request};
-use carom_client::{Client, Code, Event, Join, Options, Place, Trust};
+use carom_client::{Client, Code, Event, Join, Options, Place, SimulatedLink, Trust};
 use carom_core::{Move, TileKind};
 use carom_server::ops::Certificates;
 use carom_server::{Error, Measure, Observer, Server};
@@ -123,4 +123,25 @@ async fn large_rooms_tick_at_the_same_time() {
         backend.step().await
     };
     tokio::try_join!(tick(), tick()).unwrap();
+}
+
+#[tokio::test]
+async fn a_simulated_link_adds_its_lag_and_loss_to_a_real_one() {
+    let (options, trust) = server_options();
+    let address = serve(options).local_addr();
+    let connect = |round_trip_ms, loss, timeout_ms| {
+        let mut options = Options::new(address, trust.clone(), Join::player(ROOM));
+        options.simulated_link = SimulatedLink::new(Duration::from_millis(round_trip_ms), Duration::ZERO, loss);
+        options.connect_timeout = Duration::from_millis(timeout_ms);
+        Client::connect(options)
+    };
+    let client = connect(120, 0.03, 30_000).await.unwrap();
+    let asked = std::time::Instant::now();
+    client.request(Request::Ping).await.unwrap();
+    assert!(asked.elapsed().min(client.stats().round_trip) >= Duration::from_millis(120));
+
+    assert!(connect(0, 1.0, 300).await.unwrap_err().message.contains("may block UDP"));
+    for (round_trip_ms, loss) in [(0, 1.5), (0, f32::NAN), (u64::MAX, 0.0)] {
+        assert_eq!(connect(round_trip_ms, loss, 300).await.unwrap_err().code, Code::OutOfRange);
+    }
 }

@@ -29,6 +29,11 @@ function batch(tick: number, fields: Partial<Batch>): Batch {
   return { number: tick, tick, applied: 0, resync: false, paused: false, ...arrays, hits: [], gone: [], ...fields };
 }
 
+function due(moves: Moves, now: number, space: number): Uint8Array[] {
+  const datagram = moves.datagram(now, space);
+  return datagram ? [datagram, ...due(moves, now, space)] : [];
+}
+
 test("enters and exits stay balanced through resyncs and long gaps between polls", () => {
   const random = seeded(1);
   const [mirror, backlog, told] = [new Mirror(), new Backlog(), new Set<string>()];
@@ -68,13 +73,14 @@ test("the oldest messages are dropped and counted when nobody polls", () => {
 
 test("every move arrives once and in order over a link that loses half of everything", () => {
   const [random, moves, arrived] = [seeded(2), new Moves(), [] as number[]];
-  for (let frame = 1; frame <= 400; frame++) {
-    for (let n = 0; frame % 50 === 1 && frame < 300 && n < 100; n++) {
-      const tick = 2 * (frame - 1) + n;
+  for (let frame = 1; frame <= 1000; frame++) {
+    for (let n = 0; frame % 100 === 1 && frame < 600 && n < 100; n++) {
+      const tick = frame - 1 + n;
       moves.push({ tick, after: 0, body: "4000000v4000000000", warps: 0, motion: { by: ZERO, turn: 0, drop: false } });
     }
-    for (const datagram of moves.datagrams(frame * 16).filter(() => random() < 0.5)) {
-      expect(datagram.length).toBeLessThanOrEqual(1100);
+    const space = frame % 2 ? 1400 : 600;
+    for (const datagram of due(moves, frame * 16, space).filter(() => random() < 0.5)) {
+      expect(datagram.length).toBeLessThanOrEqual(Math.min(space, 1100));
       const { input } = decode(ClientDatagram, datagram);
       const known = arrived.length + 1 - input.first;
       if (known >= 0) arrived.push(...input.moves.slice(known).map(({ tick }) => tick));
@@ -82,6 +88,22 @@ test("every move arrives once and in order over a link that loses half of everyt
     if (random() < 0.5) moves.confirm(arrived.length, Math.max(arrived.length - 3, 0));
   }
   expect(arrived).toEqual([...Array(600).keys()]);
+});
+
+test("repeats take little bandwidth at 144 moves a second, however late the answers are", () => {
+  for (const [lateMoves, most] of [
+    [20, 16_000],
+    [500, 28_000],
+  ] as const) {
+    const [moves, frames] = [new Moves(), 1440];
+    let bytes = 0;
+    for (let frame = 1; frame <= frames; frame++) {
+      moves.push({ tick: 0, after: 0, body: "1v1", warps: 0, motion: { by: ZERO, turn: 0, drop: false } });
+      for (const datagram of due(moves, frame / 0.144, 1200)) bytes += datagram.length;
+      moves.confirm(0, Math.max(frame - lateMoves, 0));
+    }
+    expect(bytes / (frames / 144)).toBeLessThan(most);
+  }
 });
 
 test("a refusal that is repeated after a resume is told once", () => {

@@ -20,6 +20,7 @@ class Script implements Link {
   onMessage = (_: Uint8Array): void => {};
   onDatagram = (_: Uint8Array): void => {};
   sendMessage = (message: Uint8Array): void => void this.heard.push(decode(ClientMessage, message));
+  datagramSpace = (): number => 1200;
   sendDatagram(): void {}
   leave(): void {}
   close(): void {}

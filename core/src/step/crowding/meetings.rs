@@ -88,12 +88,22 @@ impl Meetings {
             }
         });
         // One that is not blocked may run into the other. If both are, then one of them must stop.
-        let is_deadlock = approaches == [false; 2] && bodies.is_blocked_by(a, b) && bodies.is_blocked_by(b, a);
-        let were_cut = [0, 1].map(|side| {
-            let (slot, other, normal) = sides[side];
-            (approaches[side] || (is_deadlock && can_be_cut(serial.bodies(), notes, slot, other)))
-                && cut(serial, notes, slot, Cut { time, other, normal, is_at_the_meeting: true })
-        });
+        let is_mutual = bodies.is_blocked_by(a, b) && bodies.is_blocked_by(b, a);
+        let must_stop = is_mutual || !bodies.has(a, Marks::SWEPT) || !bodies.has(b, Marks::SWEPT);
+        let mut cut_at = |time: f64, is_at_the_meeting: bool, which: [bool; 2]| {
+            [0, 1].map(|side| {
+                let (slot, other, normal) = sides[side];
+                which[side]
+                    && can_be_cut(serial.bodies(), notes, slot, other)
+                    && cut(serial, notes, slot, Cut { time, other, normal, is_at_the_meeting })
+            })
+        };
+        let mut were_cut =
+            cut_at(time, true, if is_mutual && approaches == [false; 2] { [true; 2] } else { approaches });
+        if must_stop && were_cut == [false; 2] {
+            // It was the rounding of an earlier cut that brought them together.
+            were_cut = cut_at(0.0, false, [true; 2]);
+        }
         for (slot, _) in meeting.pair.into_iter().zip(were_cut).filter(|&(_, was_cut)| was_cut) {
             visit_neighbours(serial, slot, |other| self.look(serial, notes, [slot, other]));
         }
