@@ -11,7 +11,9 @@ export function staticLabel(level: Description | undefined, id: number): { kind:
 export function targetName(scene: Scene, target: Target): string {
   if ("body" in target) return `body ${target.body}`;
   if ("static" in target) {
-    const chunk = [...scene.chunks.values()].find(({ level, firstStatic }) => level.level.statics[target.static - firstStatic]);
+    const chunk = [...scene.chunks.values()].find(
+      ({ level, firstStatic }) => level.level.statics[target.static - firstStatic],
+    );
     const label = staticLabel(chunk?.level ?? scene.level, target.static - (chunk?.firstStatic ?? 0));
     return `${label?.class || label?.kind || "static"} #${target.static}`;
   }

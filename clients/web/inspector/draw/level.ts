@@ -18,7 +18,10 @@ export interface LevelLayers {
 
 export function drawLevel(view: View, scene: Scene, layers: LevelLayers): void {
   if (!scene.level) return;
-  const parts: Part[] = [{ level: scene.level, at: { x: 0, y: 0 }, firstCell: null, firstStatic: 0 }, ...scene.chunks.values()];
+  const parts: Part[] = [
+    { level: scene.level, at: { x: 0, y: 0 }, firstCell: null, firstStatic: 0 },
+    ...scene.chunks.values(),
+  ];
   view.context.fillStyle = COLOURS.backdrop;
   for (const { level, at, isStatic } of parts) {
     const { min, max } = level.bounds ?? {};
@@ -40,7 +43,10 @@ function drawPart(view: View, scene: Scene, part: Part): void {
   const { tiles, statics } = part.level.level;
   if (tiles) {
     const { column, row } = part.firstCell ?? { column: 0, row: 0 };
-    const cells = { levelVersion: scene.levelVersion, tileAt: (x: number, y: number) => scene.tileAt(column + x, row + y) };
+    const cells = {
+      levelVersion: scene.levelVersion,
+      tileAt: (x: number, y: number) => scene.tileAt(column + x, row + y),
+    };
     drawTiles(view, cells, { ...tiles, origin: placed(part, tiles.origin), kinds: scene.lattice?.kinds ?? [] });
   }
   for (const [id, def] of statics.entries()) {
