@@ -28,8 +28,8 @@ def run(carom, script):
 
 def includes(new, old):
     if isinstance(old, dict) and isinstance(new, dict):
-        # Messages are for people, and may be reworded.
-        return all(key in new and includes(new[key], old[key]) for key in old if key != "message")
+        # Messages may be reworded, and each client is given snapshots in the newest format that it reads.
+        return all(key in new and (key in ("message", "snapshot") or includes(new[key], old[key])) for key in old)
     if isinstance(old, list) and isinstance(new, list):
         return len(new) == len(old) and all(map(includes, new, old))
     return new == old

@@ -19,7 +19,7 @@ export interface Chunk {
   readonly isStatic: boolean;
 }
 
-interface SeenChunk extends Pick<WireChunk, "kinds">, Chunk {
+export interface SeenChunk extends Pick<WireChunk, "kinds">, Chunk {
   /** Kinds by the index of its own cell. */
   readonly edits: Map<number, number>;
 }

@@ -11,8 +11,8 @@ use super::{Outcome, carom_status, catch, need, refuse};
 pub unsafe trait Definition: Default {
     /// Its name in C.
     const NAME: &str;
-    /// Its size in the first release that had it. One that gains a field must state this, or old programs are refused.
-    const FIRST_SIZE: usize = size_of::<Self>();
+    /// Its sizes in earlier releases, rising. One that gains a field must add to these, or old programs are refused.
+    const EARLIER_SIZES: &[usize] = &[];
 
     /// Reads one. Fields that the program does not know keep their defaults.
     ///
@@ -69,9 +69,9 @@ unsafe fn size_at<T: Definition>(def: *const T) -> Outcome<usize> {
 #[inline]
 fn check_size<T: Definition>(size: usize) -> Outcome<usize> {
     let name = T::NAME;
-    if size < T::FIRST_SIZE {
+    if size < T::EARLIER_SIZES.first().copied().unwrap_or(size_of::<T>()) {
         refuse!(CAROM_BAD_ARGUMENT, "a {name} of {size} bytes is too short: start from its defaults")
-    } else if size > size_of::<T>() {
+    } else if size != size_of::<T>() && !T::EARLIER_SIZES.contains(&size) {
         refuse!(CAROM_WRONG_VERSION, "a {name} of {size} bytes is newer than this library, or was never initialised")
     } else {
         Ok(size)
@@ -104,7 +104,7 @@ mod tests {
     // SAFETY: it is three integers, of which the first is the size.
     unsafe impl Definition for Grown {
         const NAME: &str = "grown";
-        const FIRST_SIZE: usize = 8;
+        const EARLIER_SIZES: &[usize] = &[8];
     }
 
     #[test]

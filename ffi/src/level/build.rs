@@ -56,7 +56,7 @@ pub struct carom_kind_def {
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
 unsafe impl Definition for carom_kind_def {
     const NAME: &str = "carom_kind_def";
-    const FIRST_SIZE: usize = std::mem::offset_of!(Self, surface_velocity);
+    const EARLIER_SIZES: &[usize] = &[std::mem::offset_of!(Self, surface_velocity)];
 }
 
 impl Default for carom_kind_def {
@@ -121,7 +121,7 @@ pub struct carom_static_def {
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
 unsafe impl Definition for carom_static_def {
     const NAME: &str = "carom_static_def";
-    const FIRST_SIZE: usize = std::mem::offset_of!(Self, surface_velocity);
+    const EARLIER_SIZES: &[usize] = &[std::mem::offset_of!(Self, surface_velocity)];
 }
 
 impl Default for carom_static_def {

@@ -41,7 +41,7 @@ pub struct carom_load_def {
 // SAFETY: it starts with its size, and holds only numbers and pointers that may be null.
 unsafe impl Definition for carom_load_def {
     const NAME: &str = "carom_load_def";
-    const FIRST_SIZE: usize = offset_of!(Self, scale);
+    const EARLIER_SIZES: &[usize] = &[offset_of!(Self, scale)];
 }
 
 /// The host's `read` callback. One is made only from a definition that the host passed in.

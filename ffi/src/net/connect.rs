@@ -73,7 +73,7 @@ pub struct carom_connect_def {
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
 unsafe impl Definition for carom_connect_def {
     const NAME: &str = "carom_connect_def";
-    const FIRST_SIZE: usize = offset_of!(Self, simulated_round_trip_ms);
+    const EARLIER_SIZES: &[usize] = &[offset_of!(Self, simulated_round_trip_ms)];
 }
 
 impl Default for carom_connect_def {

@@ -131,7 +131,7 @@ pub struct carom_body_def {
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
 unsafe impl Definition for carom_body_def {
     const NAME: &str = "carom_body_def";
-    const FIRST_SIZE: usize = std::mem::offset_of!(Self, block_mask);
+    const EARLIER_SIZES: &[usize] = &[std::mem::offset_of!(Self, block_mask)];
 }
 
 impl Default for carom_body_def {

@@ -116,7 +116,8 @@ static void loaded_from_an_archive_with_rules(void) {
 }
 
 static bool read_world(const char *path, carom_bytes *contents, void *reads) {
-    static const char WORLD[] = "{\"maps\": [{\"fileName\": \"a.tmx\"}, {\"fileName\": \"a.tmx\", \"x\": 16, \"y\": 8}]}";
+    static const char WORLD[] =
+        "{\"maps\": [{\"fileName\": \"a.tmx\"}, {\"fileName\": \"a.tmx\", \"x\": 16, \"y\": 8}]}";
     if (strcmp(path, "maps/land.world") != 0) {
         return read_archive(path, contents, reads);
     }

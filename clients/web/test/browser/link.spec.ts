@@ -49,7 +49,7 @@ for (const [name, loss, slowdown] of [
 test("a player outlasts a server that stalls for longer than the connection does", async ({ machine, page }) => {
   const server = await machine.serveCorridor();
   const player = await enter(page, server, {});
-  const hero = await player.evaluate(async (client) => (await client.spawn({ shape: "point" })).handle);
+  const hero = await player.evaluate(async (client) => (await client.spawn({ shape: { circle: 4 } })).handle);
   server.program.child.kill("SIGSTOP");
   await new Promise((resolve) => setTimeout(resolve, 12_000));
   server.program.child.kill("SIGCONT");
