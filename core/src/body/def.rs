@@ -260,6 +260,11 @@ impl Move {
         drop: bool,
     }
 
+    #[inline]
+    pub(crate) fn is_nothing(&self) -> bool {
+        self.by == Vec2::ZERO && self.turn == 0.0
+    }
+
     /// Refuses a move that [`World::move_by`](crate::World::move_by) would refuse for any body.
     #[inline]
     pub fn check(&self) -> Result<()> {

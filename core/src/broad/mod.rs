@@ -15,6 +15,7 @@ mod simd;
 mod sweep;
 
 pub(crate) use finder::PairFinder;
+pub(crate) use pair::sort as sort_pairs;
 pub(crate) use pair::{Pair, with_lookahead};
 pub(crate) use proxy::{Filter, Proxies, Proxy};
 pub(crate) use rows::{Rows, RowsScratch};

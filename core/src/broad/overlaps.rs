@@ -15,6 +15,8 @@ use super::{Pair, Rows};
 use crate::buffer::bytes;
 use crate::math::Aabb;
 
+/// Up to this many slots, testing every pair is quickest.
+const HANDFUL: usize = 12;
 /// Up to this many slots, sweeping is quicker than keeping anything.
 const FEW: usize = 24;
 /// How many steps to sweep before asking again whether bodies have slowed down.
@@ -79,6 +81,13 @@ impl Overlaps {
         changed: impl ExactSizeIterator<Item = bool>,
         budget: usize,
     ) -> ControlFlow<()> {
+        if bounds.len() <= HANDFUL {
+            self.pairs.clear();
+            let all = (0..bounds.len()).flat_map(|a| (a + 1..bounds.len()).map(move |b| (a, b)));
+            let met = all.filter(|&(a, b)| bounds[a].meets(&bounds[b]));
+            self.pairs.extend(met.map(|(a, b)| Pair::new(a as u32, b as u32)));
+            return within(budget, &self.pairs);
+        }
         if self.rest.note(changed) {
             self.rest.file(bounds, &mut self.search, &mut self.pairs, budget / 2);
             self.mode = Mode::Sweep(0);

@@ -37,7 +37,7 @@ pub(crate) fn with_lookahead(pairs: &[Pair], range: Range<usize>) -> impl Iterat
 }
 
 /// Sorts pairs of slots below `slots`. Two radix passes over their leading bits leave few out of place.
-pub(super) fn sort(pairs: &mut [Pair], spare: &mut Vec<Pair>, slots: usize) {
+pub(crate) fn sort(pairs: &mut [Pair], spare: &mut Vec<Pair>, slots: usize) {
     if pairs.len() < FEW {
         return pairs.sort_unstable();
     }

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::Hull;
-use crate::math::DVec;
+use crate::math::{DVec, NOISE};
 
 /// A face is the one that a normal came from if their cosine is at least this.
 const SAME_DIRECTION: f64 = 1.0 - 1e-12;
@@ -37,7 +37,19 @@ pub(super) fn on_face(reference: &Hull<'_>, face: usize, other: &Hull<'_>) -> Po
 }
 
 /// The middle of where the two touch, on the surface of `b`.
+#[inline]
 pub(crate) fn contact_point(a: &Hull<'_>, b: &Hull<'_>, normal: DVec, touch: f64) -> DVec {
+    let ((_, own), (surface, other)) = (a.support(-normal, NOISE), b.support(normal, NOISE));
+    let (from, to) = (other.0.max(-own.1), other.1.min(-own.0));
+    if from <= to + NOISE {
+        normal * surface + normal.perp() * (0.5 * (from + to))
+    } else {
+        clipped_point(a, b, normal, touch)
+    }
+}
+
+/// The same where the parts of the two that reach furthest toward each other do not meet.
+fn clipped_point(a: &Hull<'_>, b: &Hull<'_>, normal: DVec, touch: f64) -> DVec {
     match contact_points(a, b, normal)[..] {
         [(p, p_gap), (q, q_gap)] if (p_gap - q_gap).abs() <= touch => (p + q) * 0.5,
         [(_, p_gap), (q, q_gap)] if q_gap < p_gap => q,

@@ -127,6 +127,22 @@ impl<'a> Hull<'a> {
         self.at.dot(direction) + self.best(|corner| corner.at.dot(direction)).1 + self.radius
     }
 
+    /// Its [`reach`](Self::reach), and the range along `direction.perp()` of the corners within `slack` of that.
+    #[inline(always)]
+    pub fn support(&self, direction: DVec, slack: f64) -> (f64, (f64, f64)) {
+        let (tip, most) = self.best(|corner| corner.at.dot(direction));
+        let along = |index: usize| {
+            let index = if self.corners[index].at.dot(direction) >= most - slack { index } else { tip };
+            self.corner(index).dot(direction.perp())
+        };
+        let (before, after) = (along(self.previous(tip)), along(self.next(tip)));
+        let (back, front) = match self.corners.len() {
+            2 => (before.min(along(tip)), before.max(along(tip))),
+            _ => (before, after),
+        };
+        (self.at.dot(direction) + most + self.radius, (back, front))
+    }
+
     /// The top-left and bottom-right of the hull, relative to `at`.
     #[inline]
     pub fn extent(&self) -> (DVec, DVec) {

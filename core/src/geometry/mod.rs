@@ -8,6 +8,7 @@
 
 mod axes;
 mod boxes;
+mod circles;
 mod clip;
 mod eight;
 mod escape;
@@ -25,6 +26,7 @@ mod turning;
 
 pub(crate) use axes::{Approach, Axes, Placed};
 pub(crate) use boxes::box_overlap;
+pub(crate) use circles::{circle_entry, circle_overlap};
 pub(crate) use clip::{contact_point, contact_points};
 pub(crate) use escape::{Escape, Union, compass};
 pub(crate) use gap::Gap;

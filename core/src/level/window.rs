@@ -152,6 +152,12 @@ impl Tiles<'_> {
         self.read_cells(min, max, mask)
     }
 
+    /// Whether they are so few that [fetching](Self::prefetch_window) any early would be wasted.
+    #[inline]
+    pub fn fit_in_cache(&self) -> bool {
+        self.pages.is_none() && size_of_val(self.grid.words()) <= 32 << 10
+    }
+
     /// Starts to fetch the window whose top-left corner is at a point.
     #[inline(always)]
     pub fn prefetch_window(&self, min: DVec) {

@@ -64,7 +64,21 @@ impl Flight {
 
         let spans = (0..settings.substeps).map(|index| (f64::from(index) / count, f64::from(index + 1) / count));
         let has_ramps = scene.effects().refilters_balls;
-        let mut substep = Substep { scene, solids, seconds, has_ramps, span: (0.0, 0.0), balls, trails, buffers, hits };
+        let moves = |slot: u32| scene.bodies.has(slot, Marks::SWEPT);
+        let has_moving_solids =
+            !balls.is_empty() && scene.bodies.has_solids() && Marks::SOLID.slots(&scene.bodies.marks).any(moves);
+        let mut substep = Substep {
+            scene,
+            solids,
+            seconds,
+            has_ramps,
+            has_moving_solids,
+            span: (0.0, 0.0),
+            balls,
+            trails,
+            buffers,
+            hits,
+        };
         for index in 0..substep.balls.len() {
             substep.span = (0.0, 0.0);
             substep.with_sweeper(index, pool, |substep, sweeper| {
@@ -77,7 +91,10 @@ impl Flight {
                     substep.fall(index);
                     substep.fly_alone(index, sweeper);
                 }
-                substep.come_to_rest(index, sweeper);
+                match substep.balls[index].is_in_the_open() {
+                    true => substep.balls[index].rest_in_the_open(),
+                    false => substep.come_to_rest(index, sweeper),
+                }
             });
         }
 
@@ -96,7 +113,7 @@ impl Flight {
         }
         substep.span = (1.0, 1.0);
         for index in colliding.iter().map(|&index| index as usize) {
-            match substep.balls[index].is_free(Rect::point(substep.balls[index].at)) {
+            match substep.balls[index].is_in_the_open() {
                 true => substep.balls[index].rest_in_the_open(),
                 false => substep.with_sweeper(index, pool, |substep, sweeper| substep.come_to_rest(index, sweeper)),
             }
@@ -145,12 +162,15 @@ impl Flight {
 impl Substep<'_> {
     fn take_off(&mut self, index: usize, sweeper: &mut Sweeper<'_>) {
         let (ball, near) = (&mut self.balls[index], &mut self.buffers.near);
+        self.trails.push(ball, 0.0);
+        if ball.is_in_the_open() {
+            return ball.known.clear = true;
+        }
         ball.penetration = sweeper.penetration_at(ball.at);
         sweeper.penetration = ball.penetration;
         ball.known.clear = sweeper.kept_clear([ball.at].into_iter());
         sweeper.moving_solids(Rect::point(ball.at), near);
         ball.flags.set(Flags::CRUSHED, sweeper.is_in_any(near, (self.solids, 0.0), ball.at));
-        self.trails.push(ball, 0.0);
     }
 
     /// Rounds a ball's place. Where there is none to round to, it stays at the one that is known to be safe.

@@ -32,8 +32,9 @@ struct Fired {
 
 #[derive(Debug, Default)]
 pub(crate) struct Bullets {
-    /// By slot.
     fired: Vec<Fired>,
+    /// By slot: its place among those, if it has one. The rest are stale.
+    ranks: Vec<u32>,
     meetings: BinaryHeap<Reverse<Meeting>>,
     /// When each hit on the level by a bullet happened, in the order of the step's hits.
     hit_times: Vec<f64>,
@@ -51,8 +52,13 @@ fn meet(bodies: &Bodies, paths: &Paths, unit: f64, bullet: u32, target: u32) -> 
 }
 
 impl Bullets {
-    /// Notes that a bullet has made this many moves. Slots must come in order.
+    /// Notes that a bullet has made this many moves.
+    #[inline]
     pub fn fire(&mut self, slot: u32, moves: u32) {
+        if self.ranks.len() <= slot as usize {
+            self.ranks.resize(slot as usize + 1, 0);
+        }
+        self.ranks[slot as usize] = self.fired.len() as u32;
         self.fired.push(Fired { slot, moves, stopped_at: None });
     }
 
@@ -62,7 +68,8 @@ impl Bullets {
     }
 
     fn rank(&self, slot: u32) -> Option<usize> {
-        self.fired.binary_search_by_key(&slot, |fired| fired.slot).ok()
+        let rank = *self.ranks.get(slot as usize)? as usize;
+        (self.fired.get(rank)?.slot == slot).then_some(rank)
     }
 
     /// Stops each bullet at its first target among `pairs`, and mends `hits` to match. `round` gives the pose for a keyframe.
@@ -79,8 +86,9 @@ impl Bullets {
             return;
         }
         for (bullet, target) in pairs.iter().map(|pair| pair.slots()).flat_map(|(a, b)| [(a, b), (b, a)]) {
-            let aimed = bodies.has(bullet, Marks::ASKED) && bodies.is_alive(target) && self.rank(bullet).is_some();
-            if aimed
+            if self.rank(bullet).is_some()
+                && bodies.filters_meet(bullet, target)
+                && bodies.is_alive(target)
                 && bodies.get(bullet).stop_at() & bodies.filter(target).layer != 0
                 && !bodies.has(target, Marks::SOLID)
                 && bodies.interact(bullet, target)
@@ -138,6 +146,7 @@ impl Bullets {
 
     pub fn memory(&self) -> usize {
         bytes(&self.fired)
+            + bytes(&self.ranks)
             + bytes(&self.hit_times)
             + bytes(&self.hits)
             + self.meetings.capacity() * size_of::<Meeting>()

@@ -1,7 +1,7 @@
 //! When two shapes meet along their paths.
 
 use super::{Keyframe, Path};
-use crate::geometry::{Corners, Hull, first_impact};
+use crate::geometry::{Corners, Hull, circle_entry, first_impact};
 use crate::math::{DVec, Frame};
 use crate::shape::Shape;
 
@@ -30,6 +30,9 @@ impl Cursor<'_> {
 
 /// The time at which two moving shapes first overlap by more than `touch`, and the normal out of `b` then.
 pub(crate) fn first_overlap(a: (&Shape, Path<'_>), b: (&Shape, Path<'_>), touch: f64) -> Option<(f64, DVec)> {
+    if a.0.reach_of_circles(b.0).is_some_and(|reach| stay_apart([a.1, b.1], reach - 0.5 * touch.min(0.5 * reach))) {
+        return None;
+    }
     let [mut on_a, mut on_b] = [a.1, b.1].map(|path| Cursor { now: path.0[0], ahead: path.0 });
     let mut time = on_a.now.time.min(on_b.now.time);
     let mut is_first = true;
@@ -52,6 +55,15 @@ pub(crate) fn first_overlap(a: (&Shape, Path<'_>), b: (&Shape, Path<'_>), touch:
         }
         time = until;
     }
+}
+
+/// Whether two paths whose keyframes come at the same times surely stay this far apart.
+#[inline(always)]
+fn stay_apart([Path(a), Path(b)]: [Path<'_>; 2], reach: f64) -> bool {
+    let away = a[0].at - b[0].at;
+    // Each leg stays beyond a line that touches the circle if both its ends do.
+    let is_beyond = |ahead: f64| (ahead > 0.0) & (ahead * ahead >= reach * reach * away.dot(away));
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| (a.time == b.time) & is_beyond((a.at - b.at).dot(away)))
 }
 
 /// A shape between two keyframes.
@@ -101,6 +113,9 @@ impl Leg<'_> {
 /// The fraction of their legs at which two shapes first overlap, and the normal out of `b` then.
 #[inline]
 fn meet(a: &Leg<'_>, b: &Leg<'_>, touch: f64) -> Option<(f64, DVec)> {
+    if let Some(reach) = a.shape.reach_of_circles(b.shape) {
+        return circle_entry(a.from.at - b.from.at, a.by() - b.by(), reach, touch);
+    }
     let (mut room_a, mut room_b) = (Corners::new(), Corners::new());
     if a.turn() != 0.0 || b.turn() != 0.0 {
         return first_impact([a, b].map(|leg| (leg.by(), leg.turn())), touch, |t, look| {

@@ -12,7 +12,7 @@ use crate::surface::Role;
 /// A normal with less of `up` in it than this, either way, belongs to an upright wall.
 pub(super) const UPRIGHT: f64 = 0.02;
 /// Ground that is steeper than this cosine is looked for no further down than if it were this steep.
-const LEAST_FLATNESS: f64 = 0.25;
+pub(super) const LEAST_FLATNESS: f64 = 0.25;
 /// Rounding leaves a wedged body a touch or two from a steep face, which is this many touches straight down.
 const WEDGE_TOUCHES: f64 = 16.0;
 

@@ -118,7 +118,7 @@ impl<'a, 'log> Mover<'a, 'log> {
     #[inline(always)]
     pub(super) fn make(&mut self, motion: Move, schedule: Schedule, pool: &mut CornerPool) {
         let by = self.displacement(motion);
-        match if motion.turn == 0.0 { self.short_cut(by, schedule) } else { Err(Unsure) } {
+        match if motion.turn == 0.0 { self.short_cut(motion, by, schedule) } else { Err(Unsure) } {
             Ok(known) => self.known = self.known.then(known),
             Err(Unsure) if !self.is_blocked() => self.glide(by, shortened(motion.turn), schedule),
             Err(Unsure) if motion.turn == 0.0 => self.translate(motion, schedule, pool),

@@ -21,6 +21,8 @@ const ROUNDS: usize = 3;
 const LEAST_SLANT: f64 = 0.1;
 /// The most surfaces that one push slips along.
 const MAX_SLIPS: usize = 16;
+/// Few lifts go further in a step than this share of their rider's size.
+const USUAL_CARRY: f64 = 0.25;
 
 /// How a solid moves in a slice of time in which it keeps its course.
 #[derive(Clone, Copy)]
@@ -53,18 +55,18 @@ impl Sweeper<'_> {
     /// Lists, by slot, the moving solids that the shape may meet while it stays within `places`.
     #[inline]
     pub(super) fn moving_solids(&self, places: Rect, found: &mut Vec<u32>) {
-        let (bodies, area) = (self.scene.bodies, places.plus(self.extent).narrow());
+        let (bodies, area) = (self.scene.bodies, || places.plus(self.extent).narrow());
         found.clear();
         if self.neighbours.places.holds(&places) {
             for region in self.neighbours.regions.iter().filter(|region| region.moves) {
                 if let Part::Body { slot } = region.obstacle.part
-                    && bodies.bounds()[slot as usize].meets(&area)
+                    && bodies.bounds()[slot as usize].meets(&area())
                 {
                     found.push(slot);
                 }
             }
         } else {
-            self.visit_bodies(area.into(), |slot| {
+            self.visit_bodies(area().into(), |slot| {
                 if self.moves(slot) {
                     found.push(slot);
                 }
@@ -176,7 +178,15 @@ impl<'a> Mover<'a, '_> {
         let (start, count, mut moves) = (self.pose.at.wide(), moves.len(), moves.enumerate().peekable());
         let mut pushes = 0;
         self.solids = Solids::Moved { paths: solids, start };
-        if let Some(carried) = self.carrying_range(solids) {
+        let only_move = moves.peek().map(|&(_, motion)| motion).filter(|_| count == 1);
+        let places = self.riding_places(only_move.unwrap_or_default());
+        let (only_solid, carried) = self.solids_near(solids, places);
+        if let (Some(solid), Some(motion), Some(_)) = (only_solid, only_move, carried)
+            && self.ride((solid, solids.of(solid)), motion, places).is_ok()
+        {
+            return 0;
+        }
+        if let Some(carried) = carried {
             // One search serves for being pushed, and for a first move without a turn.
             let first = moves.peek().map(|&(_, motion)| motion).filter(|motion| motion.turn == 0.0);
             let range = first.map_or(carried, |motion| carried.plus(self.range(motion.by.wide())));
@@ -197,21 +207,35 @@ impl<'a> Mover<'a, '_> {
         pushes
     }
 
-    /// The displacements of the moving solids that are near enough to carry or push the body, if there are any.
+    /// Where a body mostly stays as it is carried and makes this move.
     #[inline(always)]
-    fn carrying_range(&self, solids: &Paths) -> Option<Rect> {
+    fn riding_places(&self, motion: Move) -> Rect {
+        let size = self.scene.bodies.extent(self.body.slot).size().wide().longest();
+        self.range(motion.by.wide()).shifted(self.pose.at.wide()).grown(USUAL_CARRY * size)
+    }
+
+    /// The solid near these places, if there is just one. Also the displacements of the moving solids that are near
+    /// enough to carry or push the body, if there are any.
+    #[inline(always)]
+    fn solids_near(&self, solids: &Paths, places: Rect) -> (Option<u32>, Option<Rect>) {
         let (bodies, start, mut range) = (self.scene.bodies, self.pose.at.wide(), None::<Rect>);
         if !self.body.is_blocked() || self.body.response == Response::Ball || self.filter.level_mask() == 0 {
-            return None;
+            return (None, None);
         }
-        let area = Rect::from(bodies.bounds()[self.body.slot as usize]).grown(2.0 * self.scene.tolerance(start).ground);
-        bodies.visit_solids(&area.narrow(), |solid| {
-            if bodies.has(solid, Marks::SWEPT) {
-                let by = Stroke::of(solids, solid, (0.0, 1.0)).carry(start);
-                range = Some(range.unwrap_or(Rect::point(DVec::ZERO)).union(Rect::point(by)));
+        let reach =
+            Rect::from(bodies.bounds()[self.body.slot as usize]).grown(2.0 * self.scene.tolerance(start).ground);
+        let (reach, mut last, mut count) = (reach.narrow(), 0, 0);
+        bodies.visit_solids(&self.area_of(places).narrow(), |solid| {
+            if self.filter.meets(&bodies.filter(solid)) {
+                (last, count) = (solid, count + 1);
+                if bodies.has(solid, Marks::SWEPT) && bodies.bounds()[solid as usize].meets(&reach) {
+                    let path = solids.of(solid);
+                    let by = Stroke { solid, from: path.0[0].frame(), to: path.end().frame() }.carry(start);
+                    range = Some(range.unwrap_or(Rect::point(DVec::ZERO)).union(Rect::point(by)));
+                }
             }
         });
-        range
+        ((count == 1 && self.blocked_by == 0).then_some(last), range)
     }
 
     /// Gives the number of keyframes added, which is zero unless the solids moved or crushed the body.

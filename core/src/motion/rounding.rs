@@ -15,7 +15,7 @@ const LEAST_UPRIGHT: f64 = 0.25;
 /// Between two surfaces that are so nearly opposite, the line that halves them leads nowhere.
 const LEAST_OPENING: f64 = 0.01;
 /// A shape thinner than this many ground tolerances could be rounded right through a thin wall.
-const SMALL: f64 = 8.0;
+pub(super) const SMALL: f64 = 8.0;
 
 /// The end of a move, before it is rounded.
 #[derive(Clone, Copy)]
@@ -23,6 +23,17 @@ struct End {
     exact: DVec,
     /// A shape that began the move inside something may stay in whatever it is in by more than this.
     deep: f64,
+}
+
+/// The way to round off a surface: along one axis, and upright if that will do, or a body on a slope would creep down it.
+#[inline]
+pub(super) fn way_off(normal: DVec, up: DVec) -> DVec {
+    let [upright, sideways] = match up.y.abs() >= up.x.abs() {
+        true => [DVec::new(0.0, 1.0), DVec::new(1.0, 0.0)],
+        false => [DVec::new(1.0, 0.0), DVec::new(0.0, 1.0)],
+    };
+    let axis = if normal.dot(upright).abs() >= LEAST_UPRIGHT { upright } else { sideways };
+    axis * normal.dot(axis).signum()
 }
 
 impl Sweeper<'_> {
@@ -66,18 +77,11 @@ impl Sweeper<'_> {
 
     fn round_away(&self, end: End, mut at: Vec2, mut overlap: Nearest) -> Option<Vec2> {
         let (exact, mut best) = (end.exact, (overlap.gap, at));
-        let up = self.up;
-        let [upright, sideways] = match up.y.abs() >= up.x.abs() {
-            true => [DVec::new(0.0, 1.0), DVec::new(1.0, 0.0)],
-            false => [DVec::new(1.0, 0.0), DVec::new(0.0, 1.0)],
-        };
         let mut last_normal = overlap.normal;
         for tries in 0..MAX_PUSHES {
             let (normal, mut depth) = (overlap.normal, -overlap.gap);
             let way = if tries == 0 || (tries == 1 && normal.dot(last_normal) >= 0.0) {
-                // Along one axis, and upright if that will do, or a body standing on a slope would creep down it.
-                let axis = if normal.dot(upright).abs() >= LEAST_UPRIGHT { upright } else { sideways };
-                axis * normal.dot(axis).signum()
+                way_off(normal, self.up)
             } else {
                 // Between two surfaces, the way out is along the line that halves them.
                 depth += float_step(exact.longest()) * (tries / 2) as f64 * 0.25;

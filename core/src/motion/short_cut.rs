@@ -1,17 +1,20 @@
-//! A short cut for the commonest moves: of anything through empty space, and of an upright box among full tiles.
+//! The short cuts for the commonest moves: through empty space, among full tiles, and [on one face](super::on_a_face).
 //!
 //! Whatever is less plain, down to a corner clipped by a hair, is left to the general sweep, which would give the same
 //! bits here.
 
 use arrayvec::ArrayVec;
 
+use super::nearby::{Blocking, Nearby};
 use super::slider::{Slider, Stop, Unsure};
 use super::tile_mask::TileMask;
 use super::travel::{Schedule, surface_flags};
 use super::{Known, Mover};
-use crate::body::{Marks, Response};
+use crate::body::{Body, Marks, Move, Response};
 use crate::events::{Hit, Target};
-use crate::math::{DVec, Vec2, narrow_fraction};
+use crate::geometry::Corners;
+use crate::math::{DVec, NOISE, Rect, Vec2, narrow_fraction};
+use crate::shape::Shape;
 
 /// Where a box was stopped on its way. After two it has no way left.
 type Stops = ArrayVec<Stop, 2>;
@@ -28,6 +31,24 @@ impl End {
     fn at(exact: DVec) -> Self {
         Self { exact, rounded: exact.without_noise().narrow(), grounded: false }
     }
+}
+
+/// What came of looking at the statics and solid bodies near a move.
+enum Beyond {
+    Clear { has_triggers: bool },
+    Moved(Known),
+}
+
+/// Half the flat sides and half the size of a circle, or of an upright capsule about its middle.
+#[inline(always)]
+fn rounded_box(body: &Body) -> Option<([f64; 2], [f64; 2])> {
+    let (end, radius) = match body.shape {
+        Shape::Circle { radius } => (Vec2::ZERO, radius),
+        Shape::Capsule { a, b, radius } if a == -b && a.x * a.y == 0.0 && body.angle == 0.0 => (a, radius),
+        _ => return None,
+    };
+    let flat = [end.x, end.y].map(|along| f64::from(along.abs()));
+    Some((flat, flat.map(|along| along + f64::from(radius))))
 }
 
 fn along(axis: usize, length: f64) -> DVec {
@@ -52,39 +73,42 @@ fn round_clear(slider: &Slider<'_>, exact: DVec, away: DVec) -> Result<Vec2, Uns
 }
 
 impl Mover<'_, '_> {
-    /// Makes a move without a turn by the short cut, in this part of the step. If it is unsure, it did nothing.
+    /// Makes a move without a turn by a short cut, in this part of the step. If it is unsure, it did nothing.
     #[inline(always)]
-    pub(super) fn short_cut(&mut self, by: DVec, schedule: Schedule) -> Result<Known, Unsure> {
+    pub(super) fn short_cut(&mut self, motion: Move, by: DVec, schedule: Schedule) -> Result<Known, Unsure> {
         let (scene, body, start) = (self.scene, self.body, self.pose.at.wide());
         // The extent is that of the angle at which the step began.
         if self.pose.angle != body.angle || self.blocked_by != 0 {
             return Err(Unsure);
         }
-        // Among statics and solids a blocked body would mostly pay for this search, and then for the general one too.
-        let is_box_on_tiles = scene.tiles.is_some() && scene.bodies.has(body.slot, Marks::BOX);
-        let has_only_tiles = !scene.has_statics() && !scene.bodies.has_solids();
-        if !has_only_tiles && !is_box_on_tiles && self.is_blocked() {
-            return Err(Unsure);
-        }
-        let meets_solids = !scene.bodies.has(body.slot, Marks::SOLID);
         let (extent, tolerance) = (scene.bodies.extent(body.slot), scene.tolerance(start));
-        let margin = DVec::splat(2.0 * tolerance.ground);
-        let (min, max) = (extent.min.wide() + by.min(DVec::ZERO), extent.max.wide() + by.max(DVec::ZERO));
-        let mask =
-            TileMask::read(scene, start + min - margin, start + max + margin, self.filter.level_mask(), meets_solids);
-        let (mask, half) = (mask.ok_or(Unsure)?, [extent.max.x.into(), extent.max.y.into()]);
-        let slider = Slider { mask: &mask, half, stops: self.response == Response::Stop, tolerance };
+        let area = Rect::from(extent).swept(by).shifted(start).grown(2.0 * tolerance.ground);
+        let mut mask = TileMask::read(scene, area, self.filter.level_mask()).ok_or(Unsure)?;
+        if scene.has_statics() || (scene.bodies.has_solids() && self.response != Response::Solid) {
+            match self.look_beyond_tiles(motion, by, schedule)? {
+                Beyond::Moved(known) => return Ok(known),
+                Beyond::Clear { has_triggers } => mask.has_triggers |= has_triggers,
+            }
+        }
+        let half = [extent.max.x.into(), extent.max.y.into()];
+        let mut slider = Slider { mask: &mask, half, flat: half, stops: self.response == Response::Stop, tolerance };
         let (mut stops, mut end) = (Stops::new(), End::at(start + by));
         if mask.solid != 0 {
-            let upright = scene.bodies.has(body.slot, Marks::BOX) && self.up.x * self.up.y == 0.0;
-            if !upright
+            if !scene.bodies.has(body.slot, Marks::BOX) {
+                (slider.flat, slider.half) = rounded_box(body).filter(|_| mask.has_only_walls(area)).ok_or(Unsure)?;
+            }
+            if self.up.x * self.up.y != 0.0
                 || !self.is_blocked()
                 || body.extra().among.corner > 0.0
                 || half[0].min(half[1]) < 2.0 * tolerance.ground
             {
                 return Err(Unsure);
             }
-            end = match self.run_along_floor(&slider, by, &mut stops) {
+            let along_a_wall = match mask.is_one_row() {
+                true => self.run_along(&slider, 1, by, &mut stops),
+                false => self.run_along(&slider, 0, by, &mut stops),
+            };
+            end = match along_a_wall {
                 Some(end) => end,
                 None => self.slide_box(&slider, by, &mut stops)?,
             };
@@ -112,13 +136,40 @@ impl Mover<'_, '_> {
         Ok(Known { grounded: Some(end.grounded), clear: !mask.has_triggers })
     }
 
-    /// Gives where the box ends, if it stays on a floor with nothing in its way.
+    /// Searches the statics and solid bodies, and makes the move if only one of them is near and no tile.
+    #[inline(never)]
+    fn look_beyond_tiles(&mut self, motion: Move, by: DVec, schedule: Schedule) -> Result<Beyond, Unsure> {
+        let (scene, mut nearby, mut room) = (self.scene, Nearby::NOTHING, Corners::new());
+        let range = if self.is_blocked() { self.range(by) } else { Rect::between(DVec::ZERO, by) };
+        let places = range.shifted(self.pose.at.wide());
+        let area = self.area_of(places);
+        nearby.add_statics(scene, &area.narrow(), self.filter.level_mask());
+        if self.response != Response::Solid {
+            nearby.add_solids(scene, &area.narrow(), self.filter);
+        }
+        let obstacle = match nearby.blocking {
+            Blocking::Nothing => return Ok(Beyond::Clear { has_triggers: nearby.has_triggers }),
+            _ if !self.is_blocked() => return Err(Unsure),
+            Blocking::Piece(piece) => piece,
+            Blocking::Solid(slot) if !scene.bodies.has(slot, Marks::SWEPT) => {
+                scene.body(scene.bodies.get(slot), scene.bodies.pose(slot).into(), &mut room)
+            }
+            _ => return Err(Unsure),
+        };
+        let has_triggers = self.tiles_without_walls(area)? | nearby.has_triggers;
+        let grounded = self.move_on_a_face(&obstacle, (motion, schedule), places.grown(NOISE), None)?;
+        Ok(Beyond::Moved(Known { grounded: Some(grounded), clear: !has_triggers }))
+    }
+
+    /// Gives where the box ends, if it stays against one wall or floor with nothing in its way.
     #[inline(always)]
-    fn run_along_floor(&self, slider: &Slider<'_>, by: DVec, stops: &mut Stops) -> Option<End> {
+    fn run_along(&self, slider: &Slider<'_>, axis: usize, by: DVec, stops: &mut Stops) -> Option<End> {
         let start = self.pose.at.wide();
-        let (row, stop) = slider.pressed_on_floor(local(slider.mask, start), by)?;
-        let end = End { grounded: true, ..End::at(DVec::new(start.x + by.x, start.y)) };
-        let stays_on = self.up.y < 0.0 && slider.stands_on(1, row, local(slider.mask, end.rounded.wide())[0]).ok()?;
+        let (line, stop) = slider.pressed(axis, local(slider.mask, start), [by.x, by.y])?;
+        let pressure = along(axis, [by.x, by.y][axis]);
+        let end = End { grounded: pressure.dot(self.up) < 0.0, ..End::at(start + (by - pressure)) };
+        let stays_on = (end.grounded || self.response != Response::Walk)
+            && slider.stands_on(axis, line, local(slider.mask, end.rounded.wide())[1 - axis]).ok()?;
         stays_on.then(|| stops.push(stop)).map(|()| end)
     }
 
@@ -171,8 +222,8 @@ impl Mover<'_, '_> {
         let (middle, size) = (stop.at[other], mask.cell[other]);
         let nearest = mask.nearest(stop.cells, other, middle);
         let (Some(hits), Some(tiles), Some((line, cell))) = (&mut self.log.hits, scene.tiles, nearest) else { return };
-        let from = (f64::from(line) * size).max(middle - slider.half[other]);
-        let to = (f64::from(line + 1) * size).min(middle + slider.half[other]);
+        let from = (f64::from(line) * size).max(middle - slider.flat[other]);
+        let to = (f64::from(line + 1) * size).min(middle + slider.flat[other]);
         let face = stop.at[stop.axis] - (normal.x + normal.y) * slider.half[stop.axis];
         let hit = Hit {
             a: scene.bodies.handle(self.body.slot),

@@ -1,4 +1,5 @@
-//! Walks an upright box through a [`TileMask`], from grid line to grid line.
+//! Walks an upright box through a [`TileMask`], from grid line to grid line. Between walls that have no corner near, a
+//! circle or an upright capsule goes just as the box around it does.
 
 use super::tile_mask::TileMask;
 use crate::geometry::Tolerance;
@@ -20,6 +21,8 @@ pub(super) struct Stop {
 pub(super) struct Slider<'a> {
     pub mask: &'a TileMask,
     pub half: [f64; 2],
+    /// Half the length of its flat sides, which is less if its corners are round.
+    pub flat: [f64; 2],
     /// Its move ends at the first wall.
     pub stops: bool,
     pub tolerance: Tolerance,
@@ -125,14 +128,15 @@ impl Slider<'_> {
         if self.before(axis, line, other, [NOISE; 2]) == 0 { Ok(false) } else { Err(Unsure) }
     }
 
-    /// The commonest stop of all: the box is pressed down onto a floor that it rests on, and nothing else is near. Gives
-    /// the floor's row too.
+    /// The commonest stop of all: the box is pressed along `axis` against a floor or a wall that it touches, and nothing
+    /// else is near. Gives that row or column too.
     #[inline(always)]
-    pub fn pressed_on_floor(&self, at: [f64; 2], by: DVec) -> Option<(i32, Stop)> {
-        let (row, gap) = self.ahead(1, at[1], 1.0);
-        let cells = self.struck(1, row, at[0], [by.x, by.y]);
-        let only_floor = self.mask.solid & !TileMask::lines(1, row, row) == 0;
-        let pressed = (gap == 0.0) & (by.y > 2.0 * self.tolerance.touch) & (cells != 0) & only_floor & !self.stops;
-        pressed.then_some((row, Stop { t: 0.0, at, axis: 1, cells }))
+    pub fn pressed(&self, axis: usize, at: [f64; 2], by: [f64; 2]) -> Option<(i32, Stop)> {
+        let (line, gap) = self.ahead(axis, at[axis], 1f64.copysign(by[axis]));
+        let cells = self.struck(axis, line, at[1 - axis], by);
+        let is_alone = self.mask.solid & !TileMask::lines(axis, line, line) == 0;
+        let pressed =
+            (gap == 0.0) & (by[axis].abs() > 2.0 * self.tolerance.touch) & (cells != 0) & is_alone & !self.stops;
+        pressed.then_some((line, Stop { t: 0.0, at, axis, cells }))
     }
 }

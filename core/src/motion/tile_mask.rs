@@ -1,9 +1,10 @@
 //! The cells round a move, read once into a bitmask of 64.
 
 use crate::level::WINDOW_SIDE;
-use crate::math::{Aabb, DVec};
+use crate::math::{DVec, Rect};
 use crate::scene::Scene;
-use crate::surface::Role;
+
+const EVERY_ROW: u64 = 0x0101_0101_0101_0101;
 
 /// Positions are relative to the mask's top-left corner, and axis 0 is x.
 #[derive(Default)]
@@ -18,21 +19,31 @@ pub(super) struct TileMask {
 }
 
 impl TileMask {
-    /// Gives nothing if the area is too large, or holds anything blocking on these layers but full solid tiles.
+    /// Gives nothing if the area is too large, or has any tile on these layers that blocks and is not full and solid.
     #[inline(always)]
-    pub fn read(scene: &Scene<'_>, min: DVec, max: DVec, layers: u32, meets_solids: bool) -> Option<Self> {
-        let (mut mask, mut plain) = (Self::default(), true);
-        if let Some(tiles) = scene.tiles {
-            let (window, lattice) = (tiles.window(min, max, layers)?, tiles.grid.lattice());
-            (mask.solid, mask.has_triggers, plain) = (window.full, window.has_triggers(), !window.has_others());
-            (mask.first_cell, mask.corner) = (window.first_cell, tiles.grid.corner_of(window.first_cell));
-            [mask.cell, mask.cells_per_unit] = [lattice.size, lattice.cells_per_unit].map(|both| [both.x, both.y]);
-        }
-        if scene.has_statics() || (meets_solids && scene.bodies.has_solids()) {
-            let role = firmest(scene, &Aabb::rounded(min, max), layers, meets_solids);
-            (mask.has_triggers, plain) = (mask.has_triggers | role.is_some(), plain & (role != Some(Role::Solid)));
-        }
-        plain.then_some(mask)
+    pub fn read(scene: &Scene<'_>, Rect { min, max }: Rect, layers: u32) -> Option<Self> {
+        let Some(tiles) = scene.tiles else { return Some(Self::default()) };
+        let (window, lattice) = (tiles.window(min, max, layers)?, tiles.grid.lattice());
+        let [cell, cells_per_unit] = [lattice.size, lattice.cells_per_unit].map(|both| [both.x, both.y]);
+        let (first_cell, solid, has_triggers) = (window.first_cell, window.full, window.has_triggers());
+        let corner = tiles.grid.corner_of(first_cell);
+        (!window.has_others()).then_some(Self { first_cell, corner, cell, cells_per_unit, solid, has_triggers })
+    }
+
+    /// Whether the solid cells in the area that was read are whole rows and columns of it, so that no corner sticks out.
+    #[inline(always)]
+    pub fn has_only_walls(&self, area: Rect) -> bool {
+        let Rect { min, max } = area.shifted(-self.corner);
+        let open = self.band(0, min.x, max.x) & self.band(1, min.y, max.y) & !self.solid;
+        let (first_row, last_row) =
+            (open.trailing_zeros() as i32 / WINDOW_SIDE, (63 - open.leading_zeros() as i32) / WINDOW_SIDE);
+        let columns = (open >> (first_row * WINDOW_SIDE % 64) & 0xff) * EVERY_ROW;
+        open == columns & Self::lines(1, first_row, last_row)
+    }
+
+    #[inline(always)]
+    pub fn is_one_row(&self) -> bool {
+        (self.solid.trailing_zeros() ^ (63 - self.solid.leading_zeros())) < WINDOW_SIDE as u32
     }
 
     #[inline]
@@ -45,7 +56,7 @@ impl TileMask {
     pub fn lines(axis: usize, first: i32, last: i32) -> u64 {
         let (first, last) = (first as u32 % 8, last as u32 % 8);
         match axis {
-            0 => (u64::from(u8::MAX << first & u8::MAX >> (7 - last))) * 0x0101_0101_0101_0101,
+            0 => (u64::from(u8::MAX << first & u8::MAX >> (7 - last))) * EVERY_ROW,
             _ => u64::MAX << (8 * first) & u64::MAX >> (56 - 8 * last),
         }
     }
@@ -63,15 +74,4 @@ impl TileMask {
         let bit = (cells & Self::lines(axis, line, line)).trailing_zeros() as i32;
         Some((line, [self.first_cell[0] + bit % WINDOW_SIDE, self.first_cell[1] + bit / WINDOW_SIDE]))
     }
-}
-
-/// Among the statics and solid bodies that may be in an area: `Solid` if any can block, or else `Trigger` if there are any.
-#[inline(never)]
-fn firmest(scene: &Scene<'_>, area: &Aabb, layers: u32, meets_solids: bool) -> Option<Role> {
-    let (mut any, mut blocks) = (false, false);
-    scene.visit_statics(area, layers, |piece| (any, blocks) = (true, blocks | (piece.role != Role::Trigger)));
-    if meets_solids {
-        scene.bodies.visit_solids(area, |_| blocks = true);
-    }
-    if blocks { Some(Role::Solid) } else { any.then_some(Role::Trigger) }
 }

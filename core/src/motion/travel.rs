@@ -1,5 +1,7 @@
 //! One straight move of a blocked body, leg by leg.
 
+use core::hint::select_unpredictable;
+
 use super::{Block, Grade, Keyframe, Log, Sweeper};
 use crate::body::{Body, Response};
 use crate::events::{Flags, Hit};
@@ -224,9 +226,6 @@ fn touching_point(sweeper: &Sweeper<'_>, at: DVec, obstacle: &Hull<'_>, block: &
 /// The flag for hitting a surface whose normal has this much of `up` in it.
 #[inline]
 pub(crate) fn surface_flags(upness: f64, flatness: f64) -> Flags {
-    match upness {
-        _ if upness >= flatness => Flags::default(),
-        _ if upness <= -flatness => Flags::CEILING,
-        _ => Flags::WALL,
-    }
+    let steep = select_unpredictable(upness <= -flatness, Flags::CEILING, Flags::WALL);
+    select_unpredictable(upness >= flatness, Flags::default(), steep)
 }

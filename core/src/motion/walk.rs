@@ -20,12 +20,17 @@ enum Footing {
     OnOneFace,
 }
 
+/// How far a move goes up.
+#[inline(always)]
+pub(super) fn rise_of(by: DVec, up: DVec) -> f64 {
+    Some(by.dot(up)).filter(|rise| rise.abs() > by.longest() * LEVEL).unwrap_or(0.0)
+}
+
 impl Travel<'_, '_> {
     pub(super) fn walk(&mut self, by: DVec) {
         let (up, tolerance, start) = (self.sweeper.up, self.sweeper.tolerance, self.at);
         let right = up.perp();
-        let rise = Some(by.dot(up)).filter(|rise| rise.abs() > by.longest() * LEVEL).unwrap_or(0.0);
-        let sideways = by.dot(right);
+        let (rise, sideways) = (rise_of(by, up), by.dot(right));
 
         let (mut velocity, mut share) = (by, 1.0);
         let (mut footing, mut climbed) = (Footing::None, 0.0);

@@ -176,6 +176,13 @@ impl Shape {
         hull.corners.iter().fold(0.0, |most, corner| corner.at.length().max(most))
     }
 
+    /// The sum of the radii, if both are circles.
+    #[inline(always)]
+    pub(crate) fn reach_of_circles(&self, other: &Self) -> Option<f64> {
+        let (&Self::Circle { radius }, &Self::Circle { radius: other }) = (self, other) else { return None };
+        Some(f64::from(radius) + f64::from(other))
+    }
+
     /// Whether it is the same at every angle.
     #[inline]
     pub(crate) fn is_round(&self) -> bool {

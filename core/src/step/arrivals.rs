@@ -35,6 +35,8 @@ pub(super) struct Arrivals {
     plain: Vec<Plain>,
     others: Vec<(u32, Outcome)>,
     walls: Vec<(u32, Vec2)>,
+    shots: Vec<(u32, u32)>,
+    stayed: Vec<u32>,
 }
 
 impl Arrivals {
@@ -44,12 +46,20 @@ impl Arrivals {
         if flags.wall() {
             push(&mut self.walls, (slot, wall));
         }
-        if end.angle == body.angle && shots == 0 && !bodies.has(slot, Marks::PARENT | Marks::SOLID) {
+        if shots > 0 {
+            push(&mut self.shots, (slot, shots));
+        }
+        if end.angle == body.angle && !bodies.has(slot, Marks::PARENT | Marks::SOLID) {
             let bounds = end_path(keyframes, end.at, &body.shape, bodies.extent(slot));
             push(&mut self.plain, Plain { slot, at: end.at, bounds, marks: Marks(flags.0 as u16), span });
         } else {
             self.others.push((slot, outcome));
         }
+    }
+
+    /// Notes a body that has no path, and must be reported all the same.
+    pub fn stay(&mut self, slot: u32) {
+        self.stayed.push(slot);
     }
 
     /// `spans` are those of the same slots as `places`.
@@ -65,17 +75,16 @@ impl Arrivals {
         let count = self.plain.len() + self.others.len();
         bodies.refile(self.plain.drain(..).map(|plain| plain.slot));
         self.walls.drain(..).for_each(|(slot, normal)| bodies.last_step.note_wall(slot, normal));
-        for (slot, Outcome { end, flags, span, shots, .. }) in self.others.drain(..) {
+        self.stayed.drain(..).for_each(|slot| bodies.mark(slot, Marks::MOVED));
+        self.shots.drain(..).for_each(|(slot, count)| bullets.fire(slot, count));
+        for (slot, Outcome { end, flags, span, .. }) in self.others.drain(..) {
             bodies.mark(slot, Marks(flags.0 as u16));
             paths.finish_with(bodies, slot, end, span);
-            if shots > 0 {
-                bullets.fire(slot, shots);
-            }
         }
         count
     }
 
     pub fn memory(&self) -> usize {
-        bytes(&self.plain) + bytes(&self.others) + bytes(&self.walls)
+        bytes(&self.plain) + bytes(&self.others) + bytes(&self.walls) + bytes(&self.shots) + bytes(&self.stayed)
     }
 }

@@ -5,6 +5,7 @@
 //! moves is swept, so none can end in the level or in a body that blocks it.
 
 mod meetings;
+mod neighbourhood;
 mod notes;
 mod resume;
 mod separation;
@@ -13,13 +14,12 @@ mod serial;
 use alloc::vec::Vec;
 
 use self::meetings::Meetings;
+use self::neighbourhood::Tools;
 use self::notes::Notes;
 use self::resume::Resume;
 use self::separation::Separation;
 use self::serial::{Buffers, Serial};
-use crate::SimdLevel;
 use crate::body::{Bodies, Marks};
-use crate::broad::RowsScratch;
 use crate::buffer::bytes;
 use crate::events::Hit;
 use crate::motion::Paths;
@@ -58,17 +58,17 @@ impl Crowding {
         (fixed, state, paths): (&Fixed, &mut State, &mut Paths),
         masks: Masks,
         hits: &mut Vec<Hit>,
-        (simd, scratch): (SimdLevel, &mut RowsScratch),
+        (simd, scratch): Tools<'_>,
     ) {
         let serial = &mut Serial { fixed, state, paths, buffers: &mut self.buffers };
         if masks.blocking != 0 {
             self.notes.restart(serial.bodies());
-            self.meetings.cut_paths(serial, &mut self.notes, masks.blocking);
+            self.meetings.cut_paths(serial, &mut self.notes, masks.blocking, (simd, scratch));
             self.resume.run(serial, &mut self.notes, hits);
             self.notes.list_held_up(&mut serial.paths.held_up);
         }
         if masks.separating != 0 {
-            self.separation.run(serial, masks.separating, simd, scratch);
+            self.separation.run(serial, masks.separating, (simd, scratch));
         }
         let bodies = serial.bodies();
         self.buried.clear();

@@ -1,7 +1,7 @@
 //! How two things met, and the exact test of two bodies.
 
 use crate::body::{Bodies, Body, Marks, Response};
-use crate::geometry::{Corners, Nearest, box_overlap};
+use crate::geometry::{Corners, Nearest, box_overlap, circle_overlap};
 use crate::math::DVec;
 use crate::motion::{Paths, first_overlap};
 use crate::scene::Scene;
@@ -35,6 +35,9 @@ fn overlap(bodies: &Bodies, a: u32, b: u32, touch: f64) -> Option<Nearest> {
     if bodies.has(a, Marks::BOX) && bodies.has(b, Marks::BOX) {
         let reach = bodies.extent(b).max.wide() + bodies.extent(a).max.wide();
         return box_overlap(bodies.at(a).wide() - bodies.at(b).wide(), reach, touch);
+    }
+    if let Some(reach) = bodies.get(a).shape.reach_of_circles(&bodies.get(b).shape) {
+        return circle_overlap(bodies.at(a).wide() - bodies.at(b).wide(), reach, touch);
     }
     bodies.hull(b, &mut Corners::new()).overlap(&bodies.hull(a, &mut Corners::new()), touch)
 }

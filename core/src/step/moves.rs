@@ -131,12 +131,22 @@ impl Run {
             return self.make_among_solids(setting, solids);
         }
         let mut later = setting.queue.slots_from(self.slots.start).skip(LOOKAHEAD);
+        let far_tiles = setting.scene.tiles.filter(|tiles| !tiles.fit_in_cache());
         for moves in asked {
-            if let (Some(tiles), Some(slot)) = (setting.scene.tiles, later.next()) {
+            if let Some(tiles) = far_tiles
+                && let Some(slot) = later.next()
+            {
                 tiles.prefetch_window(bodies.bounds()[slot as usize].min.wide());
             }
-            if bodies.has(moves[0].slot, Marks::SOLID) == (setting.whom == Whom::Solids) {
-                self.move_body(setting, moves[0].slot, moves, None);
+            let (slot, is_solid) = (moves[0].slot, bodies.has(moves[0].slot, Marks::SOLID));
+            if is_solid != (setting.whom == Whom::Solids) {
+                continue;
+            }
+            // Games ask a door or a flipper for nothing in most steps, and then it carries and pushes nothing.
+            if is_solid && !bodies.has(slot, Marks::PARENT) && moves.iter().all(|queued| queued.motion.is_nothing()) {
+                self.arrivals.stay(slot);
+            } else {
+                self.move_body(setting, slot, moves, None);
             }
         }
     }

@@ -26,6 +26,7 @@ mod polygons;
 mod queries;
 mod random;
 mod searches;
+mod short_cuts;
 mod snapshots;
 mod solids;
 mod stage;

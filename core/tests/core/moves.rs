@@ -2,8 +2,6 @@
 
 use carom_core::*;
 
-use crate::bits::Bits;
-use crate::random;
 use crate::stage::*;
 
 #[test]
@@ -272,41 +270,6 @@ fn tolerances_scale_to_metres() {
         (state.at - Vec2::new(0.7, 0.2)).length() < 1e-6 && state.flags.grounded() && state.flags.wall(),
         "{state:?}"
     );
-}
-
-#[test]
-fn the_short_cut_for_boxes_among_full_tiles_gives_the_bits_of_the_general_sweep() {
-    let square = Polygon::new(&[[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]).unwrap();
-    let mut hits = 0;
-    for (seed, mut rng) in random::seeds(120).chain(random::rare(&[462, 2134, 2239, 2564, 3007, 3062])) {
-        let (origin, up) = (random::origin(seed % 3), [[0.0, -1.0], [1.0, 0.0]][usize::from(seed % 5 == 0)]);
-        let cells: Vec<u8> = (0..256).map(|_| [1, 1, 2].get(rng.usize(..10)).copied().unwrap_or(0)).collect();
-        // The same tiles with an outline are not known to be full.
-        let solid = TileKind::new("solid", Role::Solid);
-        let mut worlds = [solid.clone(), solid.outline(square.clone())].map(|solid| {
-            let mut grid =
-                TileGrid::new(16, 16, [16.0, 12.0], origin, vec![solid, TileKind::new("mud", Role::Trigger)]).unwrap();
-            (0..).zip(cells.chunks(16)).for_each(|(row, kinds)| grid.set_row([0, row], kinds).unwrap());
-            World::new(grid, Settings::default().up(up)).unwrap()
-        });
-        let def = BodyDef::new(Shape::Box { size: random::vector(&mut rng, 4.0, 20.0) }, origin);
-        let def = def.response([Response::Stop, Response::Slide, Response::Walk, Response::Walk][seed as usize % 4]);
-        let def = def.snap(random::number(&mut rng, 0.0, 16.0)).step_up(random::number(&mut rng, 0.0, 16.0));
-        let body = worlds.each_mut().map(|world| world.add(&def).unwrap())[0];
-        let mut at = origin;
-        for step in 0..200 {
-            at = if step % 20 == 0 { origin + random::vector(&mut rng, 0.0, 190.0) } else { at };
-            let by = random::motion(&mut rng, 20.0).by;
-            let [quick, general] = worlds.each_mut().map(|world| {
-                world.place(body, at).and(world.move_by(body, by)).unwrap();
-                world.step()
-            });
-            let story = || format!("seed {seed}: {def:?} from {at:?} by {by:?}: {quick:?} against {general:?}");
-            assert!(quick.bits() == general.bits(), "{}", story());
-            (at, hits) = (quick.moved()[0].at, hits + quick.hits().len());
-        }
-    }
-    assert!(hits > 5000);
 }
 
 #[test]

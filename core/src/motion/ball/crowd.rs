@@ -5,7 +5,7 @@ use core::ops::ControlFlow;
 
 use super::flying::Flying;
 use crate::body::Bodies;
-use crate::broad::{Pair, Rows, RowsScratch, SimdLevel};
+use crate::broad::{Pair, Rows, RowsScratch, SimdLevel, sort_pairs};
 use crate::buffer::{bytes, set_len};
 use crate::math::{Aabb, DVec, Rect};
 
@@ -64,6 +64,7 @@ pub(super) struct Crowds {
     ranks: Vec<u32>,
     members: Vec<u32>,
     pairs: Vec<Pair>,
+    spare: Vec<Pair>,
 }
 
 impl Crowds {
@@ -123,7 +124,7 @@ impl Crowds {
 
     /// Joins the pairs into crowds, by union-find, and puts members and pairs in an order that no search has decided.
     fn group(&mut self, colliding: &[u32]) {
-        let Self { leaders, order, ranks, members, pairs, .. } = self;
+        let Self { leaders, order, ranks, members, pairs, spare, .. } = self;
         let numbers = 0..colliding.len() as u32;
         leaders.clear();
         leaders.extend(numbers.clone());
@@ -143,7 +144,7 @@ impl Crowds {
         for pair in pairs.iter_mut() {
             *pair = Pair::new(ranks[pair.slots().0 as usize], ranks[pair.slots().1 as usize]);
         }
-        pairs.sort_unstable();
+        sort_pairs(pairs, spare, colliding.len());
     }
 
     /// Most crowds are one ball.
@@ -159,7 +160,7 @@ impl Crowds {
     }
 
     pub fn memory(&self) -> usize {
-        let Self { leashes, bounds, rows, leaders, order, ranks, members, pairs } = self;
+        let Self { leashes, bounds, rows, leaders, order, ranks, members, pairs, spare } = self;
         bytes(leashes)
             + bytes(bounds)
             + rows.memory()
@@ -168,6 +169,7 @@ impl Crowds {
             + bytes(ranks)
             + bytes(members)
             + bytes(pairs)
+            + bytes(spare)
     }
 }
 

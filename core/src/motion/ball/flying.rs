@@ -50,6 +50,8 @@ pub(super) struct Flying {
     last_keyframe: u32,
     /// Among the hits of this step, of which each ball's are linked.
     pub last_hit: u32,
+    /// The slots of the last few balls that it has been reported to meet, as the first of the two.
+    pub partners: [u32; 8],
 }
 
 impl Flying {
@@ -85,6 +87,7 @@ impl Flying {
             leans_on: None,
             last_keyframe: NO_MORE,
             last_hit: NO_MORE,
+            partners: [NO_MORE; 8],
         })
     }
 
@@ -106,13 +109,18 @@ impl Flying {
         self.free.holds(&places)
     }
 
+    #[inline(always)]
+    pub fn is_in_the_open(&self) -> bool {
+        self.is_free(Rect::point(self.at))
+    }
+
     /// Notes that the ball has come to where it is, straight from the last place noted.
     #[inline(always)]
     pub fn note_passage(&mut self, sweeper: &Sweeper<'_>) {
         self.known.clear &= sweeper.kept_clear([self.at].into_iter());
     }
 
-    /// Ends the flight of a ball that is [free](Self::is_free).
+    /// Ends the flight of a ball that is [in the open](Self::is_in_the_open).
     #[inline]
     pub fn rest_in_the_open(&mut self) {
         self.at = self.at.without_noise().limited().narrow().wide();

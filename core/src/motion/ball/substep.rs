@@ -58,6 +58,7 @@ pub(super) struct Substep<'a> {
     pub seconds: f64,
     /// Whether any trigger changes the filters of balls.
     pub has_ramps: bool,
+    pub has_moving_solids: bool,
     /// The substep's start and end, as fractions of the step.
     pub span: (f64, f64),
     pub balls: &'a mut [Flying],
@@ -181,7 +182,7 @@ impl Substep<'_> {
     fn find_solids(&mut self, (index, sweeper): Flier<'_>) -> usize {
         let (ball, mut room) = (&self.balls[index], None);
         // A crushed ball stays where it is. The nearest way out could be through the solid.
-        if !sweeper.sees_bodies() || ball.flags.crushed() {
+        if !(self.has_moving_solids || ball.blocked_by != 0) || ball.flags.crushed() {
             self.buffers.near.clear();
             return 0;
         }

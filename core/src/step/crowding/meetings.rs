@@ -4,16 +4,20 @@
 
 use alloc::collections::BinaryHeap;
 use core::cmp::Reverse;
+use core::ops::ControlFlow;
 
+use super::neighbourhood::{Neighbourhood, Tools};
 use super::notes::{Cut, Notes, Progress};
 use super::serial::Serial;
 use crate::body::{Bodies, Marks, Response};
 use crate::geometry::Corners;
-use crate::math::{DVec, Rect};
+use crate::math::{Aabb, DVec, Rect};
 use crate::motion::{Keyframe, Known, first_overlap, rounded};
 
 /// Rounding can call for a cut a hair before the last. After this many the path is taken back to its start.
 const MAX_CUTS: u8 = 4;
+/// Looking up the neighbours of one body costs about as much as sweeping this many.
+const LOOKUP_COST: usize = 4;
 
 /// They sort by time, as the bits of a number that is not negative.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,48 +33,48 @@ struct Meeting {
 #[derive(Debug, Default)]
 pub(super) struct Meetings {
     queue: BinaryHeap<Reverse<Meeting>>,
+    members: Neighbourhood,
 }
 
 impl Meetings {
     /// `blocking` has the layers that any body is blocked by.
-    pub fn cut_paths(&mut self, serial: &mut Serial<'_>, notes: &mut Notes, blocking: u32) {
+    pub fn cut_paths(&mut self, serial: &mut Serial<'_>, notes: &mut Notes, blocking: u32, (simd, scratch): Tools<'_>) {
         let bodies = serial.bodies();
-        let takes_part = |slot: u32| bodies.filter(slot).layer & blocking != 0 || bodies.get(slot).blocked_by() != 0;
-        for slot in
-            Marks::SWEPT.slots(&bodies.marks).filter(|&slot| !bodies.has(slot, Marks::SOLID) && takes_part(slot))
-        {
-            visit_neighbours(serial, slot, |other| {
-                note_rider(serial, notes, other, slot);
-                // Two that both move are found from both sides.
-                if slot < other || !bodies.has(other, Marks::SWEPT) {
-                    self.look(serial, notes, [slot, other]);
+        let takes_part = |&slot: &u32| {
+            !bodies.has(slot, Marks::SOLID)
+                && bodies.filter(slot).level_mask() != 0
+                && (bodies.filter(slot).layer & blocking != 0 || bodies.get(slot).blocked_by() != 0)
+        };
+        let mut consider = |pair @ [a, b]: [u32; 2]| {
+            for [rider, below] in [pair, [b, a]].into_iter().filter(|&[_, below]| bodies.has(below, Marks::SWEPT)) {
+                note_rider(serial, notes, rider, below);
+            }
+            look(&mut self.queue, serial, notes, pair);
+        };
+        if Marks::SWEPT.count(&bodies.marks) * LOOKUP_COST > bodies.len() {
+            let members = bodies.living().filter(takes_part).map(|slot| (slot, surroundings(serial, slot)));
+            self.members.fill(members, scratch);
+            self.members.visit_pairs(simd, |ranks| {
+                let pair @ [a, b] = ranks.map(|rank| self.members.slots[rank as usize]);
+                if bodies.is_blocked_by(a, b) || bodies.is_blocked_by(b, a) {
+                    consider(pair);
                 }
+                ControlFlow::Continue(())
             });
+        } else {
+            for slot in Marks::SWEPT.slots(&bodies.marks).filter(takes_part) {
+                // Two that both move are found from both sides.
+                visit_neighbours(serial, slot, |other| {
+                    if slot < other || !bodies.has(other, Marks::SWEPT) {
+                        consider([slot, other]);
+                    }
+                });
+            }
         }
         while let Some(Reverse(meeting)) = self.queue.pop() {
             if meeting.pair.map(|slot| notes.get(slot).cuts) == meeting.cuts {
                 self.settle(serial, notes, &meeting);
             }
-        }
-    }
-
-    /// Queues the first meeting of two bodies along their paths as they are now.
-    fn look(&mut self, serial: &Serial<'_>, notes: &Notes, [a, b]: [u32; 2]) {
-        let (bodies, pair @ [a, b]) = (serial.bodies(), [a.min(b), a.max(b)]);
-        if !can_be_cut(bodies, notes, a, b) && !can_be_cut(bodies, notes, b, a) {
-            return;
-        }
-        let (touch, mut still_a, mut still_b) = (serial.scene().tolerance(bodies.at(a).wide()).touch, None, None);
-        let own = (&bodies.get(a).shape, serial.paths.of_any(bodies, a, &mut still_a));
-        let other = (&bodies.get(b).shape, serial.paths.of_any(bodies, b, &mut still_b));
-        if let Some((time, normal)) = first_overlap(own, other, touch) {
-            let (time_bits, cuts) = ((time.max(0.0) + 0.0).to_bits(), pair.map(|slot| notes.get(slot).cuts));
-            self.queue.push(Reverse(Meeting {
-                time_bits,
-                pair,
-                cuts,
-                normal_bits: [normal.x, normal.y].map(f64::to_bits),
-            }));
         }
     }
 
@@ -83,6 +87,7 @@ impl Meetings {
             can_be_cut(bodies, notes, slot, other) && {
                 let path = serial.paths.of(slot);
                 path.0.len() > 2
+                    || moving_solid_near(bodies, slot).is_some()
                     || (path.end().at - path.at(time).at).dot(normal) < 0.0
                     || path.end().angle != path.0[0].angle
             }
@@ -105,20 +110,41 @@ impl Meetings {
             were_cut = cut_at(0.0, false, [true; 2]);
         }
         for (slot, _) in meeting.pair.into_iter().zip(were_cut).filter(|&(_, was_cut)| was_cut) {
-            visit_neighbours(serial, slot, |other| self.look(serial, notes, [slot, other]));
+            visit_neighbours(serial, slot, |other| look(&mut self.queue, serial, notes, [slot, other]));
         }
     }
 
     pub fn memory(&self) -> usize {
-        self.queue.capacity() * size_of::<Meeting>()
+        self.queue.capacity() * size_of::<Meeting>() + self.members.memory()
     }
+}
+
+/// Queues the first meeting of two bodies along their paths as they are now.
+fn look(queue: &mut BinaryHeap<Reverse<Meeting>>, serial: &Serial<'_>, notes: &Notes, [a, b]: [u32; 2]) {
+    let (bodies, pair @ [a, b]) = (serial.bodies(), [a.min(b), a.max(b)]);
+    if !can_be_cut(bodies, notes, a, b) && !can_be_cut(bodies, notes, b, a) {
+        return;
+    }
+    let (touch, mut still_a, mut still_b) = (serial.scene().tolerance(bodies.at(a).wide()).touch, None, None);
+    let own = (&bodies.get(a).shape, serial.paths.of_any(bodies, a, &mut still_a));
+    let other = (&bodies.get(b).shape, serial.paths.of_any(bodies, b, &mut still_b));
+    if let Some((time, normal)) = first_overlap(own, other, touch) {
+        let (time_bits, cuts) = ((time.max(0.0) + 0.0).to_bits(), pair.map(|slot| notes.get(slot).cuts));
+        queue.push(Reverse(Meeting { time_bits, pair, cuts, normal_bits: [normal.x, normal.y].map(f64::to_bits) }));
+    }
+}
+
+/// Around a body's path, as far as it may stand on something or be stood on.
+#[inline]
+fn surroundings(serial: &Serial<'_>, slot: u32) -> Aabb {
+    let margin = serial.scene().tolerance(serial.bodies().at(slot).wide()).ground;
+    Rect::from(serial.bodies().bounds()[slot as usize]).grown(margin).narrow()
 }
 
 /// Visits the bodies near one's path that block it, or that it blocks.
 pub(super) fn visit_neighbours(serial: &Serial<'_>, slot: u32, mut visit: impl FnMut(u32)) {
     let bodies = serial.bodies();
-    let margin = serial.scene().tolerance(bodies.at(slot).wide()).ground;
-    bodies.visit(&Rect::from(bodies.bounds()[slot as usize]).grown(margin).narrow(), |other| {
+    bodies.visit(&surroundings(serial, slot), |other| {
         if bodies.is_blocked_by(slot, other) || bodies.is_blocked_by(other, slot) {
             visit(other);
         }

@@ -6,17 +6,16 @@
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
+use super::neighbourhood::{Neighbourhood, Tools};
 use super::serial::Serial;
-use crate::SimdLevel;
 use crate::body::{Bodies, Response};
-use crate::broad::{Pair, Rows, RowsScratch};
+use crate::broad::{Pair, sort_pairs};
 use crate::buffer::bytes;
 use crate::geometry::Corners;
-use crate::math::{Aabb, DVec, Rotation};
-use crate::shape::Shape;
+use crate::math::{DVec, Rotation};
 
 /// The passes over all the pairs.
-const RELAXATIONS: usize = 8;
+const RELAXATIONS: usize = 5;
 /// Going this much too far in each pass spreads a push through a crowd in fewer of them.
 const OVER_RELAXATION: f64 = 1.5;
 /// How many pairs are kept for each body. Bodies packed tighter than that part over several steps.
@@ -44,59 +43,49 @@ struct Contact {
 
 #[derive(Debug, Default)]
 pub(super) struct Separation {
-    // By rank.
-    slots: Vec<u32>,
-    bounds: Vec<Aabb>,
+    members: Neighbourhood,
+    /// By rank.
     displacements: Vec<DVec>,
-
-    rows: Rows,
     pairs: Vec<Pair>,
+    spare: Vec<Pair>,
     contacts: Vec<Contact>,
 }
 
 impl Separation {
     /// `separating` has the layers that any body separates from.
-    pub fn run(&mut self, serial: &mut Serial<'_>, separating: u32, simd: SimdLevel, scratch: &mut RowsScratch) {
-        self.find_pairs(serial.bodies(), separating, simd, scratch);
+    pub fn run(&mut self, serial: &mut Serial<'_>, separating: u32, tools: Tools<'_>) {
+        self.find_pairs(serial.bodies(), separating, tools);
         self.measure(serial.bodies());
         self.relax();
-        for (&slot, &by) in self.slots.iter().zip(&self.displacements).filter(|&(_, &by)| by != DVec::ZERO) {
+        for (&slot, &by) in self.members.slots.iter().zip(&self.displacements).filter(|&(_, &by)| by != DVec::ZERO) {
             let (schedule, blocked_by) = (serial.rest_of_step(slot), serial.bodies().get(slot).blocked_by());
             let outcome = serial.attempt(slot, blocked_by, |mover, _, (_, pool)| mover.displace(by, schedule, pool));
             serial.commit_if_moved(slot, &outcome);
         }
     }
 
-    fn find_pairs(&mut self, bodies: &Bodies, separating: u32, simd: SimdLevel, scratch: &mut RowsScratch) {
-        let Self { slots, bounds, rows, pairs, .. } = self;
+    fn find_pairs(&mut self, bodies: &Bodies, separating: u32, (simd, scratch): Tools<'_>) {
+        let Self { members, pairs, spare, .. } = self;
         let mask = |slot: u32| bodies.get(slot).extra().among.separate_mask;
         let takes_part = |&slot: &u32| {
             let filter = bodies.filter(slot);
             filter.level_mask() != 0 && (filter.layer & separating) | mask(slot) != 0 && bodies.get(slot).is_movable()
         };
-        slots.clear();
-        slots.extend(bodies.living().filter(takes_part));
-        bounds.clear();
-        bounds.extend(slots.iter().map(|&slot| {
-            let extent = bodies.extent(slot);
-            extent.grown(extent.size() * MARGIN).shifted(bodies.at(slot))
-        }));
-        rows.build(bounds, 0..slots.len() as u32, scratch);
+        let reach = |slot: u32| bodies.extent(slot).grown(bodies.extent(slot).size() * MARGIN).shifted(bodies.at(slot));
+        members.fill(bodies.living().filter(takes_part).map(|slot| (slot, reach(slot))), scratch);
         pairs.clear();
-        let _ = rows.pairs(simd, &mut |firsts, seconds| {
-            for (&first, &second) in firsts.iter().zip(seconds) {
-                let (a, b) = (slots[first as usize], slots[second as usize]);
-                if (mask(a) & bodies.filter(b).layer) | (mask(b) & bodies.filter(a).layer) != 0 && bodies.interact(a, b)
-                {
-                    pairs.push(Pair::new(first, second));
-                }
-                if pairs.len() >= PAIRS_PER_BODY * slots.len() {
-                    return ControlFlow::Break(());
-                }
+        members.visit_pairs(simd, |ranks| {
+            let [a, b] = ranks.map(|rank| members.slots[rank as usize]);
+            if (mask(a) & bodies.filter(b).layer) | (mask(b) & bodies.filter(a).layer) != 0 && bodies.interact(a, b) {
+                pairs.push(Pair::new(ranks[0], ranks[1]));
             }
-            ControlFlow::Continue(())
+            if pairs.len() < PAIRS_PER_BODY * members.slots.len() {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         });
-        pairs.sort_unstable();
+        sort_pairs(pairs, spare, members.slots.len());
     }
 
     fn measure(&mut self, bodies: &Bodies) {
@@ -104,7 +93,7 @@ impl Separation {
         self.contacts.clear();
         for pair in (0..stride).flat_map(|first| self.pairs[first..].iter().step_by(stride)) {
             let (a, b) = pair.slots();
-            let (own, other) = (self.slots[a as usize], self.slots[b as usize]);
+            let (own, other) = (self.members.slots[a as usize], self.members.slots[b as usize]);
             let (normal, gap) = match bodies.at(own) == bodies.at(other) {
                 true => scatter(bodies, own, other, a + b - 1),
                 false => separation(bodies, own, other),
@@ -116,7 +105,7 @@ impl Separation {
 
     fn relax(&mut self) {
         self.displacements.clear();
-        self.displacements.resize(self.slots.len(), DVec::ZERO);
+        self.displacements.resize(self.members.slots.len(), DVec::ZERO);
         for pass in 1..=RELAXATIONS {
             // The last pass goes just far enough, so that two bodies alone end touching.
             let strength = if pass < RELAXATIONS { OVER_RELAXATION } else { 1.0 };
@@ -132,19 +121,17 @@ impl Separation {
     }
 
     pub fn memory(&self) -> usize {
-        let Self { slots, bounds, displacements, rows, pairs, contacts } = self;
-        bytes(slots) + bytes(bounds) + bytes(displacements) + rows.memory() + bytes(pairs) + bytes(contacts)
+        let Self { members, displacements, pairs, spare, contacts } = self;
+        members.memory() + bytes(displacements) + bytes(pairs) + bytes(spare) + bytes(contacts)
     }
 }
 
 /// The normal out of `other`, and the gap along it.
 #[inline(always)]
 fn separation(bodies: &Bodies, own: u32, other: u32) -> (DVec, f64) {
-    if let (&Shape::Circle { radius }, &Shape::Circle { radius: other_radius }) =
-        (&bodies.get(own).shape, &bodies.get(other).shape)
-    {
+    if let Some(reach) = bodies.get(own).shape.reach_of_circles(&bodies.get(other).shape) {
         let away = bodies.at(own).wide() - bodies.at(other).wide();
-        return (away.unit().unwrap_or_default(), away.length() - f64::from(radius) - f64::from(other_radius));
+        return (away * (1.0 / away.length()), away.length() - reach);
     }
     let near = bodies.hull(other, &mut Corners::new()).separation(&bodies.hull(own, &mut Corners::new()));
     (near.normal, near.gap)
