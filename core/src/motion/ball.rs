@@ -7,6 +7,7 @@
 mod crowd;
 mod flying;
 mod impulse;
+mod look;
 mod pile;
 mod ramp;
 mod report;
@@ -59,8 +60,9 @@ impl Flight {
         trails.clear();
         buffers.reported.clear();
         let (count, seconds) = (f64::from(settings.substeps), 1.0 / f64::from(settings.rate));
-        let take_up = |slot: u32| Flying::new(scene, slot, gravity.wide(), seconds / count);
-        balls.extend(Marks::BALL.slots(&scene.bodies.marks).filter_map(take_up));
+        for slot in Marks::BALL.slots(&scene.bodies.marks).filter(|&slot| !scene.bodies.get(slot).extra().ball.held) {
+            balls.push(Flying::new(scene, slot, gravity.wide(), seconds / count));
+        }
 
         let spans = (0..settings.substeps).map(|index| (f64::from(index) / count, f64::from(index + 1) / count));
         let has_ramps = scene.effects().refilters_balls;
@@ -86,12 +88,17 @@ impl Flight {
                 if substep.balls[index].hits_balls {
                     return colliding.push(index as u32);
                 }
+                // The places around it hold all of a flight that nothing turns aside.
+                let is_in_the_open = substep.balls[index].is_in_the_open();
                 for span in spans.clone() {
                     substep.span = span;
                     substep.fall(index);
-                    substep.fly_alone(index, sweeper);
+                    match is_in_the_open {
+                        true => substep.drift(index, span),
+                        false => substep.fly_alone(index, sweeper),
+                    }
                 }
-                match substep.balls[index].is_in_the_open() {
+                match is_in_the_open {
                     true => substep.balls[index].rest_in_the_open(),
                     false => substep.come_to_rest(index, sweeper),
                 }

@@ -6,6 +6,7 @@
 mod ball;
 mod block;
 mod bullet;
+mod carry;
 mod corner;
 mod encounter;
 mod face;

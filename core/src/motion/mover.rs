@@ -227,7 +227,7 @@ impl<'a, 'log> Mover<'a, 'log> {
         let dropping_from = motion.drop.then_some(start);
         let at_start =
             self.with_sweeper((start, Rect::point(DVec::ZERO)), pool, |_, sweeper| sweeper.penetration_at(start));
-        let mut at = start;
+        let (mut at, first) = (start, self.log.keyframes.len());
         self.keyframe(schedule.time(0.0), start);
         for slice in 0..count {
             // The turn takes no time, so that the path has no pose that was not checked.
@@ -254,7 +254,10 @@ impl<'a, 'log> Mover<'a, 'log> {
         }
         match self.round_with(at_start, dropping_from, at) {
             Some(end) => self.end_at(Pose::new(end, wrap_degrees(self.angle))),
-            None => self.angle = start_angle,
+            None => {
+                self.angle = start_angle;
+                self.log.keyframes.truncate(first + 1);
+            }
         }
         self.known = Known::default();
     }

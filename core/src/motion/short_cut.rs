@@ -6,11 +6,11 @@
 use arrayvec::ArrayVec;
 
 use super::nearby::{Blocking, Nearby};
-use super::slider::{Slider, Stop, Unsure};
+use super::slider::{Outline, Slider, Stop, Unsure};
 use super::tile_mask::TileMask;
 use super::travel::{Schedule, surface_flags};
 use super::{Known, Mover};
-use crate::body::{Body, Marks, Move, Response};
+use crate::body::{Marks, Move, Response};
 use crate::events::{Hit, Target};
 use crate::geometry::Corners;
 use crate::math::{DVec, NOISE, Rect, Vec2, narrow_fraction};
@@ -39,37 +39,20 @@ enum Beyond {
     Moved(Known),
 }
 
-/// Half the flat sides and half the size of a circle, or of an upright capsule about its middle.
-#[inline(always)]
-fn rounded_box(body: &Body) -> Option<([f64; 2], [f64; 2])> {
-    let (end, radius) = match body.shape {
-        Shape::Circle { radius } => (Vec2::ZERO, radius),
-        Shape::Capsule { a, b, radius } if a == -b && a.x * a.y == 0.0 && body.angle == 0.0 => (a, radius),
-        _ => return None,
-    };
-    let flat = [end.x, end.y].map(|along| f64::from(along.abs()));
-    Some((flat, flat.map(|along| along + f64::from(radius))))
-}
-
 fn along(axis: usize, length: f64) -> DVec {
     if axis == 0 { DVec::new(length, 0.0) } else { DVec::new(0.0, length) }
-}
-
-#[inline]
-fn local(mask: &TileMask, at: DVec) -> [f64; 2] {
-    [at.x - mask.corner.x, at.y - mask.corner.y]
 }
 
 /// Rounds a place `away` from the walls, along no more axes than it must.
 #[inline(always)]
 fn round_clear(slider: &Slider<'_>, exact: DVec, away: DVec) -> Result<Vec2, Unsure> {
-    let nearest = local(slider.mask, exact.narrow().wide());
+    let nearest = slider.local(exact.narrow().wide());
     if slider.is_clear(nearest) {
         return Ok(exact.narrow());
     }
     let [x, y] = [0, 1].map(|axis| f64::from(slider.is_in_a_wall(nearest, axis)));
     let end = exact.narrow_toward(DVec::new(away.x * x, away.y * y));
-    slider.is_clear(local(slider.mask, end.wide())).then_some(end).ok_or(Unsure)
+    slider.is_clear(slider.local(end.wide())).then_some(end).ok_or(Unsure)
 }
 
 impl Mover<'_, '_> {
@@ -90,18 +73,17 @@ impl Mover<'_, '_> {
                 Beyond::Clear { has_triggers } => mask.has_triggers |= has_triggers,
             }
         }
-        let half = [extent.max.x.into(), extent.max.y.into()];
-        let mut slider = Slider { mask: &mask, half, flat: half, stops: self.response == Response::Stop, tolerance };
-        let (mut stops, mut end) = (Stops::new(), End::at(start + by));
+        let (outline, mut stops, mut end) = (Outline::of_box(extent), Stops::new(), End::at(start + by));
+        let mut slider = Slider { mask: &mask, outline, stops: self.response == Response::Stop, tolerance };
         if mask.solid != 0 {
-            if !scene.bodies.has(body.slot, Marks::BOX) {
-                (slider.flat, slider.half) = rounded_box(body).filter(|_| mask.has_only_walls(area)).ok_or(Unsure)?;
+            let is_a_box = scene.bodies.has(body.slot, Marks::BOX);
+            if !is_a_box {
+                slider.outline =
+                    Outline::between_walls(body, tolerance).filter(|_| mask.has_only_walls(area)).ok_or(Unsure)?;
             }
-            if self.up.x * self.up.y != 0.0
-                || !self.is_blocked()
-                || body.extra().among.corner > 0.0
-                || half[0].min(half[1]) < 2.0 * tolerance.ground
-            {
+            let is_thin =
+                f64::from(extent.max.x.min(extent.max.y)) < 2.0 * tolerance.ground && body.shape != Shape::Point;
+            if self.up.x * self.up.y != 0.0 || !self.is_blocked() || body.extra().among.corner > 0.0 || is_thin {
                 return Err(Unsure);
             }
             let along_a_wall = match mask.is_one_row() {
@@ -112,6 +94,9 @@ impl Mover<'_, '_> {
                 Some(end) => end,
                 None => self.slide_box(&slider, by, &mut stops)?,
             };
+            if !is_a_box && stops.iter().any(|stop| slider.grazes_a_seam(stop, [by.x, by.y])) {
+                return Err(Unsure);
+            }
         }
 
         self.keyframe(schedule.time(0.0), start);
@@ -121,7 +106,7 @@ impl Mover<'_, '_> {
             unspent[1 - stop.axis] *= f64::from(!slider.stops);
             let time = schedule.time(stop.t);
             if core::mem::replace(&mut last_t, stop.t) < stop.t {
-                self.keyframe(time, mask.corner + DVec::new(stop.at[0], stop.at[1]));
+                self.keyframe(time, mask.corner + DVec::new(stop.at[0], stop.at[1]) - slider.outline.middle);
             }
             let normal = along(stop.axis, -if stop.axis == 0 { by.x } else { by.y }.signum());
             self.log.flag(surface_flags(normal.dot(self.up), body.flatness()), normal);
@@ -165,17 +150,17 @@ impl Mover<'_, '_> {
     #[inline(always)]
     fn run_along(&self, slider: &Slider<'_>, axis: usize, by: DVec, stops: &mut Stops) -> Option<End> {
         let start = self.pose.at.wide();
-        let (line, stop) = slider.pressed(axis, local(slider.mask, start), [by.x, by.y])?;
+        let (line, stop) = slider.pressed(axis, slider.local(start), [by.x, by.y])?;
         let pressure = along(axis, [by.x, by.y][axis]);
         let end = End { grounded: pressure.dot(self.up) < 0.0, ..End::at(start + (by - pressure)) };
         let stays_on = (end.grounded || self.response != Response::Walk)
-            && slider.stands_on(axis, line, local(slider.mask, end.rounded.wide())[1 - axis]).ok()?;
+            && slider.stands_on(axis, line, slider.local(end.rounded.wide())[1 - axis]).ok()?;
         stays_on.then(|| stops.push(stop)).map(|()| end)
     }
 
     #[inline(never)]
     fn slide_box(&self, slider: &Slider<'_>, by: DVec, stops: &mut Stops) -> Result<End, Unsure> {
-        let (body, up, local) = (self.body, self.up, |at: DVec| local(slider.mask, at));
+        let (body, up, local) = (self.body, self.up, |at: DVec| slider.local(at));
         let (start, mut velocity) = (local(self.pose.at.wide()), [by.x, by.y]);
         let (mut at, mut t, mut exact, mut away) = (start, 0.0, self.pose.at.wide() + by, DVec::ZERO);
         if !slider.is_clear(start) {
@@ -222,9 +207,9 @@ impl Mover<'_, '_> {
         let (middle, size) = (stop.at[other], mask.cell[other]);
         let nearest = mask.nearest(stop.cells, other, middle);
         let (Some(hits), Some(tiles), Some((line, cell))) = (&mut self.log.hits, scene.tiles, nearest) else { return };
-        let from = (f64::from(line) * size).max(middle - slider.flat[other]);
-        let to = (f64::from(line + 1) * size).min(middle + slider.flat[other]);
-        let face = stop.at[stop.axis] - (normal.x + normal.y) * slider.half[stop.axis];
+        let from = (f64::from(line) * size).max(middle - slider.outline.flat[other]);
+        let to = (f64::from(line + 1) * size).min(middle + slider.outline.flat[other]);
+        let face = stop.at[stop.axis] - (normal.x + normal.y) * slider.outline.half[stop.axis];
         let hit = Hit {
             a: scene.bodies.handle(self.body.slot),
             a_user: scene.bodies.tag(self.body.slot).user,

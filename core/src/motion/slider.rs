@@ -1,9 +1,11 @@
 //! Walks an upright box through a [`TileMask`], from grid line to grid line. Between walls that have no corner near, a
-//! circle or an upright capsule goes just as the box around it does.
+//! point, a circle or an upright capsule goes just as the box around it does.
 
 use super::tile_mask::TileMask;
+use crate::body::{Body, Response};
 use crate::geometry::Tolerance;
-use crate::math::{DVec, NOISE};
+use crate::math::{Aabb, DVec, NOISE};
+use crate::shape::Shape;
 
 /// The case is too close to call, and is left to the general sweep.
 pub(super) struct Unsure;
@@ -17,21 +19,67 @@ pub(super) struct Stop {
     pub cells: u64,
 }
 
-/// A box among the cells of a tile bitmask.
-pub(super) struct Slider<'a> {
-    pub mask: &'a TileMask,
+/// The box around a shape.
+pub(super) struct Outline {
+    /// From the shape's origin.
+    pub middle: DVec,
     pub half: [f64; 2],
     /// Half the length of its flat sides, which is less if its corners are round.
     pub flat: [f64; 2],
+}
+
+impl Outline {
+    #[inline(always)]
+    pub fn of_box(extent: Aabb) -> Self {
+        let half = [extent.max.x.into(), extent.max.y.into()];
+        Self { middle: DVec::ZERO, half, flat: half }
+    }
+
+    /// That of a circle, of an upright capsule about its origin, or of the speck that a point which stops is swept as.
+    #[inline(always)]
+    pub fn between_walls(body: &Body, tolerance: Tolerance) -> Option<Self> {
+        let speck = DVec::splat(0.5 * tolerance.speck());
+        let (middle, end, radius) = match body.shape {
+            Shape::Point if body.response == Response::Stop => (speck, speck, 0.0),
+            Shape::Circle { radius } => (DVec::ZERO, DVec::ZERO, radius),
+            Shape::Capsule { a, b, radius } if a == -b && a.x * a.y == 0.0 && body.angle == 0.0 => {
+                (DVec::ZERO, a.wide(), radius)
+            }
+            _ => return None,
+        };
+        let flat = [end.x.abs(), end.y.abs()];
+        Some(Self { middle, half: flat.map(|along| along + f64::from(radius)), flat })
+    }
+}
+
+/// A box among the cells of a tile bitmask.
+pub(super) struct Slider<'a> {
+    pub mask: &'a TileMask,
+    pub outline: Outline,
     /// Its move ends at the first wall.
     pub stops: bool,
     pub tolerance: Tolerance,
 }
 
 impl Slider<'_> {
+    /// Where the box's middle is in the mask, if the shape's origin is at `at`.
+    #[inline(always)]
+    pub fn local(&self, at: DVec) -> [f64; 2] {
+        let local = at - self.mask.corner + self.outline.middle;
+        [local.x, local.y]
+    }
+
+    /// Whether a shape that has no long side there passes into the next cell of a wall before it is deeper than a touch.
+    #[inline(always)]
+    pub fn grazes_a_seam(&self, stop: &Stop, by: [f64; 2]) -> bool {
+        let (other, touch) = (1 - stop.axis, self.tolerance.touch);
+        let drift = by[other] * (2.0 * touch / by[stop.axis].abs()).min(1.0);
+        self.mask.index(other, stop.at[other]) != self.mask.index(other, stop.at[other] + drift)
+    }
+
     #[inline(always)]
     fn across(&self, axis: usize, at: f64, inset: [f64; 2]) -> u64 {
-        self.mask.band(axis, at - self.half[axis] + inset[0], at + self.half[axis] - inset[1])
+        self.mask.band(axis, at - self.outline.half[axis] + inset[0], at + self.outline.half[axis] - inset[1])
     }
 
     #[inline(always)]
@@ -49,7 +97,7 @@ impl Slider<'_> {
     /// The next column or row that the box would enter going this way, and how far off it is.
     #[inline(always)]
     fn ahead(&self, axis: usize, at: f64, sign: f64) -> (i32, f64) {
-        let edge = at + sign * self.half[axis];
+        let edge = at + sign * self.outline.half[axis];
         let own = self.mask.index(axis, edge - sign * NOISE);
         let line = f64::from(own + i32::from(sign > 0.0)) * self.mask.cell[axis];
         (own + sign as i32, ((line - edge) * sign).max(0.0))

@@ -242,6 +242,13 @@ impl<'a> Sweeper<'a> {
         self.cast_among(&self.neighbours.regions[first..], from, by)
     }
 
+    /// Whether the lines in front of its neighbours are enough to tell that nothing blocks a move.
+    #[inline(always)]
+    pub(super) fn surely_misses(&self, from: DVec, by: DVec) -> bool {
+        self.neighbours.places.holds(&Rect::between(from, from + by))
+            && !self.neighbours.regions.iter().any(|region| region.may_meet(from, by, 1.0, self.tolerance.touch))
+    }
+
     fn cast_among(&self, regions: &[Region<'_>], from: DVec, by: DVec) -> Option<Block> {
         let mut search = Cast { sweeper: self, from, by, wanted: 1.0, first: None };
         for region in regions {

@@ -14,7 +14,9 @@ use crate::broad::Pair;
 use crate::buffer::reserve;
 use crate::shape::{Polygon, Shape};
 
-const BATCH: usize = 128;
+/// A small world would spend longer clearing a full batch than filling it.
+const SMALL_BATCH: usize = 8;
+const FULL_BATCH: usize = 128;
 /// A world with fewer bodies than this gains nothing from fetching them early.
 const FITS_IN_CACHE: usize = 2048;
 /// Stands in the next contacts for a pair that proved not to be one.
@@ -39,6 +41,19 @@ pub(super) fn update(
     events: &mut EventWriter<'_>,
 ) {
     plans.make(evidence, near, old);
+    match near.len() + old.len() <= SMALL_BATCH {
+        true => merge::<SMALL_BATCH>(evidence, [near, old], next, plans, events),
+        false => merge::<FULL_BATCH>(evidence, [near, old], next, plans, events),
+    }
+}
+
+fn merge<const BATCH: usize>(
+    evidence: &Evidence<'_>,
+    [near, old]: [&[Pair]; 2],
+    next: &mut Vec<Pair>,
+    plans: &Plans,
+    events: &mut EventWriter<'_>,
+) {
     let (near_plans, old_plans) = (&plans.near[..near.len()], &plans.old[..old.len()]);
     let (mut kept, mut doubts) = ([NO_CONTACT; BATCH], [Doubt::default(); BATCH]);
     let (mut in_near, mut in_old) = (0, 0);

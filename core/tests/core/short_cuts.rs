@@ -71,7 +71,12 @@ fn a_round_shape_between_walls_of_tiles() {
         let end = [Vec2::new(0.0, reach), Vec2::new(reach, 0.0)][rng.usize(..2)];
         if rng.bool() { Shape::circle(radius) } else { Shape::capsule(-end, end, radius) }
     };
-    among_full_tiles(random::seeds(120), round, true);
+    among_full_tiles(random::seeds(120).chain(random::rare(&[1007])), round, true);
+}
+
+#[test]
+fn a_point_that_stops_at_walls_of_tiles() {
+    among_full_tiles(random::seeds(480).step_by(4), |_| Shape::Point, true);
 }
 
 #[test]

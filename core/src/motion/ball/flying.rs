@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::body::{Ball, Filter};
+use crate::body::Filter;
 use crate::buffer::bytes;
 use crate::events::Flags;
 use crate::geometry::Hull;
@@ -12,7 +12,6 @@ use crate::motion::penetration::Penetration;
 use crate::motion::sweeper::{Blockers, Solids};
 use crate::motion::{Keyframe, Known, Sweeper};
 use crate::scene::Scene;
-use crate::shape::Shape;
 
 /// Ends a list that is linked by indices.
 const NO_MORE: u32 = u32::MAX;
@@ -55,17 +54,14 @@ pub(super) struct Flying {
 }
 
 impl Flying {
-    /// Gives nothing for a ball that is held.
-    #[inline]
-    pub fn new(scene: &Scene<'_>, slot: u32, gravity: DVec, substep_seconds: f64) -> Option<Self> {
+    #[inline(always)]
+    pub fn new(scene: &Scene<'_>, slot: u32, gravity: DVec, substep_seconds: f64) -> Self {
         let (body, filter) = (scene.bodies.get(slot), scene.bodies.filter(slot));
-        let (&Shape::Circle { radius }, def @ Ball { held: false, .. }) = (&body.shape, &body.extra().ball) else {
-            return None;
-        };
-        Some(Self {
+        let def = &body.extra().ball;
+        Self {
             slot,
             filter,
-            radius: radius.into(),
+            radius: scene.bodies.extent(slot).max.x.into(),
             inverse_mass: 1.0 / f64::from(def.mass),
             bounce: def.bounce,
             friction: def.friction,
@@ -88,7 +84,7 @@ impl Flying {
             last_keyframe: NO_MORE,
             last_hit: NO_MORE,
             partners: [NO_MORE; 8],
-        })
+        }
     }
 
     /// One that sees the level and the solids that are still.
