@@ -3,7 +3,7 @@
 use crate::body::{Bodies, Body};
 use crate::events::Target;
 use crate::geometry::{Corners, Hull, Nearest, Tolerance};
-use crate::level::{Chunk, Level, LevelEdits, Piece, StaticDef, StaticId, Tiles};
+use crate::level::{Chunk, JoinedStatics, Level, LevelEdits, Piece, StaticDef, StaticId, Tiles};
 use crate::limits::ADDED_STATIC_IDS;
 use crate::math::{Aabb, DVec, Frame, Vec2};
 use crate::surface::{Effects, Role, Surface};
@@ -134,6 +134,14 @@ impl<'a> Scene<'a> {
         let open = self.open_side(piece.role, || chunk.static_def(owner).open_side);
         let hull = Hull { at: chunk.at().wide(), ..chunk.level().hull(piece) };
         Obstacle { part: Part::Static { owner, piece: index }, hull, role: piece.role, open }
+    }
+
+    /// A piece of the joined statics.
+    pub fn joined_piece(&self, joined: &'a JoinedStatics, index: u32) -> Obstacle<'a> {
+        let piece = &joined.level.static_grid().pieces()[index as usize];
+        let open = self.open_side(piece.role, || self.static_def(piece.owner).open_side);
+        let part = Part::Static { owner: piece.owner, piece: joined.own_indices[index as usize] };
+        Obstacle { part, hull: joined.hull(piece), role: piece.role, open }
     }
 
     /// Visits the pieces of the chunks' statics on these layers that may reach into an area.

@@ -31,13 +31,16 @@ impl Union for TilesOfKind<'_> {
 
     fn surely_inside(&self, from: DVec, direction: DVec, limit: f64) -> f64 {
         let (grid, size) = (self.tiles.grid, self.tiles.grid.lattice().size);
-        let is_inside =
-            |distance: f64| self.tiles.get(grid.locate(from + self.anchor + direction * distance)) == self.kind;
-        if self.tiles.kind(self.kind).outline.is_some() || !is_inside(0.0) {
+        let cell_at = |distance: f64| grid.locate(from + self.anchor + direction * distance);
+        let is_filled = |cell| self.tiles.get(cell) == self.kind;
+        // A slanted step may cut the corner of either cell beside it.
+        let leads_inside =
+            |[last, next]: [[i32; 2]; 2]| [next, [last[0], next[1]], [next[0], last[1]]].into_iter().all(is_filled);
+        if self.tiles.kind(self.kind).outline.is_some() || !is_filled(cell_at(0.0)) {
             return 0.0;
         }
         let (step, mut distance) = (size.x.min(size.y), 0.0);
-        while distance <= limit && is_inside(distance + step) {
+        while distance <= limit && leads_inside([distance, distance + step].map(cell_at)) {
             distance += step;
         }
         distance

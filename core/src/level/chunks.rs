@@ -5,6 +5,7 @@
 //! chunk's coordinates.
 
 mod index;
+mod joined;
 mod list;
 mod page;
 mod search;
@@ -16,6 +17,8 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use index::ChunkIndex;
+pub(crate) use joined::JoinedStatics;
+use joined::JoinedTiles;
 pub(crate) use list::{ChunkList, EditKey};
 pub(super) use page::SharedPages;
 use page::{Brush, Page, cells_of, page_of};
@@ -25,13 +28,18 @@ use super::chunk::DAMAGED;
 use super::{Chunk, ChunkId, Level, Placement, TileGrid, TileKind, palette, passable};
 use crate::codec::Sink;
 use crate::error::{Error, Result, check_count};
+use crate::lazy::LazyIndex;
 use crate::limits::{ADDED_STATIC_IDS, MAX_CHUNKS};
 use crate::math::{Aabb, Vec2};
 use crate::surface::Effects;
 
 /// The chunks' tiles, flattened.
 #[derive(Debug, Default)]
-pub(crate) struct Pages(SparseGrid<Arc<Page>>);
+pub(crate) struct Pages {
+    grid: SparseGrid<Arc<Page>>,
+    /// It holds nothing if they lie too far apart.
+    joined: LazyIndex<Option<JoinedTiles>>,
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Chunks {
@@ -43,6 +51,8 @@ pub(crate) struct Chunks {
     with_statics: ChunkIndex,
     /// The same chunks as `with_statics`, by the id of their first static.
     by_static: BTreeMap<u32, Chunk>,
+    piece_count: usize,
+    joined_statics: LazyIndex<JoinedStatics>,
     /// The layers of all that is not solid and was ever here.
     passable_layers: u32,
     /// What any surface does that was ever here.
@@ -70,7 +80,7 @@ impl Chunks {
 
     #[inline]
     pub fn pages(&self) -> Option<&Pages> {
-        (!self.pages.0.is_empty()).then_some(&self.pages)
+        (!self.pages.grid.is_empty()).then_some(&self.pages)
     }
 
     pub fn get(&self, id: ChunkId) -> Result<&Chunk> {
@@ -193,6 +203,7 @@ impl Chunks {
     }
 
     fn set_palette(&mut self, palette: Option<Arc<TileGrid>>) {
+        self.forget_joined();
         let kinds = palette.iter().flat_map(|palette| palette.kinds());
         self.effects = self.effects.and(Effects::of(kinds.clone().map(|kind| &kind.surface)));
         self.passable_layers = kinds.fold(self.passable_layers, |all, kind| all | passable(kind.role, kind.layer));
@@ -201,6 +212,8 @@ impl Chunks {
 
     /// Puts a chunk in the list and the indexes, but not in the pages.
     fn link(&mut self, chunk: &Chunk) {
+        self.forget_joined();
+        self.piece_count += chunk.level().static_grid().piece_count();
         if let Some(cells) = chunk.cells() {
             self.with_tiles.insert(self.area_of(cells), chunk);
         }
@@ -215,6 +228,8 @@ impl Chunks {
     }
 
     fn unlink(&mut self, chunk: &Chunk) {
+        self.forget_joined();
+        self.piece_count -= chunk.level().static_grid().piece_count();
         if let Some(cells) = chunk.cells() {
             self.with_tiles.remove(self.area_of(cells), chunk);
         }
@@ -242,7 +257,7 @@ impl Chunks {
 
     /// Makes a page anew from the layers. One that is all of one chunk, and not edited, is that chunk's own.
     fn flatten(&mut self, place: [i32; 2]) {
-        let Some(palette) = self.palette() else { return self.pages.0.remove(place) };
+        let Some(palette) = self.palette() else { return self.pages.grid.remove(place) };
         let mut page = None;
         let edit = |page: &mut Option<Arc<Page>>, owner| {
             for (key, &kind) in self.list.edits.range(EditKey::range(owner, Some(place))) {
@@ -260,14 +275,14 @@ impl Chunks {
             edit(&mut page, chunk.id());
         }
         match page {
-            Some(page) => self.pages.0.insert(place, page),
-            None => self.pages.0.remove(place),
+            Some(page) => self.pages.grid.insert(place, page),
+            None => self.pages.grid.remove(place),
         }
     }
 
     /// The highest chunk that has a tile or an edit in a cell.
     fn showing(&self, cell: [i32; 2]) -> Option<ChunkId> {
-        self.pages.0.get(page_of(cell))?.get(cell)?;
+        self.pages.grid.get(page_of(cell))?.get(cell)?;
         let shows = |chunk: &&Chunk| {
             chunk.tile(cell) != Some(TileKind::EMPTY) || self.list.edits.contains_key(&EditKey::new(chunk.id(), cell))
         };
@@ -287,6 +302,7 @@ impl Chunks {
 
     /// Records an edit with a kind of the palette, or takes it back.
     pub fn edit(&mut self, key: EditKey, kind: Option<u8>) {
+        self.pages.joined = LazyIndex::default();
         let old = match kind {
             Some(kind) => self.list.edits.insert(key, kind),
             None => self.list.edits.remove(&key),
@@ -298,7 +314,7 @@ impl Chunks {
         self.digest = self.digest.wrapping_sub(share(old)).wrapping_add(share(kind));
         let is_on_top = self.showing(key.cell).is_none_or(|top| top <= key.owner);
         let brush = kind.zip(self.palette()).map(|(kind, palette)| Brush::of(palette, kind));
-        match (brush, self.pages.0.get_mut(key.page)) {
+        match (brush, self.pages.grid.get_mut(key.page)) {
             (Some(brush), Some(page)) if is_on_top => Arc::make_mut(page).put(key.cell, brush),
             _ => self.flatten(key.page),
         }
@@ -325,9 +341,11 @@ impl Chunks {
 
     /// What this world alone takes for them.
     pub fn memory(&self) -> usize {
-        let own_pages = self.pages.0.values().filter(|page| Arc::strong_count(page) == 1);
+        let own_pages = self.pages.grid.values().filter(|page| Arc::strong_count(page) == 1);
         own_pages.map(|page| page.memory()).sum::<usize>()
-            + self.pages.0.memory()
+            + self.pages.grid.memory()
+            + self.pages.joined().map_or(0, JoinedTiles::memory)
+            + self.joined_statics.get().map_or(0, JoinedStatics::memory)
             + self.with_tiles.memory()
             + self.with_statics.memory()
             + self.list.chunks.len() * size_of::<Placement>()

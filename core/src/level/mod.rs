@@ -27,7 +27,7 @@ use once_cell::race::OnceBox;
 
 pub use chunk::{Chunk, ChunkId, Placement};
 use chunks::SharedPages;
-pub(crate) use chunks::{ChunkList, Chunks, EditKey, Pages};
+pub(crate) use chunks::{ChunkList, Chunks, EditKey, JoinedStatics, Pages};
 pub(crate) use edits::LevelEdits;
 pub use kind::TileKind;
 pub use static_grid::StaticGrid;

@@ -73,6 +73,14 @@ impl TileGrid {
         Ok(grid)
     }
 
+    /// An empty grid with the same kinds, for so many columns and rows of this one's lattice from the cell `first`.
+    pub(super) fn empty_part(&self, first: [i32; 2], [columns, rows]: [u32; 2]) -> Result<Self> {
+        let mut part = Self::new(columns, rows, self.cell_size, self.origin, self.kinds[1..].to_vec())?;
+        // That corner may be no `f32`, and searches go by the lattice alone.
+        part.lattice = Lattice::new(self.corner_of(first), self.cell_size);
+        Ok(part)
+    }
+
     fn without_cells(columns: u32, rows: u32, cell_size: Vec2, origin: Vec2, mut kinds: Vec<TileKind>) -> Result<Self> {
         if u64::from(columns.max(1)) * u64::from(rows.max(1)) > MAX_CELLS {
             return Err(Error::TooMany { what: "cells in a tile grid", limit: MAX_CELLS });
@@ -89,7 +97,7 @@ impl TileGrid {
         let cells_per_unit = (is_power_of_two(cell_size.x) && is_power_of_two(cell_size.y))
             .then(|| DVec::new(1.0 / f64::from(cell_size.x), 1.0 / f64::from(cell_size.y)));
         let (words, blocks) = Default::default();
-        let lattice = Lattice::new(origin, cell_size);
+        let lattice = Lattice::new(origin.wide(), cell_size);
         let grid = Self {
             columns,
             rows,

@@ -99,6 +99,15 @@ impl<'a> Tiles<'a> {
         Self { grid, edits, palette: grid, pages: None }
     }
 
+    /// All the tiles in one grid, if they are to be had so, and the world's cell in which its first lies.
+    #[inline(always)]
+    pub(super) fn as_one_grid(&self) -> Option<(Self, [i32; 2])> {
+        match self.pages {
+            None => Some((*self, [0; 2])),
+            Some(pages) => pages.joined().map(|joined| (joined.tiles(), joined.first)),
+        }
+    }
+
     #[inline]
     pub(super) fn word(&self, index: usize) -> u64 {
         match self.edits.pages.get(index / PAGE_WORDS) {

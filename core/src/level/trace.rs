@@ -71,12 +71,15 @@ impl Tiles<'_> {
     pub fn trace(&self, from: DVec, by: DVec, mut visit: impl FnMut(Crossing) -> ControlFlow<()>) -> ControlFlow<()> {
         let (start, size) = (self.grid.in_cells(from), self.grid.cell_size().wide());
         let time_per_cell = DVec::new(size.x / by.x, size.y / by.y);
-        if let Some(pages) = self.pages {
-            return self.trace_with_chunks(pages, (start, self.grid.per_cell(by)), time_per_cell, visit);
-        }
-        let mut near = NearLine::new(self, start, self.grid.per_cell(by));
-        while let Some((cell, kind)) = near.next() {
-            self.cross(cell, kind, (start, time_per_cell), &mut visit)?;
+        let (tiles, [left, top]) = match (self.as_one_grid(), self.pages) {
+            (None, Some(pages)) => {
+                return self.trace_with_chunks(pages, (start, self.grid.per_cell(by)), time_per_cell, visit);
+            }
+            (whole, _) => whole.unwrap_or((*self, [0; 2])),
+        };
+        let mut near = NearLine::new(&tiles, start - DVec::new(left.into(), top.into()), self.grid.per_cell(by));
+        while let Some(([column, row], kind)) = near.next() {
+            self.cross([column + left, row + top], kind, (start, time_per_cell), &mut visit)?;
         }
         ControlFlow::Continue(())
     }

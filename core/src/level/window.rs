@@ -61,8 +61,8 @@ pub(crate) struct Lattice {
 }
 
 impl Lattice {
-    pub(super) fn new(origin: Vec2, size: Vec2) -> Self {
-        let (origin, size) = (origin.wide(), size.wide());
+    pub(super) fn new(origin: DVec, size: Vec2) -> Self {
+        let size = size.wide();
         Self { origin, size, cells_per_unit: DVec::new(1.0 / size.x, 1.0 / size.y), first_middle: origin + size * 0.5 }
     }
 }
@@ -135,9 +135,14 @@ impl Tiles<'_> {
     /// The cells on these layers that reach into a rectangle, unless they are too many.
     #[inline(always)]
     pub fn window(&self, min: DVec, max: DVec, mask: u32) -> Option<Window> {
-        match self.pages {
-            None => self.grid_window(min, max, mask),
-            Some(pages) => self.window_with_chunks(pages, min, max, mask),
+        let quick = self.as_one_grid().and_then(|(tiles, [left, top])| {
+            let window = tiles.read_bytes(tiles.grid.near(min)?, tiles.grid.near(max)?, mask)?;
+            Some(Window { first_cell: [window.first_cell[0] + left, window.first_cell[1] + top], ..window })
+        });
+        match (quick, self.pages) {
+            (Some(window), _) => Some(window),
+            (None, Some(pages)) => self.window_with_chunks(pages, min, max, mask),
+            (None, None) => self.read_cells(min, max, mask),
         }
     }
 
@@ -155,16 +160,14 @@ impl Tiles<'_> {
     /// Whether they are so few that [fetching](Self::prefetch_window) any early would be wasted.
     #[inline]
     pub fn fit_in_cache(&self) -> bool {
-        self.pages.is_none() && size_of_val(self.grid.words()) <= 32 << 10
+        self.as_one_grid().is_none_or(|(tiles, _)| size_of_val(tiles.grid.words()) <= 32 << 10)
     }
 
     /// Starts to fetch the window whose top-left corner is at a point.
     #[inline(always)]
     pub fn prefetch_window(&self, min: DVec) {
-        if let Some(pages) = self.pages {
-            return self.prefetch_with_chunks(pages, min);
-        }
-        let (grid, Some([column, row])) = (self.grid, self.grid.near(min)) else { return };
+        let Some((Tiles { grid, .. }, _)) = self.as_one_grid() else { return };
+        let Some([column, row]) = grid.near(min) else { return };
         let (first, stride) = (grid.index_of([column, row]) << grid.shift(), grid.index_of([0, 1]) << grid.shift());
         (0..USUAL_ROWS as u64).for_each(|row| prefetch(grid.words(), ((first + row * stride) / 64) as usize));
     }

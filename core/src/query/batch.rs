@@ -232,10 +232,14 @@ impl<'a> Query<'a> {
         let Some(level) = self.simd_for(rays.len()) else {
             return hits.fill(rays, |&ends, hits| Ray::checked(self, ends).map(|ray| ray.cast_into(want, hits)));
         };
-        let grid = self.scene.level.static_grid();
+        // Which hit is any hit would depend on whether they have been joined.
+        let joined = || self.scene.edits.chunks.joined_statics(self.scene.level, rays.len());
+        let joined = (want == Want::First).then(joined).flatten();
+        let statics = joined.map_or(self.scene.level, |joined| &joined.level);
+        let grid = statics.static_grid();
         let margin = RayReach::margin(grid, |point| self.scene.tolerance(point).touch);
         dispatch_twice!(level, simd => hits.fill_in_groups(
-            self.scene.level,
+            statics,
             rays,
             #[inline(always)]
             |group, mut shortlist, hits| {
@@ -247,11 +251,11 @@ impl<'a> Query<'a> {
                     }
                 }
                 if let Some(shortlist) = &mut shortlist {
-                    shortlist.find(simd, self.scene.level, &reaches);
+                    shortlist.find(simd, statics, &reaches);
                 }
                 for (place, &ends) in group.iter().enumerate() {
                     let pieces = shortlist.as_ref().and_then(|shortlist| shortlist.candidates(place));
-                    Ray::new(self, ends).cast_among(simd, pieces, want, &mut hits.items);
+                    Ray::new(self, ends).cast_among(simd, (pieces, joined), want, &mut hits.items);
                     hits.end_query()?;
                 }
                 Ok(())

@@ -15,7 +15,7 @@ use super::{CastHit, Query, Want};
 use crate::error::Result;
 use crate::events::Target;
 use crate::geometry::{Sweep, Tolerance};
-use crate::level::{Beam, Candidates, Piece};
+use crate::level::{Beam, Candidates, JoinedStatics, Piece};
 use crate::math::{DVec, Vec2};
 use crate::surface::Role;
 
@@ -87,9 +87,16 @@ impl<'q> Ray<'q> {
         }
     }
 
-    /// What [`cast_into`](Self::cast_into) does. `pieces` are those of the statics that it may meet, if known.
+    /// What [`cast_into`](Self::cast_into) does. `pieces` are those that it may meet, if known: of the `joined`
+    /// statics, or else of the level's.
     #[inline(always)]
-    pub fn cast_among<S: Simd>(&self, simd: S, pieces: Option<Candidates<'_>>, want: Want, hits: &mut Vec<CastHit>) {
+    pub fn cast_among<S: Simd>(
+        &self,
+        simd: S,
+        (pieces, joined): (Option<Candidates<'_>>, Option<&JoinedStatics>),
+        want: Want,
+        hits: &mut Vec<CastHit>,
+    ) {
         if want == Want::All {
             return self.all(pieces, hits);
         }
@@ -99,9 +106,12 @@ impl<'q> Ray<'q> {
             |met, b| first.offer(met, b),
         );
         match pieces {
-            Some(pieces) if !first.settles(want) => self.first_listed(simd, pieces, &mut first),
+            Some(pieces) if !first.settles(want) => self.first_listed(simd, (pieces, joined), &mut first),
             Some(_) => {}
             None => self.first_static(&mut first, want),
+        }
+        if pieces.is_none() || joined.is_none() {
+            self.first_added_static(&mut first, want);
         }
         if let Some(hit) = self.finish(first, want) {
             hits.push(hit);
@@ -133,6 +143,7 @@ impl<'q> Ray<'q> {
         let mut first = First { by: self.by, best: None };
         self.through_tiles(|met, b| first.offer(met, b));
         self.first_static(&mut first, want);
+        self.first_added_static(&mut first, want);
         self.finish(first, want)
     }
 
@@ -146,14 +157,18 @@ impl<'q> Ray<'q> {
         }
     }
 
-    /// The hit, once the chunks' statics and the bodies have had their turn after the level.
+    #[inline(always)]
+    fn first_added_static(&self, first: &mut First, want: Want) {
+        if self.query.scene.has_added_statics() && !first.settles(want) {
+            let mut copy = *first;
+            self.through_added_statics(copy.wanted(), |met, b| copy.offer(met, b));
+            *first = copy;
+        }
+    }
+
+    /// The hit, once the bodies have had their turn after the level.
     #[inline(always)]
     fn finish(&self, mut first: First, want: Want) -> Option<CastHit> {
-        if self.query.scene.has_added_statics() && !first.settles(want) {
-            let mut copy = first;
-            self.through_added_statics(copy.wanted(), |met, b| copy.offer(met, b));
-            first = copy;
-        }
         if self.query.has_bodies() && !first.settles(want) {
             let mut copy = first;
             self.through_bodies(copy.wanted(), |met, b| copy.offer(met, b));
@@ -180,20 +195,29 @@ impl<'q> Ray<'q> {
 
     /// Tests the pieces nearest first, as far as the first hit.
     #[inline(always)]
-    fn first_listed<S: Simd>(&self, simd: S, pieces: Candidates<'_>, first: &mut First) {
+    fn first_listed<S: Simd>(
+        &self,
+        simd: S,
+        (pieces, joined): (Candidates<'_>, Option<&JoinedStatics>),
+        first: &mut First,
+    ) {
         let (scene, tolerance, mut wanted) = (&self.query.scene, self.tolerance(), first.wanted());
+        let level = joined.map_or(scene.level, |joined| &joined.level);
         for (index, earliest) in pieces.in_order() {
             if earliest > wanted {
                 break;
             }
-            let piece = &scene.level.static_grid().pieces()[index as usize];
-            let hull = scene.level.hull(piece);
+            let piece = &level.static_grid().pieces()[index as usize];
+            let hull = joined.map_or_else(|| level.hull(piece), |joined| joined.hull(piece));
             let plain = piece.role == Role::Solid && hull.seams == 0 && scene.sees(piece, self.query.filter.mask);
             let clear = if plain { hull.clear_ray(simd, self.from, self.by, tolerance.touch) } else { None };
-            wanted = match clear {
-                Some(Sweep::Misses) => wanted,
-                Some(Sweep::Enters(entry)) => first.offer(self.entering(&hull, entry, tolerance), piece.target()),
-                _ => self.offer_piece(index, piece, wanted, &mut |met, b| first.offer(met, b)),
+            wanted = match (clear, joined) {
+                (Some(Sweep::Misses), _) => wanted,
+                (Some(Sweep::Enters(entry)), _) => first.offer(self.entering(&hull, entry, tolerance), piece.target()),
+                (_, Some(joined)) => {
+                    self.meet_joined(joined, index).map_or(wanted, |met| first.offer(met, piece.target()))
+                }
+                (_, None) => self.offer_piece(index, piece, wanted, &mut |met, b| first.offer(met, b)),
             };
         }
     }

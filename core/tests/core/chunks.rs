@@ -113,12 +113,21 @@ impl Twins {
     }
 }
 
+/// Casts so many rays that the world joins its chunks, if they lie near enough. Says whether it has.
+fn search_until_joined(world: &World) -> bool {
+    let (before, query) = (world.memory().bodies, world.query(QueryFilter::default()).unwrap());
+    query.rays(&[[Vec2::ZERO, Vec2::new(1.0, 1.0)]; 1000], Want::First, &mut Batch::default()).unwrap();
+    world.memory().bodies > before
+}
+
 #[test]
 fn a_world_of_chunks_answers_as_the_level_loaded_whole() {
+    let mut joins = 0;
     for (seed, mut rng) in random::seeds(24) {
         let mut twins = Twins::new(seed, &mut rng);
         for _ in 0..12 {
             twins.edit(seed, &mut rng);
+            joins += u32::from(rng.bool() && search_until_joined(&twins.chunked));
             let mut point = || twins.corner + random::vector(&mut rng, -40.0, SIDE + 40.0);
             let rays: Vec<_> = (0..24).map(|_| [point(), point()]).collect();
             let points: Vec<_> = rays.iter().map(|ray| ray[0]).collect();
@@ -138,6 +147,7 @@ fn a_world_of_chunks_answers_as_the_level_loaded_whole() {
             });
         }
     }
+    assert!(joins > 20);
 }
 
 #[test]
@@ -155,6 +165,9 @@ fn bodies_in_a_world_of_chunks_move_and_meet_as_in_the_level_loaded_whole() {
         twins.agree(seed, |world| world.add_many(&defs));
         for _ in 0..30 {
             twins.edit(seed, &mut rng);
+            if rng.bool() {
+                search_until_joined(&twins.chunked);
+            }
             let commands = rng.fork();
             twins.agree(seed, |world| {
                 let mut rng = commands.clone();

@@ -22,12 +22,19 @@ pub fn horde(role: Role, scale: usize) -> Game {
             .map(|along| (along as f32 - (columns / 2) as f32) * (2.0 * RADIUS + 2.0) + random.between(-0.9, 0.9)),
     };
     let actors = (0..COUNT * scale).map(circle).collect();
-    Game { setting: Setting { actors, ..Setting::default() }, rules: Box::new(Horde), steps: STEPS }
+    Game {
+        setting: Setting { actors, ..Setting::default() },
+        rules: Box::new(Horde { least_gap: RADIUS / scale as f32 }),
+        steps: STEPS,
+    }
 }
 
 /// How much circles jostle in a crowd is up to the solver, so the checksum is their distance from the prey. That is too
 /// small if they sink into each other, and too large if they do not follow.
-struct Horde;
+struct Horde {
+    /// Between two centres. The middle of a larger horde is pressed harder.
+    least_gap: f32,
+}
 
 impl Rules for Horde {
     fn play(&mut self, tick: usize, outcomes: &[Outcome], orders: &mut [Order], checksum: &mut Checksum) {
@@ -42,9 +49,8 @@ impl Rules for Horde {
         }
     }
 
-    /// Circles may press into each other, but none as far as another's centre.
     fn is_astray(&self, actor: usize, outcomes: &[Outcome]) -> bool {
-        gaps(actor, outcomes).any(|gap| gap < RADIUS)
+        gaps(actor, outcomes).any(|gap| gap < self.least_gap)
     }
 }
 

@@ -23,6 +23,7 @@ pub(super) struct ChunkIndex {
 #[derive(Debug)]
 struct Tier {
     cell_size: f64,
+    cells_per_unit: f64,
     cells: SparseGrid<Vec<(Aabb, Chunk)>>,
 }
 
@@ -30,7 +31,7 @@ impl Tier {
     #[inline]
     fn span(&self, area: &Aabb) -> Span {
         const FARTHEST: f64 = (1 << 30) as f64;
-        let cell = |along: f32| floor((f64::from(along) / self.cell_size).clamp(-FARTHEST, FARTHEST)) as i32;
+        let cell = |along: f32| floor((f64::from(along) * self.cells_per_unit).clamp(-FARTHEST, FARTHEST)) as i32;
         [area.min, area.max].map(|corner| [cell(corner.x), cell(corner.y)])
     }
 
@@ -69,7 +70,7 @@ impl ChunkIndex {
         }
         let place = self.tiers.partition_point(|tier| tier.cell_size < cell_size);
         if self.tiers.get(place).is_none_or(|tier| tier.cell_size != cell_size) {
-            self.tiers.insert(place, Tier { cell_size, cells: SparseGrid::default() });
+            self.tiers.insert(place, Tier { cell_size, cells_per_unit: 1.0 / cell_size, cells: SparseGrid::default() });
         }
         place
     }

@@ -11,19 +11,18 @@ use crate::level::near_line::{NearLine, margin};
 use crate::level::window::{USUAL_ROWS, Window};
 use crate::level::{Crossing, Tiles, WINDOW_SIDE};
 use crate::math::DVec;
-use crate::prefetch::prefetch;
 
 impl Pages {
     /// The kind in a cell, unless the level shows through it.
     #[inline]
     pub(in crate::level) fn get(&self, cell: [i32; 2]) -> Option<u8> {
-        self.0.get(page_of(cell))?.get(cell)
+        self.grid.get(page_of(cell))?.get(cell)
     }
 
     /// Visits the part of each page that is within a span of cells.
     #[inline]
     fn visit_parts(&self, cells: Span, mut visit: impl FnMut(&Page, Span)) {
-        self.0.visit(cells.map(page_of), |place, page| {
+        self.grid.visit(cells.map(page_of), |place, page| {
             if let Some(part) = shared_span(cells, cells_of(place)) {
                 visit(page, part);
             }
@@ -38,7 +37,7 @@ impl Pages {
         mut visit: impl FnMut([i32; 2], u8) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         // The line is worked out from the first page's corner, so that its cells are never negative.
-        let [first_page, last_page] = self.0.extent();
+        let [first_page, last_page] = self.grid.extent();
         let [origin, _] = cells_of(first_page);
         let counts = [0, 1].map(|axis| (last_page[axis].abs_diff(first_page[axis]) + 1) << SHIFT);
         let line = Line::new(start - DVec::new(origin[0].into(), origin[1].into()), by, margin(start, by), counts);
@@ -51,7 +50,7 @@ impl Pages {
             for page_column in Run::new(left >> SHIFT, right >> SHIFT, leftward) {
                 let (place, first_column) = ([page_column, top >> SHIFT], page_column << SHIFT);
                 if place != last_found.0 {
-                    let page = self.0.get([first_page[0] + place[0], first_page[1] + place[1]]);
+                    let page = self.grid.get([first_page[0] + place[0], first_page[1] + place[1]]);
                     last_found = (place, page.map(|page| &**page));
                 }
                 let Some(page) = last_found.1 else { continue };
@@ -158,6 +157,7 @@ impl Tiles<'_> {
         max: DVec,
         mask: u32,
     ) -> Option<Window> {
+        pages.note_search(self);
         let cells @ [first, last] = [self.grid.near_any(min)?, self.grid.near_any(max)?];
         if (last[0] - first[0] >= WINDOW_SIDE) | (last[1] - first[1] >= WINDOW_SIDE) {
             return None;
@@ -169,23 +169,13 @@ impl Tiles<'_> {
         };
         if page_of(first) != page_of(last) {
             pages.visit_parts(cells, read);
-        } else if let Some(page) = pages.0.get(page_of(first)) {
+        } else if let Some(page) = pages.grid.get(page_of(first)) {
             read(page, cells);
         }
         match (self.grid_meets(cells), has_pages) {
             (false, _) if is_read => Some(window),
             (true, false) => self.grid_window(min, max, mask),
             _ => self.read_cells(min, max, mask),
-        }
-    }
-
-    #[inline]
-    pub(in crate::level) fn prefetch_with_chunks(&self, pages: &Pages, min: DVec) {
-        if let Some(cell) = self.grid.near_any(min)
-            && let Some(page) = pages.0.get(page_of(cell))
-        {
-            prefetch(core::slice::from_ref(&page.layers), 0);
-            prefetch(&page.occupied, within(cell[1] + 1));
         }
     }
 
@@ -198,6 +188,7 @@ impl Tiles<'_> {
         time_per_cell: DVec,
         mut visit: impl FnMut(Crossing) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
+        pages.note_search(self);
         let (low, high) = (start.min(start + by), start.max(start + by));
         let [columns, rows] = [self.grid.columns(), self.grid.rows()].map(f64::from);
         if columns > 0.0 && high.x > -1.0 && high.y > -1.0 && low.x < columns + 1.0 && low.y < rows + 1.0 {

@@ -32,6 +32,10 @@ fn key([column, row]: [i32; 2]) -> u64 {
     u64::from(row as u32) << 32 | u64::from(column as u32)
 }
 
+fn place(key: u64) -> [i32; 2] {
+    [key as i32, (key >> 32) as i32]
+}
+
 impl<T> SparseGrid<T> {
     #[inline]
     pub fn is_empty(&self) -> bool {
@@ -66,6 +70,10 @@ impl<T> SparseGrid<T> {
         self.items.remove(&key(place));
     }
 
+    pub fn places(&self) -> impl Iterator<Item = [i32; 2]> + Clone {
+        self.items.keys().map(|&key| place(key))
+    }
+
     pub fn values(&self) -> impl Iterator<Item = &T> {
         self.items.values()
     }
@@ -89,7 +97,7 @@ impl<T> SparseGrid<T> {
 
     #[cold]
     fn scan<'a>(&'a self, span: Span, visit: &mut dyn FnMut([i32; 2], &'a T)) {
-        let all = self.items.iter().map(|(&key, item)| ([key as i32, (key >> 32) as i32], item));
+        let all = self.items.iter().map(|(&key, item)| (place(key), item));
         all.filter(|&(place, _)| shared_span(span, [place; 2]).is_some()).for_each(|(place, item)| visit(place, item));
     }
 

@@ -39,6 +39,7 @@ impl Chunks {
     }
 
     pub fn switch(&mut self, id: u32, on: bool) {
+        self.joined_statics = Default::default();
         if on {
             self.list.off.remove(&id);
         } else {

@@ -3,7 +3,7 @@
 use super::Ray;
 use crate::events::Target;
 use crate::geometry::{Corner, Entry, Feature, Hull, Sweep, Tolerance};
-use crate::level::{Crossing, Piece, Tiles};
+use crate::level::{Crossing, JoinedStatics, Piece, Tiles};
 use crate::math::{Aabb, DVec};
 use crate::motion::one_way_blocks;
 use crate::query::CastHit;
@@ -116,6 +116,12 @@ impl<'q> Ray<'q> {
             return None;
         }
         self.meet_static(&self.query.scene.piece(index, piece), &piece.bounds)
+    }
+
+    pub(super) fn meet_joined(&self, joined: &JoinedStatics, index: u32) -> Option<Met> {
+        let (scene, piece) = (&self.query.scene, &joined.level.static_grid().pieces()[index as usize]);
+        let is_seen = self.query.meets(piece.role) && scene.sees(piece, self.query.filter.mask);
+        is_seen.then(|| self.meet_static(&scene.joined_piece(joined, index), &piece.bounds))?
     }
 
     #[inline(always)]

@@ -15,7 +15,7 @@ use crate::geometry::Corners;
 use crate::math::{DVec, Rotation};
 
 /// The passes over all the pairs.
-const RELAXATIONS: usize = 5;
+const RELAXATIONS: usize = 7;
 /// Going this much too far in each pass spreads a push through a crowd in fewer of them.
 const OVER_RELAXATION: f64 = 1.5;
 /// How many pairs are kept for each body. Bodies packed tighter than that part over several steps.
