@@ -63,6 +63,7 @@ pub struct LevelBuilder {
     /// Of the statics.
     bounds: Option<Aabb>,
     passable_layers: u32,
+    effects: Effects,
 }
 
 impl LevelBuilder {
@@ -101,6 +102,7 @@ impl LevelBuilder {
             self.corners.extend(hull.corners.iter().map(|corner| Corner { at: hull.at + corner.at, ..*corner }));
         }
         self.passable_layers |= passable(def.role, def.layer);
+        self.effects = self.effects.and(def.surface.effects());
         self.statics.push(def);
         Ok(StaticId(owner))
     }
@@ -112,7 +114,7 @@ impl LevelBuilder {
     }
 
     fn finish(self, grid: StaticGrid) -> Level {
-        let Self { tiles, statics, corners, bounds: static_bounds, passable_layers, .. } = self;
+        let Self { tiles, statics, corners, bounds: static_bounds, passable_layers, effects, .. } = self;
 
         let bounds =
             tiles.iter().map(TileGrid::bounds).chain(static_bounds).fold(Aabb::EMPTY, |all, part| all.union(&part));
@@ -122,7 +124,7 @@ impl LevelBuilder {
         let tile_grain = tiles.as_ref().map_or(f32::INFINITY, TileGrid::grain);
         let grain = if statics.is_empty() { tile_grain } else { tile_grain.min(2.0 * grid.cell_size()) };
         let surfaces = tiles.iter().flat_map(TileGrid::kinds).map(|kind| &kind.surface);
-        let effects = Effects::of(surfaces.chain(statics.iter().map(|def| &def.surface)));
+        let effects = effects.and(Effects::of(surfaces));
         let (hash, palette, pages) = Default::default();
         Level(Arc::new(Shared {
             tiles,
@@ -188,6 +190,7 @@ impl Level {
             tiles: tiles.clone(),
             statics: statics.clone(),
             bounds: self.0.static_bounds,
+            effects: Effects::of(statics.iter().map(|def| &def.surface)),
             passable_layers: pieces.iter().fold(0, |all, piece| all | passable(piece.role, piece.layer)),
             pieces,
             corners: corners.clone(),

@@ -99,13 +99,10 @@ impl<'a> Tiles<'a> {
         Self { grid, edits, palette: grid, pages: None }
     }
 
-    /// All the tiles in one grid, if they are to be had so, and the world's cell in which its first lies.
+    /// One grid that has all the tiles but for the level's edits, if there is one.
     #[inline(always)]
-    pub(super) fn as_one_grid(&self) -> Option<(Self, [i32; 2])> {
-        match self.pages {
-            None => Some((*self, [0; 2])),
-            Some(pages) => pages.joined().map(|joined| (joined.tiles(), joined.first)),
-        }
+    pub(super) fn only_grid(&self) -> Option<&'a TileGrid> {
+        self.pages.map_or(Some(self.grid), |pages| Some(pages.joined()?.tiles().grid))
     }
 
     #[inline]

@@ -68,16 +68,28 @@ impl Tiles<'_> {
 
     /// Visits the cells that are not empty along a line, in order.
     #[inline(always)]
-    pub fn trace(&self, from: DVec, by: DVec, mut visit: impl FnMut(Crossing) -> ControlFlow<()>) -> ControlFlow<()> {
+    pub fn trace(&self, from: DVec, by: DVec, visit: impl FnMut(Crossing) -> ControlFlow<()>) -> ControlFlow<()> {
         let (start, size) = (self.grid.in_cells(from), self.grid.cell_size().wide());
         let time_per_cell = DVec::new(size.x / by.x, size.y / by.y);
-        let (tiles, [left, top]) = match (self.as_one_grid(), self.pages) {
-            (None, Some(pages)) => {
-                return self.trace_with_chunks(pages, (start, self.grid.per_cell(by)), time_per_cell, visit);
-            }
-            (whole, _) => whole.unwrap_or((*self, [0; 2])),
-        };
-        let mut near = NearLine::new(&tiles, start - DVec::new(left.into(), top.into()), self.grid.per_cell(by));
+        let line = (start, self.grid.per_cell(by));
+        // Two copies of the search spare a world without chunks the offset.
+        match self.pages.map(|pages| (pages, pages.joined())) {
+            None => self.trace_grid((self, [0; 2]), line, time_per_cell, visit),
+            Some((_, Some(joined))) => self.trace_grid((&joined.tiles(), joined.first), line, time_per_cell, visit),
+            Some((pages, None)) => self.trace_with_chunks(pages, line, time_per_cell, visit),
+        }
+    }
+
+    /// The same among one grid that has them all, with the world's cell in which its first lies. The line is in units of cells.
+    #[inline(always)]
+    fn trace_grid(
+        &self,
+        (tiles, [left, top]): (&Tiles<'_>, [i32; 2]),
+        (start, by): (DVec, DVec),
+        time_per_cell: DVec,
+        mut visit: impl FnMut(Crossing) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let mut near = NearLine::new(tiles, start - DVec::new(left.into(), top.into()), by);
         while let Some(([column, row], kind)) = near.next() {
             self.cross([column + left, row + top], kind, (start, time_per_cell), &mut visit)?;
         }

@@ -135,15 +135,15 @@ impl Tiles<'_> {
     /// The cells on these layers that reach into a rectangle, unless they are too many.
     #[inline(always)]
     pub fn window(&self, min: DVec, max: DVec, mask: u32) -> Option<Window> {
-        let quick = self.as_one_grid().and_then(|(tiles, [left, top])| {
-            let window = tiles.read_bytes(tiles.grid.near(min)?, tiles.grid.near(max)?, mask)?;
-            Some(Window { first_cell: [window.first_cell[0] + left, window.first_cell[1] + top], ..window })
-        });
-        match (quick, self.pages) {
-            (Some(window), _) => Some(window),
-            (None, Some(pages)) => self.window_with_chunks(pages, min, max, mask),
-            (None, None) => self.read_cells(min, max, mask),
+        let Some(pages) = self.pages else { return self.grid_window(min, max, mask) };
+        if let Some(joined) = pages.joined()
+            && let (tiles, [left, top]) = (joined.tiles(), joined.first)
+            && let (Some(first), Some(last)) = (tiles.grid.near(min), tiles.grid.near(max))
+            && let Some(window) = tiles.read_bytes(first, last, mask)
+        {
+            return Some(Window { first_cell: [first[0] + left, first[1] + top], ..window });
         }
+        self.window_with_chunks(pages, min, max, mask)
     }
 
     /// The same where no chunk is.
@@ -160,13 +160,13 @@ impl Tiles<'_> {
     /// Whether they are so few that [fetching](Self::prefetch_window) any early would be wasted.
     #[inline]
     pub fn fit_in_cache(&self) -> bool {
-        self.as_one_grid().is_none_or(|(tiles, _)| size_of_val(tiles.grid.words()) <= 32 << 10)
+        self.only_grid().is_none_or(|grid| size_of_val(grid.words()) <= 32 << 10)
     }
 
     /// Starts to fetch the window whose top-left corner is at a point.
     #[inline(always)]
     pub fn prefetch_window(&self, min: DVec) {
-        let Some((Tiles { grid, .. }, _)) = self.as_one_grid() else { return };
+        let Some(grid) = self.only_grid() else { return };
         let Some([column, row]) = grid.near(min) else { return };
         let (first, stride) = (grid.index_of([column, row]) << grid.shift(), grid.index_of([0, 1]) << grid.shift());
         (0..USUAL_ROWS as u64).for_each(|row| prefetch(grid.words(), ((first + row * stride) / 64) as usize));

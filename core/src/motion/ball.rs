@@ -64,11 +64,14 @@ impl Flight {
             balls.push(Flying::new(scene, slot, gravity.wide(), seconds / count));
         }
 
+        if balls.is_empty() {
+            return 0;
+        }
+
         let spans = (0..settings.substeps).map(|index| (f64::from(index) / count, f64::from(index + 1) / count));
         let has_ramps = scene.effects().refilters_balls;
         let moves = |slot: u32| scene.bodies.has(slot, Marks::SWEPT);
-        let has_moving_solids =
-            !balls.is_empty() && scene.bodies.has_solids() && Marks::SOLID.slots(&scene.bodies.marks).any(moves);
+        let has_moving_solids = scene.bodies.has_solids() && Marks::SOLID.slots(&scene.bodies.marks).any(moves);
         let mut substep = Substep {
             scene,
             solids,
