@@ -19,7 +19,15 @@ Hero::Hero(carom::World &world) : world_(world) {
     body.step_up = 3;
     body.push_mask = CRATES;
     body.block_mask = BEETLES;
-    state = world_.get(or_exit(world_.add(body))).value();
+    carom::Result<carom::Body> added = world_.add(body);
+    if (added.code() == CAROM_FORBIDDEN) {
+        std::fputs("The hero will pass through crates and beetles, unless the server is started with\n"
+                   "  --set room.players.push_mask=2 --set room.players.block_mask=4\n",
+                   stderr);
+        body.push_mask = body.block_mask = 0;
+        added = world_.add(body);
+    }
+    state = world_.get(or_exit(std::move(added))).value();
 
     // Two locators just under the soles tell what the hero treads on: lava, or a slime.
     for (int side : {0, 1}) {
