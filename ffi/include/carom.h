@@ -1268,8 +1268,8 @@ CAROM_API carom_status carom_static_def_init(struct carom_static_def *def, size_
 
 /// Loads a Tiled, LDtk or baked map, and the files that it refers to. `def` may be null.
 ///
-/// `FILE#Name` picks one level of an LDtk project or one map of a Tiled world. "builtin:caverns" and
-/// "builtin:pinball" come with the library.
+/// `FILE#Name` picks one level of an LDtk project or one map of a Tiled world. "builtin:caverns",
+/// "builtin:lifts" and "builtin:pinball" come with the library.
 CAROM_API carom_status carom_level_load(const char *path, const struct carom_load_def *def, struct carom_level **level);
 
 /// Loads what `carom_level_bake` gave. A statically linked program that loads no other way leaves out the map readers.

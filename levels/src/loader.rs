@@ -123,7 +123,8 @@ impl Loader {
 
     fn open<T>(&self, path: &Path, disk: &mut Disk, load: Load<T>) -> Result<T> {
         if let Some(name) = path.to_str().and_then(|path| path.strip_prefix("builtin:")) {
-            let input = Input { path, wanted: None, bytes: builtin::source(name)? };
+            let source = builtin::source(name)?;
+            let input = Input { path, wanted: None, bytes: source.as_bytes() };
             return self.run(input, path.to_owned(), &mut NoFiles, load);
         }
         let (path, wanted) = split_on_disk(path);

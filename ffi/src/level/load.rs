@@ -111,8 +111,8 @@ impl carom_load_def {
 
 /// Loads a Tiled, LDtk or baked map, and the files that it refers to. `def` may be null.
 ///
-/// `FILE#Name` picks one level of an LDtk project or one map of a Tiled world. "builtin:caverns" and
-/// "builtin:pinball" come with the library.
+/// `FILE#Name` picks one level of an LDtk project or one map of a Tiled world. "builtin:caverns",
+/// "builtin:lifts" and "builtin:pinball" come with the library.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn carom_level_load(
     path: *const c_char,

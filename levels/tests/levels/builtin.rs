@@ -35,6 +35,22 @@ fn a_character_dropped_at_any_spawn_lands() {
 }
 
 #[test]
+fn the_lift_takes_a_character_up_from_the_hall_of_the_same_caverns() {
+    let map = Loader::new().load_path("builtin:lifts").unwrap();
+    assert_eq!(warnings(&map), "");
+    assert_eq!(map.level().to_bytes(), builtin::caverns().level().to_bytes());
+    let mut world = World::new(map.level().clone(), Settings::default()).unwrap();
+    map.add_lifts(&mut world).unwrap();
+    let hero = world.add(&BodyDef::new(Shape::rect(14.0, 24.0), [640.0, 468.0]).response(Response::Walk)).unwrap();
+    let heights = (0..300).map(|_| {
+        world.move_by(hero, [0.0, 1.0]).unwrap();
+        world.step();
+        world.pose(hero).unwrap().at.y
+    });
+    assert_eq!(heights.reduce(f32::min), Some(468.0 - 152.0));
+}
+
+#[test]
 fn a_launched_ball_passes_the_gate_stays_on_the_table_and_drains() {
     let map = builtin::pinball();
     assert_eq!(warnings(&map), "");

@@ -21,7 +21,7 @@ const ROOM: &str = "main";
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  carom demo\n  carom demo --level town.tmx --bots 200 --seconds 30")]
 pub struct Arguments {
-    /// The level to play on [default: the built-in one]
+    /// The level to play on [default: builtin:lifts]
     #[arg(long, value_name = "FILE")]
     level: Option<String>,
     /// A rules file, which says what in the level collides
@@ -51,7 +51,8 @@ pub fn main(arguments: Arguments) -> anyhow::Result<ExitCode> {
 fn serve(arguments: &Arguments, table: &Map) -> anyhow::Result<Service> {
     let mut config = Config::default();
     config.listen.set_port(0);
-    (config.level, config.rules) = (arguments.level.clone(), arguments.rules.clone());
+    config.level = Some(arguments.level.as_deref().unwrap_or("builtin:lifts").into());
+    config.rules = arguments.rules.clone();
     config.rooms.insert(pinball::ROOM.into(), pinball::room_settings());
     let mut setup = Setup::new(&config)?;
     let levels = setup.levels_mut();
