@@ -74,6 +74,8 @@ check_operations() {
 check_c() {
     local file name player
     local flags=(-DCAROM_NET -I "$old_source/ffi/include" -L "$new" -lcarom "-Wl,-rpath,$new" -lm)
+    # This test asks for a version that no library has yet, and took the next one for that.
+    sed -i 's/CAROM_API_VERSION + 1))/CAROM_API_VERSION + 1000))/' "$old_source/ffi/tests/c/refusals.c"
     for file in frozen/api-1/program.c c/{bodies,queries,levels,refusals,host,layout,scene,live}.c; do
         cc -std=c99 "$old_source/ffi/tests/$file" "${flags[@]}" -o "$scratch/$(basename "$file" .c)"
     done

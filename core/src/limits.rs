@@ -30,5 +30,7 @@ pub const MAX_SUBSTEPS: u32 = 64;
 pub const MAX_ATTACH_DEPTH: usize = 8;
 /// How many bodies deep a push is passed on, or a stack of riders is carried.
 pub const MAX_PUSH_DEPTH: usize = 8;
+/// The most bytes of the game's own data on one body.
+pub const MAX_BODY_DATA: usize = 256;
 /// The most points in a path.
 pub const MAX_WAYPOINTS: usize = 1024;

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::Settings;
-use crate::body::{Bodies, Marks, Move, MoveQueue};
+use crate::body::{Bodies, GameData, Marks, Move, MoveQueue};
 use crate::codec::{ESSENTIAL, Reader, Sink, hash_of};
 use crate::error::{Error, Result};
 use crate::history::History;
@@ -15,6 +15,7 @@ use crate::step::Contacts;
 
 const BODY_OPTIONS: u16 = ESSENTIAL | 1;
 const GRAVITY: u16 = ESSENTIAL | 2;
+const GAME_DATA: u16 = ESSENTIAL | 3;
 const PATHS: u16 = ESSENTIAL | 32;
 
 /// What never changes.
@@ -32,6 +33,7 @@ pub(crate) struct State {
     pub bodies: Bodies,
     pub moves: MoveQueue,
     pub followers: Followers,
+    pub data: GameData,
     pub edits: LevelEdits,
     /// Around what has changed of the level since the last step.
     pub edited: Aabb,
@@ -48,6 +50,7 @@ impl Default for State {
             bodies: Bodies::default(),
             moves: MoveQueue::default(),
             followers: Followers::default(),
+            data: GameData::default(),
             edits: LevelEdits::default(),
             edited: Aabb::EMPTY,
             contacts: Contacts::default(),
@@ -117,6 +120,9 @@ impl State {
         if let Some(gravity) = self.gravity {
             out.section(GRAVITY, |out| out.vec2(gravity));
         }
+        if !self.data.is_empty() {
+            out.section(GAME_DATA, |out| self.data.write(out));
+        }
         if !self.followers.is_empty() {
             out.section(PATHS, |out| self.followers.write(out));
         }
@@ -124,10 +130,13 @@ impl State {
 
     /// Adds what [`write_sections`](Self::write_sections) wrote to what was [`read`](Self::read).
     pub fn read_sections(&mut self, from: Reader<'_>) -> Result<()> {
-        let [options, gravity, paths] = from.sections([BODY_OPTIONS, GRAVITY, PATHS])?;
+        let [options, gravity, data, paths] = from.sections([BODY_OPTIONS, GRAVITY, GAME_DATA, PATHS])?;
         options.map(|from| from.whole(|from| self.bodies.read_later_options(from))).transpose()?;
         self.gravity = gravity.map(|from| from.whole(Reader::vec2)).transpose()?;
         self.gravity.map_or(Ok(()), |gravity| gravity.check("gravity"))?;
+        if let Some(data) = data {
+            self.data = data.whole(|from| GameData::read(from, &self.bodies))?;
+        }
         if let Some(paths) = paths {
             self.followers = paths.whole(|from| Followers::read(from, &self.bodies))?;
         }

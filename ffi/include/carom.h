@@ -1431,6 +1431,17 @@ CAROM_API carom_status carom_world_set_tile(struct carom_world *world, struct ca
 /// Switches a static off or on again, in this world alone. Nothing meets one that is off.
 CAROM_API carom_status carom_world_switch_static(struct carom_world *world, uint32_t id, bool on);
 
+/// Replaces the game's own data on a body, such as its name and health, with at most 256 bytes. On a server it reaches
+/// whoever sees the body, and only a backend may set it.
+CAROM_API carom_status carom_world_set_data(struct carom_world *world, struct carom_body body, struct carom_bytes data);
+
+/// Gives the game's own data on a body. It starts with none.
+CAROM_API
+carom_status carom_world_get_data(const struct carom_world *world,
+                                  struct carom_body body,
+                                  struct carom_buffer *buffer,
+                                  struct carom_bytes *data);
+
 /// Resolves the waiting moves, flies the balls, and reports what happened since the last step.
 ///
 /// In a live room it never waits: it gives all that the server has told since the last call as one step, which may

@@ -320,6 +320,7 @@ class World : public detail::Owner<carom_world, carom_world_free> {
     Status set_user(Body body, uint64_t user) { return carom_world_set_user(c(), body, user); }
     Status set_shape(Body body, const Shape &shape) { return carom_world_set_shape(c(), body, &shape); }
     Status attach(Body child, Body parent, Pose offset) { return carom_world_attach(c(), child, parent, offset); }
+    Status set_data(Body body, carom_bytes data) { return carom_world_set_data(c(), body, data); }
     Status set_path(Body solid, Span<carom_waypoint> points, bool repeats = false) {
         return carom_world_set_path(c(), solid, points.data(), points.size(), repeats);
     }
@@ -395,6 +396,9 @@ class World : public detail::Owner<carom_world, carom_world_free> {
     Result<WorldDef> get_def() const { return ask<WorldDef>(carom_world_get_def); }
     Result<carom_world_info> get_info() const { return ask<carom_world_info>(carom_world_get_info); }
     Result<uint64_t> hash() const { return ask<uint64_t>(carom_world_hash); }
+    Result<carom_bytes> get_data(Body body, Buffer &buffer) const {
+        return ask<carom_bytes>(carom_world_get_data, body, buffer.c());
+    }
     Result<carom_bytes> save(Buffer &buffer) const { return ask<carom_bytes>(carom_world_save, buffer.c()); }
     Result<Snapshot> snapshot() const { return ask<carom_snapshot *, Snapshot>(carom_world_snapshot); }
     Result<carom_drawing> draw(Rect area, Buffer &buffer) const {

@@ -83,6 +83,11 @@ pub struct PlayerRules {
     pub burst_ms: u32,
     /// How far a player sees and queries from each of its bodies, along each axis.
     pub range: f32,
+    /// The bytes a second that a player is sent of other moving bodies, solids and balls apart. Those that do not fit
+    /// exactly are rounded, and then take turns.
+    pub crowd_bytes: u32,
+    /// A player is sent packets once in this many ticks. More cost the server less, and the player waits longer.
+    pub send_every: u32,
     /// The most bodies that a player may spawn. With zero, only a backend gives out bodies.
     pub max_bodies: u32,
     /// How far a spawned shape may reach from its position, and an attached body from its parent.
@@ -120,6 +125,8 @@ impl Default for PlayerRules {
             turn_speed: 3600.0,
             burst_ms: 250,
             range: 640.0,
+            crowd_bytes: 12_000,
+            send_every: 1,
             max_bodies: 8,
             max_reach: 64.0,
             max_step: 16.0,
@@ -199,6 +206,7 @@ impl RoomSettings {
             self.rewind_ms,
             0.0..=(f64::from(MAX_HISTORY - 1) * 1000.0 / f64::from(self.rate)).floor(),
         )?;
+        within("players.send_every", players.send_every, 1.0..=6.0)?;
         within("players.burst_ms", players.burst_ms, 0.0..=60_000.0)?;
         within("players.fall.grace_ms", players.fall.grace_ms, 0.0..=10_000.0)?;
         let distances = [

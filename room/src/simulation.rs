@@ -83,6 +83,7 @@ impl Simulation {
             Query::Definitions(bodies) => {
                 Reply::Definitions(each(bodies, |&body| Ok((&world.definition(body.into())?).into()))?)
             }
+            Query::Data(bodies) => Reply::Data(each(bodies, |&body| Ok(world.data(body.into())?.to_vec().into()))?),
             Query::Footing(bodies) => Reply::Footing(each(bodies, |&body| Ok(wire::Footing::of(world, body.into())?))?),
             Query::Bodies(None) => Reply::Bodies(world.handles().map(Into::into).collect()),
             Query::Bodies(Some(area)) => {

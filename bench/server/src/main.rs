@@ -20,6 +20,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     workloads::serve(|race| match race {
         "server-250" => Some(with_players(250)),
         "server-500" => Some(with_players(500)),
+        "server-250-sparse" => Some(vec![
+            Entry::new("Carom", || players::contender(250, 3, Rc::default())),
+            Entry::new("Carom, sending in every tick", || players::contender(250, 1, Rc::default())),
+        ]),
         "server-backend" => Some(with_backends(1, 100_000)),
         "server-rooms" => Some(with_backends(1000, 20)),
         _ => None,
@@ -31,7 +35,7 @@ fn with_players(count: usize) -> Vec<Entry> {
     let measured = Rc::new(Cell::default());
     let matched = Rc::clone(&measured);
     vec![
-        Entry::new("Carom", move || players::contender(count, measured.clone())),
+        Entry::new("Carom", move || players::contender(count, 1, measured.clone())),
         Entry::new("bare quinn", move || bare::contender(count, matched.clone())),
     ]
 }

@@ -64,12 +64,15 @@ pub async fn play(players: &mut [impl Player], meter: &mut Meter, checksum: &mut
     players.iter_mut().for_each(|player| checksum.exact(player.receive().1));
 }
 
-pub fn contender(count: usize, sizes: Rc<Cell<PacketSizes>>) -> Contender {
+pub fn contender(count: usize, send_every: u32, sizes: Rc<Cell<PacketSizes>>) -> Contender {
     let level = arena();
     // Each turn has a new server, since an idle one would go on ticking through its rival's turn.
     Box::new(move |meter, checksum| {
         let traffic = Arc::new(Traffic::default());
-        let host = Host::start(level.clone(), |options| options.observer = traffic.clone());
+        let host = Host::start(level.clone(), |options| {
+            options.observer = traffic.clone();
+            options.room.players.send_every = send_every;
+        });
         client_runtime().block_on(async {
             let (join, mut wanderers) = (Join::player("main"), Vec::new());
             for _ in 0..count {

@@ -4,6 +4,7 @@
 
 mod c_api;
 mod chunks;
+mod crowds;
 mod gameplay;
 mod games;
 mod growth;
@@ -37,6 +38,7 @@ pub fn all() -> Vec<Scene> {
         memory::scenes,
         c_api::scenes,
         server::scenes,
+        crowds::scenes,
     ];
     families.into_iter().flat_map(|family| family()).collect()
 }

@@ -100,6 +100,11 @@ impl Client {
         self.command(Command::SetPath(vec![(body.into(), Path::new(points.iter().copied(), repeats))]))
     }
 
+    /// Backends: replaces the game's own data on a body. Whoever sees the body has it as `MirrorBody::data`.
+    pub fn set_data(&self, body: Handle, data: &[u8]) -> Pending<()> {
+        self.command(Command::SetData(vec![(body.into(), data.to_vec().into())]))
+    }
+
     /// Backends: hands a body to a member, or with zero takes it back.
     pub fn give(&self, body: Handle, to: MemberId) -> Pending<()> {
         self.ask(Request::Give { body: body.into(), to }, |_, _| Some(()))
@@ -136,6 +141,12 @@ impl Client {
     /// Sends a game message. A player can send only to [`Recipient::Backends`].
     pub fn send(&self, to: Recipient, data: impl Into<Bytes>) -> Pending<()> {
         self.ask(Request::Send { to, data: data.into() }, |_, _| Some(()))
+    }
+
+    /// Sends a game message to the backends, and says whether any, or the room's game logic, was there to get it.
+    pub fn tell_backends(&self, data: impl Into<Bytes>) -> Pending<bool> {
+        let request = Request::Send { to: Recipient::Backends, data: data.into() };
+        self.ask(request, |_, sections| Some(!sections.contains(&Section::Unheard)))
     }
 
     /// A filter that sees other bodies where this client is drawing them now, for lag compensation.

@@ -4,7 +4,8 @@ import { type Chunk, Chunks, cellIndex, packedKind } from "./chunks.js";
 import type { Tick } from "./events.js";
 import { pairOf } from "./forms.js";
 import type { BodyOptions } from "./options.js";
-import { Track } from "./track.js";
+import { unpack } from "./rounded.js";
+import { type Sequel, Track } from "./track.js";
 import type {
   Attachment,
   Batch,
@@ -16,6 +17,7 @@ import type {
   Description,
   Handle,
   Pose,
+  Section,
   State,
   Tiles,
   Update,
@@ -26,6 +28,8 @@ export interface Body {
   readonly handle: Handle;
   /** What it is. */
   readonly def: BodyDef & BodyOptions;
+  /** The game's own data on it, which a backend sets. */
+  readonly data: Uint8Array;
   /** The member that may move it, or zero. */
   readonly owner: number;
   /** What it follows. */
@@ -56,9 +60,12 @@ export interface Scene {
   isOn(id: number): boolean;
 }
 
+const NO_DATA = new Uint8Array();
+
 class SeenBody implements Body {
   readonly handle: Handle;
   def: BodyDef;
+  data: Uint8Array = NO_DATA;
   owner: number;
   attached: Attachment | null;
   state: BodyState;
@@ -77,9 +84,9 @@ class SeenBody implements Body {
     return this.#track.poseAt(time);
   }
 
-  update({ now, warps }: State, batch: number, tick: number, resting: boolean): void {
+  update({ now, warps }: Omit<State, "body">, batch: number, tick: number, sequel: Sequel): void {
     if (batch < this.batch) return;
-    this.#track.push(tick, now, warps !== this.warps, resting);
+    this.#track.push(tick, now, warps !== this.warps, sequel);
     [this.state, this.warps, this.batch] = [now, warps, batch];
   }
 }
@@ -90,6 +97,8 @@ export class Mirror implements Scene {
   level: Description | undefined;
   levelVersion = 0;
   readonly bodies = new Map<Handle, SeenBody>();
+  /** The last body to appear in each slot. It may have gone since. */
+  readonly #bySlot = new Map<number, Handle>();
   readonly chunkStore = new Chunks();
   readonly chunks = this.chunkStore.all;
   readonly #contacts = new Map<string, Contact>();
@@ -136,11 +145,16 @@ export class Mirror implements Scene {
     this.#unannounced.add(info.state.body);
   }
 
-  applyUpdate({ states, batch, tick }: Update): void {
-    for (const state of states) this.bodies.get(state.body)?.update(state, batch, tick, false);
+  applyUpdate({ states, batch, tick }: Update, sections: Section[] = []): void {
+    for (const state of states) this.bodies.get(state.body)?.update(state, batch, tick, "nextTick");
+    const inSlot = (slot: number) => this.bodies.get(this.#bySlot.get(slot) ?? "0v0");
+    for (const section of sections) {
+      if (!("rounded" in section)) continue;
+      for (const state of unpack(section.rounded, inSlot)) state.body.update(state, batch, tick, state.sequel);
+    }
   }
 
-  applyBatch(batch: Batch): Tick {
+  applyBatch(batch: Batch, sections: Section[] = []): Tick {
     const { tick, resync, applied, refused, hits } = batch;
     this.tick = tick;
     this.#applyLevelChanges(batch);
@@ -151,7 +165,7 @@ export class Mirror implements Scene {
       applied,
       refused,
       hits,
-      ...this.#applyBodies(batch),
+      ...this.#applyBodies(batch, sections),
       ...this.#applyContacts(batch),
     };
   }
@@ -171,17 +185,20 @@ export class Mirror implements Scene {
     }
   }
 
-  #applyBodies(batch: Batch): Pick<Tick, "appeared" | "gone"> {
+  #applyBodies(batch: Batch, sections: Section[]): Pick<Tick, "appeared" | "gone"> {
     const appeared: Handle[] = [];
-    for (const info of batch.appeared) {
+    const data = new Map(sections.flatMap((it) => ("data" in it ? [[it.data.index, it.data.data] as const] : [])));
+    for (const [index, info] of batch.appeared.entries()) {
       const { state, def, owner, attached } = info;
       const known = this.bodies.get(state.body);
       if (!known || this.#unannounced.delete(state.body)) appeared.push(state.body);
       const body = known ? Object.assign(known, { def, owner, attached }) : new SeenBody(info, batch.tick);
-      body.update(state, batch.number, batch.tick, true);
+      body.data = data.get(index) ?? NO_DATA;
+      body.update(state, batch.number, batch.tick, "rest");
       this.bodies.set(state.body, body);
+      this.#bySlot.set(Number.parseInt(state.body, 10), state.body);
     }
-    for (const state of batch.settled) this.bodies.get(state.body)?.update(state, batch.number, batch.tick, true);
+    for (const state of batch.settled) this.bodies.get(state.body)?.update(state, batch.number, batch.tick, "rest");
 
     const listed = new Set(batch.resync ? batch.appeared.map((info) => info.state.body) : []);
     const ended = batch.resync ? [...this.bodies.keys()].filter((handle) => !listed.has(handle)) : batch.gone;

@@ -766,12 +766,30 @@ export const Input: postcard.Codec<Input> = postcard.struct({
   moves: postcard.list(PlayerMove),
 });
 
+/** How often a client's own bodies were not where it had predicted, since it joined. */
+export interface Corrections {
+  /** How many times. */
+  count: number;
+  /** By how far in all. */
+  distance: number;
+  /** By how far at most. */
+  largest: number;
+}
+export const Corrections: postcard.Codec<Corrections> = postcard.struct({
+  count: postcard.count,
+  distance: postcard.f64,
+  largest: postcard.f32,
+});
+
 /** What a client sends in a datagram. */
 export type ClientDatagram =
   /** Moves and an acknowledgement. */
-  | { input: Input };
+  | { input: Input }
+  /** The client's corrections so far, which only the room's statistics use. */
+  | { corrections: Corrections };
 export const ClientDatagram: postcard.Codec<ClientDatagram> = postcard.variants({
   input: Input,
+  corrections: Corrections,
 });
 
 /** What a client may do in its room. */
@@ -1074,7 +1092,9 @@ export type Command =
   /** As `Load`, though the snapshot is of another level or other settings. Gives `Reply::Migrated`. */
   | { migrate: Uint8Array }
   /** Has solid bodies follow paths from where they are. One with no points stops. */
-  | { setPath: Array<[Handle, Path]> };
+  | { setPath: Array<[Handle, Path]> }
+  /** Replaces the game's own data on bodies, with at most 256 bytes each. */
+  | { setData: Array<[Handle, Uint8Array]> };
 export const Command: postcard.Codec<Command> = postcard.variants({
   add: postcard.list(BodyDef),
   remove: postcard.list(Handle),
@@ -1107,6 +1127,7 @@ export const Command: postcard.Codec<Command> = postcard.variants({
   removeChunk: postcard.u32,
   migrate: postcard.bytes,
   setPath: postcard.list(postcard.tuple(Handle, Path)),
+  setData: postcard.list(postcard.tuple(Handle, postcard.bytes)),
 });
 
 /** What probes take notice of. */
@@ -1234,7 +1255,9 @@ export type Query =
   /** What these bodies stand on, and the walls that they hit. Gives `Footing`. */
   | { footing: Array<Handle> }
   /** The lattice of the world's tiles, with the kinds that chunks have brought. Gives `Lattice`. */
-  | "lattice";
+  | "lattice"
+  /** The game's own data on these bodies. Gives `Data`. */
+  | { data: Array<Handle> };
 export const Query: postcard.Codec<Query> = postcard.variants({
   states: postcard.list(Handle),
   definitions: postcard.list(Handle),
@@ -1247,6 +1270,7 @@ export const Query: postcard.Codec<Query> = postcard.variants({
   draw: Area,
   footing: postcard.list(Handle),
   lattice: null,
+  data: postcard.list(Handle),
 });
 
 /** Which of a step's larger arrays to send. */
@@ -2050,7 +2074,9 @@ export type Reply =
   /** What a migration dropped. */
   | { migrated: Migration }
   /** A grid with no cells that has the world's origin, cell size and kinds, unless it has never had tiles. */
-  | { lattice: Tiles | null };
+  | { lattice: Tiles | null }
+  /** The game's own data on each body asked about. */
+  | { data: Array<Uint8Array> };
 export const Reply: postcard.Codec<Reply> = postcard.variants({
   done: null,
   added: postcard.list(Handle),
@@ -2076,6 +2102,7 @@ export const Reply: postcard.Codec<Reply> = postcard.variants({
   addedChunk: Chunk,
   migrated: Migration,
   lattice: postcard.option(Tiles),
+  data: postcard.list(postcard.bytes),
 });
 
 export type Result =
@@ -2084,6 +2111,21 @@ export type Result =
 export const Result: postcard.Codec<Result> = postcard.variants({
   ok: Reply,
   err: Fault,
+});
+
+/** States of other people's bodies, with their positions and angles rounded. */
+export interface RoundedStates {
+  /** A place that they are all near. */
+  centre: forms.Vec2;
+  /** What positions are multiples of. */
+  step: number;
+  /** The states in order of slot, packed as the protocol's page says under "Crowds". */
+  packed: Uint8Array;
+}
+export const RoundedStates: postcard.Codec<RoundedStates> = postcard.struct({
+  centre: forms.Vec2,
+  step: postcard.f32,
+  packed: postcard.bytes,
 });
 
 /** More about the message that it follows. A reader skips one that has a variant which it does not know. */
@@ -2109,7 +2151,20 @@ export type Section =
   /** After a player's resync: the room's fall rule. */
   | { fallRule: FallRule }
   /** The arc that goes with a state of one of a player's own bodies. A body whose state has none is exempt. */
-  | { fallArc: [Handle, FallArc] };
+  | { fallArc: [Handle, FallArc] }
+  /** After a player's update: more states of the same tick. */
+  | { rounded: RoundedStates }
+  /** The game's own data on a body that the message defines. A body without this section has none. */
+  | { data: {
+    /** Which of the message's definitions, counting from 0. */
+    index: number;
+    /** At most 256 bytes. */
+    data: Uint8Array;
+  } }
+  /** After a room's statistics: what a member has said of its corrections, if it has had any. */
+  | { corrections: [number, Corrections] }
+  /** After the reply to a game message for the backends: none was in the room, and nor was any game logic. */
+  | "unheard";
 export const Section: postcard.Codec<Section> = postcard.variants({
   bodyOption: postcard.struct({
     index: postcard.u32,
@@ -2123,6 +2178,13 @@ export const Section: postcard.Codec<Section> = postcard.variants({
   }),
   fallRule: FallRule,
   fallArc: postcard.tuple(Handle, FallArc),
+  rounded: RoundedStates,
+  data: postcard.struct({
+    index: postcard.u32,
+    data: postcard.bytes,
+  }),
+  corrections: postcard.tuple(postcard.u32, Corrections),
+  unheard: null,
 });
 
 /** Replaceable state. A tick may have several of these, or none. */

@@ -2,6 +2,7 @@
 
 mod among;
 mod census;
+mod data;
 mod def;
 mod index;
 mod last_step;
@@ -13,6 +14,7 @@ mod store;
 
 pub(crate) use crate::broad::Filter;
 pub(crate) use among::Among;
+pub(crate) use data::GameData;
 pub use def::{Ball, BodyDef, Move, Response};
 pub(crate) use marks::Marks;
 pub(crate) use queue::{MoveQueue, Queued};

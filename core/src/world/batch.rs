@@ -48,6 +48,12 @@ impl World {
         self.batch(bodies, bodies, Self::check_alive, |world, body, _| world.remove(body))
     }
 
+    /// [`set_data`](Self::set_data) for each body and the bytes with its index.
+    pub fn set_data_many<D: AsRef<[u8]>>(&mut self, bodies: &[Handle], data: &[D]) -> Result<()> {
+        let check = |world: &Self, body, data: &D| world.check_data(body, data.as_ref()).map(drop);
+        self.batch(bodies, data, check, |world, body, data| world.set_data(body, data.as_ref()))
+    }
+
     /// [`place`](Self::place) for each body and the position with its index.
     pub fn place_many(&mut self, bodies: &[Handle], positions: &[Vec2]) -> Result<()> {
         check_lengths(bodies.len(), positions.len())?;

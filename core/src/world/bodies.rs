@@ -22,6 +22,7 @@ impl World {
     pub fn remove(&mut self, body: Handle) -> Result<()> {
         let slot = self.state.bodies.slot(body)?;
         self.cancel_moves(slot);
+        self.state.data.set(slot, &[]);
         self.state.bodies.remove(slot);
         Ok(())
     }
@@ -106,6 +107,23 @@ impl World {
         let slot = self.state.bodies.slot(body)?;
         self.state.bodies.set_user(slot, user);
         Ok(())
+    }
+
+    /// Replaces the game's own data on a body, such as its name and health: at most 256 bytes, which Carom only keeps.
+    pub fn set_data(&mut self, body: Handle, data: &[u8]) -> Result<()> {
+        let slot = self.check_data(body, data)?;
+        self.state.data.set(slot, data);
+        Ok(())
+    }
+
+    /// What [`set_data`](Self::set_data) last gave a body. It starts with none.
+    pub fn data(&self, body: Handle) -> Result<&[u8]> {
+        Ok(self.state.data.get(self.state.bodies.slot(body)?))
+    }
+
+    pub(super) fn check_data(&self, body: Handle, data: &[u8]) -> Result<u32> {
+        check_count("bytes of data on a body", data.len(), crate::limits::MAX_BODY_DATA)?;
+        self.state.bodies.slot(body)
     }
 
     /// Changes a body's shape, about the same origin. To see first whether it fits, use [`Query::overlap`](crate::Query::overlap).

@@ -99,6 +99,7 @@ impl World {
         swap(&mut self.state.bodies, &mut other.state.bodies);
         swap(&mut self.state.moves, &mut other.state.moves);
         swap(&mut self.state.followers, &mut other.state.followers);
+        swap(&mut self.state.data, &mut other.state.data);
         swap(&mut self.state.contacts, &mut other.state.contacts);
         swap(&mut self.scratch, &mut other.scratch);
     }
@@ -156,10 +157,10 @@ impl World {
 
     /// The memory in use.
     pub fn memory(&self) -> Memory {
-        let State { bodies, moves, followers, edits, contacts, history, .. } = &self.state;
+        let State { bodies, moves, followers, data, edits, contacts, history, .. } = &self.state;
         Memory {
             level: self.fixed.level.memory() + edits.chunks.shared_memory(),
-            bodies: bodies.memory() + moves.memory() + followers.memory() + edits.memory(),
+            bodies: bodies.memory() + moves.memory() + followers.memory() + data.memory() + edits.memory(),
             contacts: contacts.memory() + self.events.iter().map(Events::memory).sum::<usize>(),
             history: history.memory(),
             scratch: self.scratch.memory() + bodies.index_memory(),

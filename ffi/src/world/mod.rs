@@ -7,6 +7,7 @@ mod body_def;
 mod add;
 
 mod commands;
+mod data;
 
 mod notice;
 

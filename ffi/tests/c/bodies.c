@@ -184,6 +184,16 @@ static void a_solid_follows_its_path(carom_world *world) {
     points[1].ticks = 0;
     FAILS(CAROM_OUT_OF_RANGE, "ticks", carom_world_set_path(world, lift, points, COUNT(points), true));
     OK(carom_world_set_path(world, lift, NULL, 0, false));
+
+    static const uint8_t label[257] = {7, 0, 9};
+    carom_buffer *room;
+    carom_bytes data;
+    OK(carom_buffer_new(&room));
+    OK(carom_world_set_data(world, lift, (carom_bytes){label, 3}));
+    FAILS(CAROM_OUT_OF_RANGE, "256", carom_world_set_data(world, lift, (carom_bytes){label, 257}));
+    OK(carom_world_get_data(world, lift, room, &data));
+    CHECK(data.size == 3 && data.data[2] == 9);
+    carom_buffer_free(room);
     step(world);
     CHECK(state_of(world, lift).at.x == 510);
 }

@@ -37,6 +37,12 @@ impl Bodies {
         self.get(self.by_slot.get(local.slot() as usize)?).filter(|body| body.local == local)
     }
 
+    /// The body that has this slot on the server.
+    pub fn in_slot(&self, slot: u32) -> Option<&MirrorBody> {
+        let first = Handle::from(crate::wire::Handle { slot, generation: 0 });
+        self.range(first..).next().map(|(_, body)| body).filter(|body| body.handle().slot() == slot)
+    }
+
     /// The topmost body in sight that this one hangs from, or itself.
     pub fn root<'a>(&'a self, body: &'a MirrorBody) -> &'a MirrorBody {
         let line = std::iter::successors(Some(body), |body| self.get(&body.attached?.0));

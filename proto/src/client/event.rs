@@ -93,22 +93,14 @@ pub struct Stats {
     pub round_trip: std::time::Duration,
 }
 
-/// The corrections so far.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Corrections {
-    count: u64,
-    distance: f64,
-    largest: f32,
-}
-
-impl Corrections {
-    pub fn add(&mut self, distance: f32) {
+impl crate::wire::Corrections {
+    pub(super) fn add(&mut self, distance: f32) {
         self.count += 1;
         self.distance += f64::from(distance);
         self.largest = self.largest.max(distance);
     }
 
-    pub fn count_in(self, stats: Stats) -> Stats {
+    pub(super) fn count_in(self, stats: Stats) -> Stats {
         Stats { corrections: self.count, correction_distance: self.distance, largest_correction: self.largest, ..stats }
     }
 }

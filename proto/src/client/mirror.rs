@@ -4,15 +4,17 @@ mod present;
 
 use std::collections::BTreeSet;
 
+use bytes::Bytes;
 use carom_core::{BodyDef, ChunkId, Handle, Overlap, Report, Settings, StaticId, World};
 
 use super::bodies::Bodies;
 use super::mirror_body::{MirrorBody, Source};
 use super::picture::Picture;
 use super::prediction::Predictor;
+use super::track::Sequel;
 use super::{Corrections, Tick};
 use crate::fall::Fall;
-use crate::wire::{Batch, BodyInfo, Footing, MemberId, Section, State, Update, WorldSettings};
+use crate::wire::{Batch, BodyInfo, Footing, MemberId, RoundedStates, Section, State, Update, WorldSettings};
 use crate::{Fault, Stage, triggers_of};
 
 /// The mirror's world is stepped this often, in batches, only so that it tidies its indexes.
@@ -156,15 +158,32 @@ impl Mirror {
     }
 
     pub(super) fn apply_spawn(&mut self, info: &BodyInfo, sections: &[Section]) -> Result<(), Fault> {
-        let source = Source { batch: 0, tick: self.batch_tick, applied: 0, is_reliable: true };
+        let source = Source { batch: 0, tick: self.batch_tick, applied: 0, sequel: Sequel::Rest };
         self.apply_infos(std::slice::from_ref(info), sections, source)
     }
 
     pub(super) fn apply_update(&mut self, update: &Update, sections: &[Section]) -> Result<(), Fault> {
         self.hear_of(update.batch, update.tick);
-        let source = Source { batch: update.batch, tick: update.tick, applied: update.applied, is_reliable: false };
+        let source =
+            Source { batch: update.batch, tick: update.tick, applied: update.applied, sequel: Sequel::NextTick };
         update.states.iter().try_for_each(|state| self.apply_state(state, source))?;
         self.apply_fall(sections, source);
+        for section in sections {
+            if let Section::Rounded(states) = section {
+                self.apply_rounded(states, source)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn apply_rounded(&mut self, states: &RoundedStates, source: Source) -> Result<(), Fault> {
+        for rounded in states.unpack()? {
+            let body = self.bodies.in_slot(rounded.slot).filter(|body| !body.is_steered);
+            if let Some(state) = body.and_then(|body| states.complete(rounded, body.handle().into(), body.warps)) {
+                let sequel = if rounded.is_still { Sequel::Rest } else { Sequel::Later };
+                self.apply_state(&state, Source { sequel, ..source })?;
+            }
+        }
         Ok(())
     }
 
@@ -198,7 +217,7 @@ impl Mirror {
         }
         tick.gone.iter().try_for_each(|&body| self.remove(body).map(drop))?;
 
-        let source = Source { batch: batch.number, tick: batch.tick, applied: batch.applied, is_reliable: true };
+        let source = Source { batch: batch.number, tick: batch.tick, applied: batch.applied, sequel: Sequel::Rest };
         self.apply_infos(&batch.appeared, sections, source)?;
         batch.settled.iter().try_for_each(|state| self.apply_state(state, source))?;
         self.apply_fall(sections, source);
@@ -250,7 +269,19 @@ impl Mirror {
 
     fn apply_infos(&mut self, infos: &[BodyInfo], sections: &[Section], source: Source) -> Result<(), Fault> {
         let defs = Section::complete_bodies(infos.iter().map(|info| &info.def), sections)?;
-        infos.iter().zip(defs).try_for_each(|(info, def)| self.apply_info(info, def, source))?;
+        let mut data = vec![Bytes::new(); infos.len()];
+        for section in sections {
+            if let Section::Data { index, data: bytes } = section
+                && let Some(data) = data.get_mut(*index as usize)
+            {
+                data.clone_from(bytes);
+            }
+        }
+        infos
+            .iter()
+            .zip(defs)
+            .zip(data)
+            .try_for_each(|((info, def), data)| self.apply_info(info, def, data, source))?;
         for section in sections {
             if let Section::Path { index, start, path, elapsed } = section
                 && let Some(body) =
@@ -263,10 +294,10 @@ impl Mirror {
         Ok(())
     }
 
-    fn apply_info(&mut self, info: &BodyInfo, def: BodyDef, source: Source) -> Result<(), Fault> {
+    fn apply_info(&mut self, info: &BodyInfo, def: BodyDef, data: Bytes, source: Source) -> Result<(), Fault> {
         let mut body =
             self.remove(info.state.body.into())?.unwrap_or_else(|| MirrorBody::new(def.clone(), &info.state, source));
-        (body.confirmed.user, body.def, body.owner) = (def.user, def, info.owner);
+        (body.confirmed.user, body.def, body.data, body.owner) = (def.user, def, data, info.owner);
         body.attached = info.attached.map(|attached| (attached.parent.into(), attached.offset.into()));
         body.confirm(&info.state, source);
         if body.path.take().is_some() {
@@ -294,6 +325,7 @@ impl Mirror {
             (body.pending, body.prediction) = Default::default();
         }
         body.local = self.world.add(&body.local_def())?;
+        self.world.set_data(body.local, &body.data)?;
         self.note_change(&body);
         self.followers.extend(body.attached.map(|_| body.handle()));
         self.bodies.add(body);

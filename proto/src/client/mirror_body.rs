@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
+use bytes::Bytes;
 use carom_core::{BodyDef, BodyState, Flags, Handle, Move, Path, Pose, Response};
 
 use super::poses::moved;
-use super::track::{Sample, Track};
+use super::track::{Sample, Sequel, Track};
 use crate::wire::{FallArc, MemberId, Moved, State};
 
 /// A move that the server has yet to answer for.
@@ -26,7 +27,7 @@ pub(super) struct Source {
     pub tick: u64,
     /// The last of the client's moves that the state takes in.
     pub applied: u64,
-    pub is_reliable: bool,
+    pub sequel: Sequel,
 }
 
 /// Where a body is drawn.
@@ -46,6 +47,7 @@ pub struct MirrorBody {
     /// Its handle in the mirror's world.
     pub(super) local: Handle,
     pub(super) def: BodyDef,
+    pub(super) data: Bytes,
     pub(super) owner: MemberId,
     pub(super) attached: Option<(Handle, Pose)>,
     pub(super) warps: u32,
@@ -78,6 +80,7 @@ impl MirrorBody {
         Self {
             local: Handle::NONE,
             def,
+            data: Bytes::new(),
             owner: 0,
             attached: None,
             warps: state.warps,
@@ -111,7 +114,7 @@ impl MirrorBody {
             // The server cancels these.
             self.pending.clear();
         }
-        self.track.push(Sample::new(source.tick, &now, is_warped), source.is_reliable);
+        self.track.push(Sample::new(source.tick, &now, is_warped), source.sequel);
         self.has_moved |= now != self.confirmed;
         (self.confirmed, self.confirmed_tick, self.batch) = (now, source.tick, source.batch);
         self.arc = None;
@@ -163,6 +166,11 @@ impl MirrorBody {
     /// What it is. The pose in it is where it was when it appeared.
     pub fn def(&self) -> &BodyDef {
         &self.def
+    }
+
+    /// The game's own data on it.
+    pub fn data(&self) -> &[u8] {
+        &self.data
     }
 
     /// Who may move it, or zero.

@@ -32,11 +32,10 @@ pub use mirror_body::MirrorBody;
 pub use requests::{Answer, RequestId};
 
 use crate::frame::{self, Splitter};
-use crate::wire::{ClientMessage, PlayerMove, Request, Welcome};
-use crate::{Code, Fault, MAX_PENDING_MOVES, MAX_SERVER_MESSAGE};
+use crate::wire::{ClientDatagram, ClientMessage, Corrections, PlayerMove, Request, Welcome};
+use crate::{Code, Fault, MAX_PENDING_MOVES, MAX_SERVER_MESSAGE, Version};
 use chunks::ChunkStore;
 use clock::Clock;
-use event::Corrections;
 use moves::MoveSender;
 use picture::Frame;
 use requests::Requests;
@@ -46,6 +45,8 @@ const MAX_QUEUED_EVENTS: usize = 1 << 16;
 /// A game may read the mirror once for each body, and those readings share one drawing.
 const SHORTEST_FRAME: Duration = Duration::from_millis(1);
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
+/// How often a client that has had corrections tells the server of them.
+const CORRECTIONS_PERIOD: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, PartialEq)]
 enum Phase {
@@ -90,6 +91,7 @@ pub struct Session {
     last_resync: u64,
     /// When the mirror was last drawn, and the view time then.
     drawn: Option<(Instant, f64)>,
+    corrections_told: Option<Instant>,
 }
 
 impl Session {
@@ -113,6 +115,7 @@ impl Session {
             last_answered: 0,
             last_resync: 0,
             drawn: None,
+            corrections_told: None,
         }
     }
 
@@ -172,15 +175,26 @@ impl Session {
     }
 
     /// Hands `send` the datagrams that are due, and says when to call again if nothing else happens first.
-    pub fn poll_datagrams(&mut self, now: Instant, send: impl FnMut(Bytes)) -> Option<Instant> {
+    pub fn poll_datagrams(&mut self, now: Instant, mut send: impl FnMut(Bytes)) -> Option<Instant> {
         let period = self.room.as_ref().filter(|_| self.is_ready())?.1.period();
         // Moves are repeated a little slower than a game makes new ones, unless being a tick late would show.
         let is_urgent = self.mirror.as_ref().is_some_and(Mirror::is_among_moving_solids);
         let repeat = period.mul_f32(if is_urgent { 1.1 } else { 2.0 });
         if self.moves.deadline(repeat, now)? <= now {
-            self.moves.send(now, send);
+            self.moves.send(now, &mut send);
+            self.corrections_to_tell(now).into_iter().for_each(|datagram| send(frame::encode(&datagram)));
         }
         self.moves.deadline(repeat, now)
+    }
+
+    fn corrections_to_tell(&mut self, now: Instant) -> Option<ClientDatagram> {
+        let corrections = self.mirror.as_ref()?.corrections();
+        let is_due = self.corrections_told.is_none_or(|told| now >= told + CORRECTIONS_PERIOD);
+        if corrections.count == 0 || !is_due || self.welcome()?.version == Version::FIRST.number() {
+            return None;
+        }
+        self.corrections_told = Some(now);
+        Some(ClientDatagram::Corrections(corrections))
     }
 
     /// The next event. Taking a tick acknowledges it, so a game that stops taking them is seen to lag.

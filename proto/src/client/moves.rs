@@ -121,7 +121,7 @@ mod tests {
         let mut numbers = Vec::new();
         sender.send(Instant::now(), |datagram| {
             assert!(datagram.len() <= MAX_DATAGRAM);
-            let ClientDatagram::Input(input) = frame::decode(&datagram).unwrap();
+            let Ok(ClientDatagram::Input(input)) = frame::decode(&datagram) else { panic!() };
             assert_eq!(input.first, input.moves[0].tick);
             numbers.extend(input.moves.iter().map(|sent| sent.tick));
         });

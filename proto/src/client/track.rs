@@ -12,6 +12,19 @@ const KEPT_SAMPLES: usize = 32;
 const VELOCITY_TICKS: u64 = 4;
 /// A body that is not heard of is taken to go on for this long, and then to stop.
 const GUESSED_TICKS: u64 = 32;
+/// In a crowd, a body's states come this many ticks apart at most, unless the crowd is very large.
+const SPARSE_TICKS: u64 = 12;
+
+/// What is to come after a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sequel {
+    /// The body stays there until more is heard.
+    Rest,
+    /// The next tick's state, unless that is lost.
+    NextTick,
+    /// The body is on its way, and takes turns with the rest of a crowd to be told of.
+    Later,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sample {
@@ -34,8 +47,7 @@ pub(super) struct Track {
     earlier: VecDeque<Sample>,
     /// It is kept apart so that taking the next need not read the others' memory.
     last: Sample,
-    /// Whether the last sample came reliably, which says that the body stays there until more is heard.
-    resting: bool,
+    sequel: Sequel,
     /// The last tick in which it moved, and the first from which its velocity may be measured.
     moved_at: Option<u64>,
     steady_since: u64,
@@ -43,10 +55,10 @@ pub(super) struct Track {
 
 impl Track {
     pub fn new(first: Sample) -> Self {
-        Self { earlier: VecDeque::new(), last: first, resting: true, moved_at: None, steady_since: first.tick }
+        Self { earlier: VecDeque::new(), last: first, sequel: Sequel::Rest, moved_at: None, steady_since: first.tick }
     }
 
-    pub fn push(&mut self, sample: Sample, resting: bool) {
+    pub fn push(&mut self, sample: Sample, sequel: Sequel) {
         let (tick, last) = (sample.tick, std::mem::replace(&mut self.last, sample));
         // A tick's update and its batch may both tell of one teleport.
         self.last.warped |= last.warped && last.tick == tick;
@@ -60,11 +72,13 @@ impl Track {
             while self.earlier.pop_back_if(|earlier| earlier.tick >= tick).is_some() {}
         } else {
             self.keep(last);
-            if self.resting && last.tick < tick - 1 {
+            // A body in a crowd may have set out at any time since its last turn.
+            let unheard_ticks = if sequel == Sequel::Later { SPARSE_TICKS } else { 1 };
+            if self.sequel == Sequel::Rest && last.tick + unheard_ticks < tick {
                 self.keep(Sample { tick: tick - 1, warped: false, ..last });
             }
         }
-        self.resting = resting;
+        self.sequel = sequel;
     }
 
     /// Has guesses take no notice of how the body moved up to `tick`.
@@ -79,8 +93,15 @@ impl Track {
         self.earlier.push_back(sample);
     }
 
-    /// The pose at `time`. Outside the samples it is the nearest one: nothing is guessed.
+    /// The pose at `time`. Outside the samples it is the nearest one, unless the body is waiting for its turn.
     pub fn pose_at(&self, time: f64) -> Pose {
+        let (last, ahead) = (self.last, time - self.last.tick as f64);
+        if let Some(before) =
+            self.earlier.back().filter(|_| self.sequel == Sequel::Later && ahead > 0.0 && !last.warped)
+        {
+            let share = ahead.min(SPARSE_TICKS as f64) / (last.tick - before.tick) as f64;
+            return moved(last.pose, difference(last.pose, before.pose), share as f32);
+        }
         let ([from, to], part) = self.around(time);
         if part == 0.0 { from.pose } else { moved(from.pose, difference(to.pose, from.pose), part) }
     }
@@ -93,7 +114,7 @@ impl Track {
         match later.checked_sub(1).map(|before| self.earlier[before]).filter(|_| time < to.tick as f64) {
             Some(from) if to.warped || from.pose == to.pose => still(from),
             Some(from) => ([from, to], ((time - from.tick as f64) / (to.tick - from.tick) as f64) as f32),
-            None if self.resting => still(to),
+            None if self.sequel == Sequel::Rest => still(to),
             None => ([to; 2], 0.0),
         }
     }
@@ -102,7 +123,7 @@ impl Track {
     pub fn guess_at(&self, time: f64, newest: u64) -> Pose {
         let Sample { tick, pose, .. } = self.last;
         let since = tick.saturating_sub(VELOCITY_TICKS).max(self.steady_since);
-        if time <= tick as f64 || since >= tick || (self.resting && newest > tick + 1) {
+        if time <= tick as f64 || since >= tick || (self.sequel == Sequel::Rest && newest > tick + 1) {
             return self.pose_at(time);
         }
         let ahead = (time - tick as f64).min(GUESSED_TICKS as f64);
@@ -123,10 +144,10 @@ mod tests {
     fn losses_are_bridged_but_rests_and_teleports_are_not() {
         let at = |tick, x, warped| Sample { tick, pose: Pose::from([x, 0.0]), is_grounded: false, warped };
         let mut track = Track::new(at(1, 0.0, false));
-        track.push(at(10, 10.0, false), false);
-        track.push(at(12, 30.0, false), false);
+        track.push(at(10, 10.0, false), Sequel::NextTick);
+        track.push(at(12, 30.0, false), Sequel::NextTick);
         assert_eq!([14.0, 99.0].map(|time| track.guess_at(time, 12).at.x), [45.0, 270.0]);
-        track.push(at(13, 900.0, true), false);
+        track.push(at(13, 900.0, true), Sequel::NextTick);
         assert_eq!(track.guess_at(20.0, 13).at.x, 900.0);
         let xs = [0.0, 8.0, 9.5, 11.0, 12.9, 13.0, 99.0].map(|time| track.pose_at(time).at.x);
         assert_eq!(xs, [0.0, 0.0, 5.0, 20.0, 30.0, 900.0, 900.0]);

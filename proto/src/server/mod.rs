@@ -13,7 +13,7 @@ pub use moves::QueuedMove;
 pub use pace::{LagLimits, Pace};
 pub use updates::{EncodedState, append_update};
 
-use crate::wire::{ClientDatagram, ClientMessage, Hello, Request};
+use crate::wire::{ClientDatagram, ClientMessage, Corrections, Hello, Request};
 use crate::{Code, Fault, MAX_DATAGRAM, MAX_NAME, OLDEST_VERSION, Read, VERSION, Version};
 use moves::MoveQueue;
 use pace::Pacer;
@@ -65,12 +65,13 @@ pub struct Session {
     last_request: u64,
     moves: MoveQueue,
     pacer: Pacer,
+    corrections: Option<Corrections>,
 }
 
 impl Session {
     /// A session for a member whose moves up to number `applied` were done with on earlier connections.
     pub fn new(version: Version, applied: u64, lag: LagLimits) -> Self {
-        Self { version, last_request: 0, moves: MoveQueue::new(applied), pacer: Pacer::new(lag) }
+        Self { version, last_request: 0, moves: MoveQueue::new(applied), pacer: Pacer::new(lag), corrections: None }
     }
 
     /// The version that the connection speaks.
@@ -106,10 +107,20 @@ impl Session {
         if datagram.len() > MAX_DATAGRAM {
             return Err(Fault::new(Code::TooLarge, format!("a datagram has at most {MAX_DATAGRAM} bytes")));
         }
-        let Read::Known(ClientDatagram::Input(input), _) = self.version.read(datagram)? else { return Ok(()) };
-        self.pacer.acknowledge(input.ack)?;
-        self.moves.receive(input.first, &input.moves, now);
+        match self.version.read(datagram)? {
+            Read::Known(ClientDatagram::Input(input), _) => {
+                self.pacer.acknowledge(input.ack)?;
+                self.moves.receive(input.first, &input.moves, now);
+            }
+            Read::Known(ClientDatagram::Corrections(corrections), _) => self.corrections = Some(corrections),
+            _ => {}
+        }
         Ok(())
+    }
+
+    /// What the client last said of its corrections.
+    pub fn corrections(&self) -> Option<Corrections> {
+        self.corrections
     }
 
     /// The next move, if it may run in `tick`. It stays the next until [`finish_move`](Self::finish_move).

@@ -75,6 +75,8 @@ pub enum Command {
     Migrate(Bytes),
     /// Has solid bodies follow paths from where they are. One with no points stops.
     SetPath(Vec<(Handle, Path)>),
+    /// Replaces the game's own data on bodies, with at most 256 bytes each.
+    SetData(Vec<(Handle, Bytes)>),
 }
 
 /// A cell with its new kind.
@@ -148,6 +150,9 @@ impl Command {
             Self::SetFilter(items) => world.set_filter_many(&bodies(items), &values(items)),
             Self::SetGroup(items) => world.set_group_many(&bodies(items), &values(items)),
             Self::SetUser(items) => world.set_user_many(&bodies(items), &values(items)),
+            Self::SetData(items) => {
+                world.set_data_many(&bodies(items), &Vec::from_iter(items.iter().map(|(_, data)| data)))
+            }
             Self::SetShape(items) => {
                 let shapes: Vec<_> = items.iter().map(|(_, shape)| shape.try_into()).collect::<Result<_, _>>()?;
                 world.set_shape_many(&bodies(items), &shapes)
@@ -227,6 +232,7 @@ impl Command {
             Self::SetGroup(items) => each(bodies(items), &[Redefined]),
             Self::SetShape(items) => each(bodies(items), &[Redefined]),
             Self::SetUser(items) => each(bodies(items), &[Redefined]),
+            Self::SetData(items) => each(bodies(items), &[Redefined]),
             Self::SetPath(items) => each(bodies(items), &[Redefined]),
             Self::Attach(items) => each(bodies(items), &[Redefined, Teleported]),
             Self::Detach(bodies) => each(handles(bodies), &[Redefined, Teleported]),

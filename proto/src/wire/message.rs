@@ -4,7 +4,8 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Batch, ChunkNews, Code, Description, Fault, Input, LevelPackage, Move, Reply, Request, Update, WorldSettings,
+    Batch, ChunkNews, Code, Corrections, Description, Fault, Input, LevelPackage, Move, Reply, Request, Update,
+    WorldSettings,
 };
 
 /// Names a client within its room, for as long as it may resume. Zero is nobody.
@@ -78,6 +79,8 @@ pub enum ServerMessage {
 pub enum ClientDatagram {
     /// Moves and an acknowledgement.
     Input(Input),
+    /// The client's corrections so far, which only the room's statistics use.
+    Corrections(Corrections),
 }
 
 /// What the server sends in a datagram.

@@ -18,6 +18,7 @@ mod query;
 mod record;
 mod request;
 mod roles;
+mod rounded;
 mod section;
 mod stream;
 
@@ -34,5 +35,6 @@ pub use path::*;
 pub use query::*;
 pub use record::*;
 pub use request::*;
+pub use rounded::*;
 pub use section::*;
 pub use stream::*;

@@ -31,6 +31,8 @@ pub enum Query {
     Footing(Vec<Handle>),
     /// The lattice of the world's tiles, with the kinds that chunks have brought. Gives `Lattice`.
     Lattice,
+    /// The game's own data on these bodies. Gives `Data`.
+    Data(Vec<Handle>),
 }
 
 /// What probes take notice of.

@@ -157,6 +157,8 @@ pub enum Reply {
     Migrated(Migration),
     /// A grid with no cells that has the world's origin, cell size and kinds, unless it has never had tiles.
     Lattice(Option<Tiles>),
+    /// The game's own data on each body asked about.
+    Data(Vec<Bytes>),
 }
 
 /// Which of a step's larger arrays to send.

@@ -32,6 +32,7 @@ impl Request {
             Self::Query(
                 Query::States(_)
                 | Query::Footing(_)
+                | Query::Data(_)
                 | Query::Definitions(_)
                 | Query::Tiles(_)
                 | Query::Lattice

@@ -1,8 +1,9 @@
 //! What version 2 may add to the end of any message.
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::{BodyDef, BodyOption, FallArc, FallRule, Handle, Path, Pose};
+use super::{BodyDef, BodyOption, Corrections, FallArc, FallRule, Handle, MemberId, Path, Pose, RoundedStates};
 use crate::Fault;
 
 /// More about the message that it follows. A reader skips one that has a variant which it does not know.
@@ -32,6 +33,19 @@ pub enum Section {
     FallRule(FallRule),
     /// The arc that goes with a state of one of a player's own bodies. A body whose state has none is exempt.
     FallArc(Handle, FallArc),
+    /// After a player's update: more states of the same tick.
+    Rounded(RoundedStates),
+    /// The game's own data on a body that the message defines. A body without this section has none.
+    Data {
+        /// Which of the message's definitions, counting from 0.
+        index: u32,
+        /// At most 256 bytes.
+        data: Bytes,
+    },
+    /// After a room's statistics: what a member has said of its corrections, if it has had any.
+    Corrections(MemberId, Corrections),
+    /// After the reply to a game message for the backends: none was in the room, and nor was any game logic.
+    Unheard,
 }
 
 impl Section {
@@ -45,6 +59,9 @@ impl Section {
             if let Ok(Some((path, elapsed))) = world.path(body.into()) {
                 let (start, path) = (path.start().into(), Path::new(path.points(), path.repeats()));
                 sections.push(Self::Path { index, start, path, elapsed });
+            }
+            if let Ok(data @ [_, ..]) = world.data(body.into()) {
+                sections.push(Self::Data { index, data: Bytes::copy_from_slice(data) });
             }
         }
         sections

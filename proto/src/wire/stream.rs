@@ -41,6 +41,17 @@ pub struct Input {
     pub moves: Vec<PlayerMove>,
 }
 
+/// How often a client's own bodies were not where it had predicted, since it joined.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Corrections {
+    /// How many times.
+    pub count: u64,
+    /// By how far in all.
+    pub distance: f64,
+    /// By how far at most.
+    pub largest: f32,
+}
+
 /// A move of a client's own body.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PlayerMove {

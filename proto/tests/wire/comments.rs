@@ -6,10 +6,11 @@ use heck::ToSnakeCase;
 use syn::{Attribute, Expr, Fields, Item, Lit, Meta};
 
 /// The files of `proto/src/wire`, each with its heading in the manual.
-pub const FILES: [(&str, &str); 15] = [
+pub const FILES: [(&str, &str); 16] = [
     ("message", "Messages"),
     ("section", "Sections"),
     ("stream", "Every tick"),
+    ("rounded", "Crowds"),
     ("request", "Requests and replies"),
     ("command", "Commands"),
     ("path", "Paths"),

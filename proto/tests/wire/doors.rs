@@ -49,6 +49,7 @@ fn the_page_has_every_command_and_body_option() {
         ("set_shape", "shape"),
         ("set_user", "user"),
         ("set_path", "path"),
+        ("set_data", "data"),
         ("set_velocity", "velocity"),
         ("redefine", "set"),
         ("set_gravity", "set_world"),

@@ -1,6 +1,7 @@
 //! Interest management: what each client can see, and what it is sent of that.
 
 mod chunks;
+mod crowd;
 mod index;
 mod scene;
 mod sightings;

@@ -21,7 +21,7 @@ pub(crate) struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     pub fn new(game: &'a Game, events: Option<&'a Events>, is_paused: bool, sightings: &'a mut Sightings) -> Self {
-        sightings.expire();
+        sightings.expire(game);
         let (index, visible, found) = Default::default();
         Self { game, events, index, is_paused, visible, found, sightings }
     }
@@ -72,6 +72,8 @@ pub(crate) struct Viewer<'a> {
     /// The fall rule and its bodies' arcs, if it is under the rule.
     pub fall: Option<(&'a FallRule, Vec<Section>)>,
     pub wants_datagrams: bool,
+    /// The bytes that it may be sent now of a crowd's states, if it takes them rounded.
+    pub budget: Option<usize>,
 }
 
 impl Viewer<'_> {

@@ -1,10 +1,13 @@
 //! Bodies' states, each worked out and encoded once a tick however many viewers see it.
 
-use carom_core::Handle;
+use carom_core::{Handle, Response, Vec2};
 use carom_proto::server::EncodedState;
-use carom_proto::wire::State;
+use carom_proto::wire::{Rounded, State};
 
 use crate::game::Game;
+
+/// Rounded positions are multiples of this share of a pixel, or of a unit if that is smaller.
+const ROUNDING: f32 = 1.0 / 16.0;
 
 /// Counters by which a viewer notices that a body has changed. Only whether they differ has meaning.
 #[derive(Clone, Copy, Default)]
@@ -19,9 +22,18 @@ pub(crate) struct Version {
 #[derive(Clone, Copy)]
 pub(crate) struct Sighting {
     round: u64,
+    tick: u64,
     pub version: Version,
     pub encoded: EncodedState,
     pub state: State,
+    /// Solids and balls have none, since clients go on from their exact states.
+    pub rounded: Option<Rounded>,
+    /// How far it went in the last tick, and by how many pixels that differs from the tick before.
+    motion: Vec2,
+    pub swerve: f32,
+    pub layer: u32,
+    /// The layers of the other bodies that block it.
+    pub blocked_by: u32,
 }
 
 /// The last sighting of each slot.
@@ -29,36 +41,67 @@ pub(crate) struct Sighting {
 pub(crate) struct Sightings {
     by_slot: Vec<Option<Sighting>>,
     round: u64,
+    /// The size of a pixel.
+    pub unit: f32,
 }
 
 impl Sightings {
     /// Takes every sighting so far as out of date.
-    pub fn expire(&mut self) {
+    pub fn expire(&mut self, game: &Game) {
         self.round += 1;
+        self.unit = game.settings().unit;
+    }
+
+    /// What rounded positions are multiples of.
+    pub fn step(&self) -> f32 {
+        self.unit.min(1.0) * ROUNDING
     }
 
     /// A living body as it is now.
     #[inline]
     pub fn get(&mut self, game: &Game, body: Handle) -> Option<&Sighting> {
-        let slot = body.slot() as usize;
-        if !matches!(self.by_slot.get(slot), Some(Some(last)) if last.round == self.round) {
+        if self.last(body).is_none_or(|last| last.round != self.round) {
             self.renew(game, body)?;
         }
-        self.by_slot[slot].as_ref()
+        self.last(body)
     }
 
-    /// The state of a body that [`get`](Self::get) has given in this round.
-    pub fn encoded(&self, body: Handle) -> Option<&EncodedState> {
-        Some(&self.by_slot.get(body.slot() as usize)?.as_ref()?.encoded)
+    /// What [`get`](Self::get) last gave for a body's slot.
+    #[inline]
+    pub fn last(&self, body: Handle) -> Option<&Sighting> {
+        self.by_slot.get(body.slot() as usize)?.as_ref()
     }
 
+    #[inline(never)]
     fn renew(&mut self, game: &Game, body: Handle) -> Option<()> {
-        let ((state, marks), slot) = (game.sighting(body)?, body.slot() as usize);
+        let ((state, marks), def) = (game.sighting(body)?, game.world().definition(body).ok()?);
+        let (tick, last) = (game.world().tick(), self.last(body));
+        let has_stirred = last.is_some_and(|last| last.state != state);
+        let stirs = last.map_or(0, |last| last.version.stirs.wrapping_add(has_stirred.into()));
+        let (motion, swerve) = match last {
+            Some(last) if last.tick == tick => (last.motion, last.swerve),
+            Some(last) if last.tick + 1 == tick => {
+                let motion = Vec2::from(state.now.pose.at) - Vec2::from(last.state.now.pose.at);
+                (motion, (motion - last.motion).length() / self.unit)
+            }
+            _ => Default::default(),
+        };
+        let may_round = !matches!(def.response, Response::Solid | Response::Ball);
+        let sighting = Sighting {
+            round: self.round,
+            tick,
+            version: Version { stirs, edits: marks.edits, moves: marks.moves },
+            encoded: (&state).into(),
+            state,
+            rounded: may_round.then(|| Rounded::new(&state, self.step(), !has_stirred)),
+            motion,
+            swerve,
+            layer: def.layer,
+            blocked_by: def.block_mask | def.push_mask,
+        };
+        let slot = body.slot() as usize;
         self.by_slot.resize(self.by_slot.len().max(slot + 1), None);
-        let last = &mut self.by_slot[slot];
-        let stirs = last.as_ref().map_or(0, |last| last.version.stirs.wrapping_add((last.state != state).into()));
-        let version = Version { stirs, edits: marks.edits, moves: marks.moves };
-        *last = Some(Sighting { round: self.round, version, encoded: (&state).into(), state });
+        self.by_slot[slot] = Some(sighting);
         Some(())
     }
 }

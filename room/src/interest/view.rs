@@ -5,14 +5,17 @@ use carom_proto::Balancer;
 use carom_proto::server::{Session, append_update};
 use carom_proto::wire::{self, Batch, Section, ServerMessage, Update, Watch};
 
+use super::crowd::Crowd;
 use super::scene::{Scene, Viewer};
-use super::sightings::Version;
+use super::sightings::{Sighting, Sightings, Version};
 use crate::game::Game;
 use crate::mailbox::Datagrams;
 
 /// A body that has been still for this many ticks has its state sent once more, reliably, and then no more.
 const SETTLE_TICKS: u8 = 8;
 const SETTLED: u8 = u8::MAX;
+/// A datagram whose other sections take more than this has no room for a crowd.
+const SECTION_BYTES_BESIDE_A_CROWD: usize = 256;
 
 /// How much one tick may send about other people's bodies. What does not fit takes its turn in later ticks.
 #[derive(Clone, Copy)]
@@ -35,6 +38,8 @@ struct Known {
     version: Version,
     /// For how many ticks it has been still, or [`SETTLED`].
     still: u8,
+    /// How urgent it is to send its state, if it is in a [`Crowd`].
+    priority: f32,
 }
 
 /// One tick's sending for one client. The next client's is made in the same memory.
@@ -44,9 +49,10 @@ pub(crate) struct Parcel {
     pub batch: Vec<u8>,
     pub datagrams: Datagrams,
     known: Vec<Known>,
-    /// The encoded sections that go with the states of the viewer's own bodies.
-    arcs: Vec<u8>,
-    /// The bodies whose states are replaceable: the viewer's own, and then the others from whoever's turn it is.
+    /// The encoded sections of the next datagram.
+    sections: Vec<u8>,
+    crowd: Crowd,
+    /// The bodies whose exact states are due: the viewer's own, and then the others from whoever's turn it is.
     moving: Vec<Handle>,
 }
 
@@ -60,12 +66,14 @@ pub(crate) struct View {
     /// The first body that the last tick's datagrams had no room for.
     next_turn: Handle,
     received_told: u64,
+    /// The game's count of changes when the client was last told.
+    changes_told: u64,
 }
 
 impl View {
     pub fn new(watch: Watch) -> Self {
         let (known, contacts) = (Vec::new(), Balancer::default());
-        Self { watch, timeline: None, known, contacts, next_turn: Handle::NONE, received_told: 0 }
+        Self { watch, timeline: None, known, contacts, next_turn: Handle::NONE, received_told: 0, changes_told: 0 }
     }
 
     /// Forgets what the client was told, so that its next batch is a resync.
@@ -79,6 +87,11 @@ impl View {
 
     pub fn needs_resync(&self, game: &Game) -> bool {
         self.timeline != Some(game.timeline())
+    }
+
+    /// Whether it watches an area, in which something may have changed since its last batch.
+    pub fn has_missed_changes(&self, game: &Game) -> bool {
+        self.watch.bodies && self.watch.area.is_some() && self.changes_told != game.change_count()
     }
 
     /// Fills `batch` and then `parcel` with what the client is to be sent now, and takes it as told.
@@ -96,6 +109,7 @@ impl View {
             self.forget();
             self.timeline = Some(game.timeline());
         }
+        self.changes_told = game.change_count();
         (batch.tick, batch.resync, batch.paused) = (game.world().tick(), resync, scene.is_paused);
         (batch.tiles, batch.statics) = game.level_changes(resync);
         scene.look(&self.watch, viewer);
@@ -110,9 +124,13 @@ impl View {
 
         let Batch { number, tick, applied, .. } = batch;
         let header = Update { batch: number, tick, received: session.received(), applied, states: Vec::new() };
-        parcel.arcs.clear();
-        viewer.fall.iter().for_each(|(_, arcs)| session.version().append_sections(arcs, &mut parcel.arcs));
-        self.tell_states(scene, viewer, &header, if viewer.wants_datagrams { ration.datagrams } else { 0 }, parcel);
+        parcel.datagrams.clear();
+        if viewer.wants_datagrams && ration.datagrams > 0 {
+            self.list_moving(scene, viewer, ration.datagrams, parcel);
+            parcel.sections.clear();
+            viewer.fall.iter().for_each(|(_, arcs)| session.version().append_sections(arcs, &mut parcel.sections));
+            self.tell_states(scene.sightings, &header, ration.datagrams, parcel);
+        }
         parcel.batch.clear();
         let mut sections = Section::of_bodies(game.world(), batch.appeared.iter().map(|info| info.state.body));
         if let Some((rule, arcs)) = &viewer.fall {
@@ -140,12 +158,12 @@ impl View {
             }
             let Some(sighting) = scene.sightings.get(game, body) else { continue };
             let fits = batch.appeared.len() + batch.settled.len() < ration.reliable_bodies || viewer.owns(body);
-            let (mut version, mut still) = (sighting.version, SETTLED);
+            let (mut version, mut still, mut priority) = (sighting.version, SETTLED, 0.0);
             match before.next_if(|old| old.body == body) {
                 Some(old) if old.version.edits == version.edits || !fits => {
                     let has_stirred =
                         old.version.stirs != version.stirs || (old.version.moves != version.moves && viewer.owns(body));
-                    version.edits = old.version.edits;
+                    (version.edits, priority) = (old.version.edits, old.priority);
                     still = if has_stirred { 0 } else { old.still + u8::from(old.still < SETTLE_TICKS) };
                     if (settle_ticks..SETTLED).contains(&still) && fits {
                         still = SETTLED;
@@ -155,7 +173,7 @@ impl View {
                 None if !fits => continue,
                 _ => batch.appeared.extend(game.info(body)),
             }
-            now.push(Known { body, version, still });
+            now.push(Known { body, version, still, priority });
         }
         batch.gone.extend(before.map(|old| wire::Handle::from(old.body)));
         self.known.clone_from(now);
@@ -192,20 +210,46 @@ impl View {
         (batch.entered, batch.exited) = (changes.entered, changes.exited);
     }
 
-    fn tell_states(&mut self, scene: &Scene, viewer: &Viewer, header: &Update, most: usize, parcel: &mut Parcel) {
-        let Parcel { datagrams, moving, arcs, .. } = parcel;
-        let (served, waiting) = self.known.split_at(self.known.partition_point(|known| known.body < self.next_turn));
-        let all = || waiting.iter().chain(served).filter(|known| known.still != SETTLED).map(|known| known.body);
+    /// Sorts the bodies that have moved lately into those that go exactly, and a crowd.
+    fn list_moving(&mut self, scene: &Scene, viewer: &Viewer, datagrams: usize, parcel: &mut Parcel) {
+        let (Parcel { moving, crowd, .. }, sightings) = (parcel, &*scene.sightings);
+        let range = viewer.budget.and(viewer.range);
+        let sights = range.into_iter().flat_map(|range| scene.game.sights(viewer.member, range));
+        crowd.restart(sights.map(|sight| (sight.min + sight.max) * 0.5), viewer.own, sightings);
         moving.clear();
-        all().filter(|&body| viewer.owns(body)).for_each(|body| moving.push(body));
-        all().filter(|&body| !viewer.owns(body)).for_each(|body| moving.push(body));
+        let mut own = 0;
+        for (rank, known) in self.known.iter_mut().enumerate().filter(|(_, known)| known.still != SETTLED) {
+            if viewer.owns(known.body) {
+                moving.insert(own, known.body);
+                own += 1;
+            } else if !crowd.offer(rank, seen(sightings, known.body), &mut known.priority, sightings) {
+                moving.push(known.body);
+            }
+        }
+        let budget = viewer.budget.unwrap_or_default();
+        for rank in crowd.take_if_few(budget) {
+            self.known[rank].priority = 0.0;
+            moving.push(self.known[rank].body);
+        }
+        crowd.choose(budget, datagrams);
+        let others = &mut moving[own..];
+        others.sort_unstable();
+        others.rotate_left(others.partition_point(|&body| body < self.next_turn));
+    }
 
-        datagrams.clear();
+    fn tell_states(&mut self, sightings: &Sightings, header: &Update, most: usize, parcel: &mut Parcel) {
+        let Parcel { datagrams, moving, crowd, sections, .. } = parcel;
         let mut rest = &moving[..];
-        while datagrams.len() < most && (!rest.is_empty() || self.received_told != header.received) {
-            let states = rest.iter().map(|&body| scene.sightings.encoded(body).expect("what is known was just seen"));
-            let sections = if datagrams.len() == 0 { &arcs[..] } else { &[] };
+        while datagrams.len() < most && !(rest.is_empty() && crowd.is_empty() && self.received_told == header.received)
+        {
+            if sections.len() <= SECTION_BYTES_BESIDE_A_CROWD
+                && let Some(states) = crowd.pack(sightings.step(), |rank| self.known[rank].priority = 0.0)
+            {
+                carom_proto::Version::NEWEST.append_sections(&[Section::Rounded(states)], sections);
+            }
+            let states = rest.iter().map(|&body| &seen(sightings, body).encoded);
             rest = &rest[datagrams.push((), |out| append_update(header, states, sections, out))..];
+            sections.clear();
             self.received_told = header.received;
         }
         self.next_turn = rest.first().copied().unwrap_or(Handle::NONE);
@@ -218,7 +262,12 @@ impl View {
         {
             // It still appears in the next batch, like any other body.
             let version = Version { edits: marks.edits.wrapping_sub(1), ..Version::default() };
-            self.known.insert(at, Known { body, version, still: SETTLED });
+            self.known.insert(at, Known { body, version, still: SETTLED, priority: 0.0 });
         }
     }
+}
+
+#[inline]
+fn seen(sightings: &Sightings, body: Handle) -> &Sighting {
+    sightings.last(body).expect("what is known was just seen")
 }

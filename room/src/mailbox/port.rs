@@ -66,6 +66,15 @@ impl Port {
         });
     }
 
+    /// Has a batch go with whatever is sent next.
+    pub(crate) fn keep_for_later(&self, batch: &[u8]) {
+        let mut queues = self.0.lock();
+        if queues.goodbye.is_none() {
+            queues.backlog += batch.len();
+            queues.outgoing.copy(batch);
+        }
+    }
+
     /// The bytes for the stream that the transport has yet to take. There are none once the connection is closing.
     pub(crate) fn backlog(&self) -> usize {
         let queues = self.0.lock();

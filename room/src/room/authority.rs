@@ -63,7 +63,7 @@ impl Player<'_> {
     fn permit_query(&self, query: &Query) -> Result<(), Fault> {
         let world = self.game.world();
         match query {
-            Query::States(bodies) | Query::Footing(bodies) | Query::Definitions(bodies) => {
+            Query::States(bodies) | Query::Footing(bodies) | Query::Data(bodies) | Query::Definitions(bodies) => {
                 bodies.iter().try_for_each(|&body| {
                     let at = world.pose(body.into()).map_err(|_| out_of_sight())?.at;
                     self.sees(Aabb::new(at, at))

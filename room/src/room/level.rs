@@ -56,7 +56,14 @@ impl Room {
         };
         if !view.needs_resync(&self.game) {
             let range = Some(self.settings.players.range);
-            let viewer = Viewer { member: id, own: self.game.bodies_of(id), range, fall: None, wants_datagrams: false };
+            let viewer = Viewer {
+                member: id,
+                own: self.game.bodies_of(id),
+                range,
+                fall: None,
+                wants_datagrams: false,
+                budget: None,
+            };
             // A client that cannot be told is closed in the next tick.
             let _told = chunks.advance(&self.game, &viewer, None, false, |message| port.send_framed(message));
         }

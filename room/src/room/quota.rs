@@ -29,7 +29,9 @@ pub(super) fn of_request(request: &Request, world: &World, quota: u32) -> u32 {
         Request::Command(Command::Remove(bodies)) => bodies.len(),
         Request::Command(Command::SetShape(shapes)) => shapes.len(),
         Request::Command(Command::SetUser(users)) => users.len(),
-        Request::Query(Query::States(bodies) | Query::Footing(bodies) | Query::Definitions(bodies))
+        Request::Query(
+            Query::States(bodies) | Query::Footing(bodies) | Query::Data(bodies) | Query::Definitions(bodies),
+        )
         | Request::Owners(bodies) => bodies.len(),
         Request::Query(Query::Tiles(cells)) => cells.len(),
         Request::Query(Query::Probe(_, probes)) if probes.len() > quota as usize => probes.len(),

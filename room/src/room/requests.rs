@@ -78,6 +78,7 @@ impl Room {
     fn answer(&mut self, id: MemberId, number: u64, request: Request, now: Instant) {
         let asked_about =
             if let Request::Query(Query::Definitions(bodies)) = &request { bodies.clone() } else { Vec::new() };
+        let is_unheard = matches!(request, Request::Send { to: Recipient::Backends, .. }) && !self.has_listener(id);
         let result = match (self.permit(id, &request), request) {
             (Ok(()), Request::Step(step)) => return self.await_step(id, number, step, now),
             (Ok(()), request @ (Request::Query(_) | Request::Spawn(_) | Request::SpawnWith(..))) => {
@@ -89,6 +90,8 @@ impl Room {
         let sections = match &result {
             Ok(Reply::Spawned(info)) => Section::of_bodies(self.game.world(), [info.state.body]),
             Ok(Reply::Definitions(_)) => Section::of_bodies(self.game.world(), asked_about),
+            Ok(_) if is_unheard => vec![Section::Unheard],
+            Ok(Reply::Stats(_)) => self.members.iter().filter_map(corrections_of).collect(),
             _ => Vec::new(),
         };
         self.reply(id, number, result, &sections);
@@ -237,6 +240,12 @@ impl Room {
         verdict
     }
 
+    /// Whether anything would get a message that this member sends to the backends.
+    fn has_listener(&self, from: MemberId) -> bool {
+        let listens = |(&id, member): (_, &Member)| id != from && member.role == Role::Backend && member.peer.is_some();
+        self.logic.is_some() || self.members.iter().any(listens)
+    }
+
     pub(super) fn deliver(&mut self, from: MemberId, to: Recipient, data: Bytes, now: Instant) {
         let message = ServerMessage::Message(GameMessage { from, tick: self.game.world().tick(), data });
         self.tell(&message, now, |id, role| match to {
@@ -334,6 +343,10 @@ impl Room {
             members: self.members.iter().filter_map(stats_of).collect(),
         }
     }
+}
+
+fn corrections_of((&id, member): (&MemberId, &Member)) -> Option<Section> {
+    Some(Section::Corrections(id, member.peer.as_ref()?.session.corrections()?))
 }
 
 /// Whether release 1's core would refuse the level's bytes.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use carom_core::Events;
 use carom_proto::server::Pace;
 use carom_proto::wire::{Batch, Reply, Report, Step};
-use carom_proto::{Code, Fault, Role};
+use carom_proto::{Code, Fault, Role, Version};
 
 use super::Room;
 use crate::Measure;
@@ -72,31 +72,43 @@ impl Room {
         }
     }
 
-    /// Sends each watching client its share of a tick. Between ticks it sends only the resyncs that are due.
+    /// Sends each watching client its share of a tick. Between ticks it sends the resyncs that are due, and shows
+    /// onlookers what has been done to a paused room.
     ///
     /// Gives how many batches were sent.
     pub(super) fn publish(&mut self, events: Option<&Events>, now: Instant) -> usize {
         let mut scene = Scene::new(&self.game, events, self.is_paused, &mut self.sightings);
         let (mut sent, mut closing, mut parcel) = (0, Vec::new(), Parcel::default());
+        let rules = &self.settings.players;
+        let bytes_per_tick = (rules.crowd_bytes / self.settings.rate) as usize;
         for (&id, member) in &mut self.members {
             let Some(peer) = &mut member.peer else { continue };
             let is_congested = peer.view.is_some() && peer.is_congested();
             let Some(view) = &mut peer.view else { continue };
+            let (is_player, is_current) = (member.role == Role::Player, peer.session.version() > Version::FIRST);
+            let looks_on = self.is_paused && is_current && !is_player && self.private.is_none();
+            let resync = view.needs_resync(&self.game);
+            let has_news = events.is_some() || resync || (looks_on && view.has_missed_changes(&self.game));
             match peer.session.pace(is_congested, now) {
                 Pace::Close => closing.push((
                     id,
                     Fault::new(Code::Lagging, "the client watches the room, but stopped taking its events"),
                 )),
-                Pace::Hold if events.is_some() && !view.needs_resync(&self.game) => {
+                Pace::Hold if events.is_some() && !resync => {
                     view.forget();
                     self.observer.observe(Measure::Resync);
                 }
-                pace @ (Pace::Full | Pace::Thin) if events.is_some() || view.needs_resync(&self.game) => {
-                    let range = (member.role == Role::Player).then_some(self.settings.players.range);
+                pace @ (Pace::Full | Pace::Thin) if has_news => {
+                    let range = is_player.then_some(rules.range);
                     let falls = self.falls.as_ref().filter(|_| range.is_some());
                     let (own, fall) = (self.game.bodies_of(id), falls.map(|falls| falls.sections(&self.game, id)));
-                    let viewer = Viewer { member: id, own, range, fall, wants_datagrams: pace == Pace::Full };
-                    let (resync, send) = (view.needs_resync(&self.game), |message| peer.port.send_framed(message));
+                    let every = if is_player && !self.is_paused && !resync { rules.send_every } else { 1 };
+                    // Players take turns, so that every tick has as much to send.
+                    let is_due = (self.game.world().tick() + u64::from(id)).is_multiple_of(every.into());
+                    let budget = (is_player && is_current).then_some(bytes_per_tick * every as usize);
+                    let wants_datagrams = is_due && pace == Pace::Full;
+                    let viewer = Viewer { member: id, own, range, fall, wants_datagrams, budget };
+                    let send = |message| peer.port.send_framed(message);
                     if let Err(fault) = peer.chunks.advance(&self.game, &viewer, view.watch.area, resync, send) {
                         closing.push((id, fault));
                         continue;
@@ -105,7 +117,10 @@ impl Room {
                     member.refusals.acknowledge(peer.session.acknowledged());
                     let batch = Batch { number, applied, refused: member.refusals.load(number), ..Batch::default() };
                     view.advance(&mut scene, &viewer, &peer.session, batch, &mut parcel);
-                    peer.port.send_tick(&parcel.batch, &parcel.datagrams);
+                    match is_due {
+                        true => peer.port.send_tick(&parcel.batch, &parcel.datagrams),
+                        false => peer.port.keep_for_later(&parcel.batch),
+                    }
                     sent += 1;
                 }
                 _ => {}
