@@ -12,7 +12,7 @@ fail() { echo "$1" >&2 && exit 1; }
 # expect PATTERN COMMAND...: the command succeeds, and a line of its output matches.
 expect() {
     local output
-    output=$("${@:2}")
+    output=$("${@:2}") || fail "$2 failed, and printed: $output"
     grep -E "$1" <<<"$output" || fail "$2 printed: $output"
 }
 
@@ -45,11 +45,20 @@ print(bots)
 sys.exit(not (bots["moves_applied"] >= 0.999 * bots["moves_sent"] > 0 and bots["unbalanced"] == 0))'
 }
 
-# Ends a check that needs the cases and maps which are kept outside the repository, if they are not here.
-skip_without_shared() {
-    [ -d ../shared ] && return
-    echo "skipped, since ../shared is absent"
+# skip REASON: ends a check that cannot run here.
+skip() {
+    echo "skipped, since $1"
     exit 77
+}
+
+# Ends a check that needs the cases and maps which are kept outside the repository, if they are not here.
+skip_without_shared() { [ -d ../shared ] || skip "../shared is absent"; }
+
+# install_packages NAME...: Debian's, unless they are all here.
+install_packages() {
+    [ "$(dpkg-query --show --showformat '${db:Status-Status}\n' "$@" 2>&1 | sort -u)" != installed ] || return 0
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
 }
 
 # install_browser NAME: from Debian's package of that name.
