@@ -1,5 +1,9 @@
 //! Records as the bits of their fields, which tell apart what `==` and printing do not.
 
+extern crate alloc;
+
+use alloc::vec::Vec;
+
 use carom_core::*;
 
 pub trait Bits {

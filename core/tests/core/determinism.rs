@@ -27,19 +27,26 @@ pub fn play(world: &mut World, rng: &mut Rng, steps: u32) -> u64 {
     digest.digest()
 }
 
+/// Panics unless the scene gives its pinned digest, and gives that. `platforms/scene` runs it on other machines too.
+pub fn check_pinned_scene(simd: SimdLevel) -> u64 {
+    let mut rng = Rng::with_seed(7);
+    let mut world = random::world(&mut rng, Vec2::ZERO);
+    world.set_simd(simd);
+    let opening = play(&mut world, &mut rng, 100);
+    let snapshot = world.save();
+    let mut digest = 0;
+    for _ in 0..2 {
+        digest = opening ^ play(&mut world, &mut rng.clone(), 100);
+        assert_eq!((SIMULATION_VERSION, digest), PINNED, "on {}", simd.name());
+        world.restore(&snapshot).unwrap();
+    }
+    digest
+}
+
 #[test]
 fn one_scene_has_one_hash_at_every_simd_level_and_after_a_restore() {
     for simd in SimdLevel::available() {
-        let mut rng = Rng::with_seed(7);
-        let mut world = random::world(&mut rng, Vec2::ZERO);
-        world.set_simd(simd);
-        let opening = play(&mut world, &mut rng, 100);
-        let snapshot = world.save();
-        for _ in 0..2 {
-            let digest = opening ^ play(&mut world, &mut rng.clone(), 100);
-            assert_eq!((SIMULATION_VERSION, digest), PINNED, "on {}", simd.name());
-            world.restore(&snapshot).unwrap();
-        }
+        check_pinned_scene(simd);
     }
 }
 

@@ -1,9 +1,15 @@
 //! Seeded shapes, levels and commands.
 
+extern crate alloc;
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
 use carom_core::*;
 use fastrand::Rng;
 
 /// How many seeds a property test tries. `CAROM_SEEDS` multiplies it, for a longer run.
+#[cfg(not(target_os = "none"))]
 pub fn seeds(usual: u64) -> impl Iterator<Item = (u64, Rng)> {
     let times: u64 = std::env::var("CAROM_SEEDS").map_or(1, |times| times.parse().unwrap());
     (0..usual * times).map(|seed| (seed, Rng::with_seed(seed)))
@@ -22,7 +28,7 @@ pub fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
 /// Half the time a multiple of 4, so that exact touches and ties are common.
 pub fn number(rng: &mut Rng, low: f32, high: f32) -> f32 {
     let value = between(rng, low, high);
-    if rng.bool() { value } else { ((value / 4.0).round() * 4.0).clamp(low, high) }
+    if rng.bool() { value } else { (libm::roundf(value / 4.0) * 4.0).clamp(low, high) }
 }
 
 pub fn vector(rng: &mut Rng, low: f32, high: f32) -> Vec2 {

@@ -5,11 +5,11 @@ use fastrand::Rng;
 
 use crate::random::between;
 
-const RADIUS: f32 = 300.0;
+pub const RADIUS: f32 = 300.0;
 const MAX_SPEED: f32 = 6000.0;
 
 /// A round table of 240 thin wall pieces, with 80 posts and slings, and two flippers that can pinch a ball on the wall.
-fn table(rng: &mut Rng) -> (World, [Handle; 2]) {
+pub fn table(rng: &mut Rng) -> (World, [Handle; 2]) {
     let polar = |radius: f32, degrees: f32| Pose::new([0.0, 0.0], degrees).apply(Vec2::new(radius, 0.0));
     let mut level = LevelBuilder::new();
     for piece in 0..240u8 {
@@ -33,22 +33,30 @@ fn table(rng: &mut Rng) -> (World, [Handle; 2]) {
     (world, flippers)
 }
 
+pub fn add_balls(world: &mut World) -> [Handle; 3] {
+    let def = Ball::default().bounce(0.8).friction(0.2).hits_balls(true);
+    [-20.0, 0.0, 20.0].map(|x| world.add(&BodyDef::new(Shape::circle(6.0), [x, 0.0]).ball(def)).unwrap())
+}
+
+pub fn flip(world: &mut World, flippers: [Handle; 2], step: u32) {
+    for (flipper, side) in flippers.into_iter().zip([-1.0, 1.0]) {
+        let is_raised = (step / 17 + u32::from(side > 0.0)).is_multiple_of(3);
+        let goal = if is_raised { 35.0 * side } else { -25.0 * side };
+        let turn = (goal - world.pose(flipper).unwrap().angle).clamp(-30.0, 30.0);
+        world.move_by(flipper, Move::default().turn(turn)).unwrap();
+    }
+}
+
 /// Set `CAROM_TABLE_STEPS` for a longer run.
 #[test]
 fn no_ball_escapes() {
     let steps: u32 = std::env::var("CAROM_TABLE_STEPS").map_or(10_000, |steps| steps.parse().unwrap());
     let mut rng = Rng::with_seed(1);
     let (mut world, flippers) = table(&mut rng);
-    let def = Ball::default().bounce(0.8).friction(0.2).hits_balls(true);
-    let balls = [-20.0, 0.0, 20.0].map(|x| world.add(&BodyDef::new(Shape::circle(6.0), [x, 0.0]).ball(def)).unwrap());
+    let balls = add_balls(&mut world);
     let (mut flips, mut fastest) = (0, 0f32);
     for step in 0..steps {
-        for (flipper, side) in flippers.into_iter().zip([-1.0, 1.0]) {
-            let goal = if (step / 17 + u32::from(side > 0.0)) % 3 == 0 { 35.0 * side } else { -25.0 * side };
-            world
-                .move_by(flipper, Move::default().turn((goal - world.pose(flipper).unwrap().angle).clamp(-30.0, 30.0)))
-                .unwrap();
-        }
+        flip(&mut world, flippers, step);
         for ball in balls {
             let state = world.body(ball).unwrap();
             let launch = Pose::new([0.0, 0.0], between(&mut rng, 0.0, 360.0)).apply(Vec2::new(MAX_SPEED, 0.0));
