@@ -251,6 +251,7 @@ impl Events {
     }
 
     /// Overlaps that began. One that was crossed within the step is in [`exited`](Self::exited) too, so read these first.
+    #[doc(alias = "begin contact", alias = "body_entered")]
     pub fn entered(&self) -> &[Contact] {
         &self.0.entered
     }
@@ -261,6 +262,7 @@ impl Events {
     }
 
     /// Overlaps that ended. Every enter gets exactly one exit.
+    #[doc(alias = "end contact", alias = "body_exited")]
     pub fn exited(&self) -> &[Contact] {
         &self.0.exited
     }

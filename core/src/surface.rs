@@ -12,8 +12,10 @@ pub enum Role {
     #[default]
     Solid = 0,
     /// Blocks only a body that starts wholly on its open side and moves against it.
+    #[doc(alias = "one-way platform", alias = "jump-through")]
     OneWay = 1,
     /// Blocks nothing, and reports contacts.
+    #[doc(alias = "sensor")]
     Trigger = 2,
 }
 
@@ -22,6 +24,7 @@ pub enum Role {
 #[non_exhaustive]
 pub struct Surface {
     /// Replaces the ball's own bounce: 0 to 1.
+    #[doc(alias = "restitution")]
     pub bounce: Option<f32>,
     /// Replaces the ball's own friction.
     pub friction: Option<f32>,

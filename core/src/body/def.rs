@@ -12,16 +12,22 @@ use crate::surface::Surface;
 #[non_exhaustive]
 pub enum Response {
     /// Goes through, and reports contacts.
+    #[doc(alias = "sensor", alias = "area")]
     Pass = 0,
     /// Ends its move there.
+    #[doc(alias = "move_and_collide", alias = "projectile")]
     Stop = 1,
     /// Goes on along the surface.
+    #[doc(alias = "move_and_slide")]
     Slide = 2,
     /// Slides as a platformer's character does: it keeps its pace on slopes, climbs steps and rides solid bodies.
+    #[doc(alias = "character controller", alias = "CharacterBody2D")]
     Walk = 3,
     /// A circle that every step advances by its velocity, and that bounces.
+    #[doc(alias = "dynamic body", alias = "rigid body")]
     Ball = 4,
     /// Is never blocked. It blocks, carries and pushes other bodies, as a door, lift or flipper does.
+    #[doc(alias = "kinematic", alias = "moving platform")]
     Solid = 5,
 }
 
@@ -34,8 +40,10 @@ pub struct BodyDef {
     /// Where it starts.
     pub pose: Pose,
     /// Yours, and given back with every result.
+    #[doc(alias = "user data")]
     pub user: u64,
     /// The layers that it is on. The default is 1.
+    #[doc(alias = "category", alias = "collision_layer")]
     pub layer: u32,
     /// The layers that it meets. Two bodies interact when each one's mask meets the other's layer. The default is all.
     pub mask: u32,
@@ -44,8 +52,10 @@ pub struct BodyDef {
     /// The default is [`Response::Pass`] for a point, and [`Response::Slide`] for the rest.
     pub response: Response,
     /// The steepest ground, in degrees. The default is 45.
+    #[doc(alias = "floor_max_angle", alias = "slope limit")]
     pub max_slope: f32,
     /// For a walker: how far down it looks for ground to stick to.
+    #[doc(alias = "floor_snap_length")]
     pub snap: f32,
     /// For a walker: the highest step that it climbs.
     pub step_up: f32,
@@ -178,6 +188,7 @@ pub struct Ball {
     /// Degrees a second.
     pub spin: f32,
     /// The share of its speed into a surface that it gets back: 0 to 1. The default is 0.
+    #[doc(alias = "restitution", alias = "elasticity")]
     pub bounce: f32,
     /// The coefficient of friction, which trades sliding for spin. The default is 0.
     pub friction: f32,

@@ -19,6 +19,7 @@ impl Query<'_> {
     ///
     /// As with a move, touching is no hit and seams are no surfaces. As with a ray, a shape that starts inside
     /// something hits it at `t` = 0.
+    #[doc(alias = "shape cast", alias = "sweep test", alias = "cast_motion")]
     pub fn cast(&self, shape: &Shape, pose: impl Into<Pose>, by: impl Into<Vec2>) -> Result<Option<CastHit>> {
         self.search(shape, pose.into(), by.into(), Want::First, None)
     }

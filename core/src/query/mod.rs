@@ -37,6 +37,7 @@ pub struct QueryFilter {
     pub bodies: bool,
     /// A past time at which to see the bodies: `k` is the end of tick `k`, and fractions lie between. It needs
     /// [history](crate::Settings::history). Tiles and statics are always as they are now.
+    #[doc(alias = "lag compensation", alias = "rewind")]
     pub time: Option<f64>,
 }
 

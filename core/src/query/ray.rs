@@ -25,11 +25,13 @@ impl Query<'_> {
     /// A ray that starts inside something hits it at `t` = 0. It cannot slip along a seam, or between tiles that meet
     /// at a corner. Touching counts, so a ray that runs along a surface, or starts on a chain, hits it. One-way
     /// things stop it only from their open side.
+    #[doc(alias = "raycast", alias = "intersect_ray", alias = "hitscan")]
     pub fn ray(&self, from: impl Into<Vec2>, to: impl Into<Vec2>) -> Result<Option<CastHit>> {
         Ok(Ray::checked(self, [from.into(), to.into()])?.one(Want::First))
     }
 
     /// Whether anything is on the way from one point to another.
+    #[doc(alias = "line of sight")]
     pub fn ray_any(&self, from: impl Into<Vec2>, to: impl Into<Vec2>) -> Result<bool> {
         Ok(Ray::checked(self, [from.into(), to.into()])?.one(Want::Any).is_some())
     }

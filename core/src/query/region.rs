@@ -34,6 +34,7 @@ impl Query<'_> {
     }
 
     /// What a convex shape overlaps, deepest first.
+    #[doc(alias = "intersect_shape")]
     pub fn overlap(&self, shape: &Shape, pose: impl Into<Pose>, want: Want) -> Result<Vec<Overlap>> {
         let mut found = Vec::new();
         self.overlap_into((shape, pose.into()), want, &mut found)?;

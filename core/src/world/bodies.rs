@@ -29,6 +29,7 @@ impl World {
 
     /// Teleports a body, meeting nothing on the way. It cancels the body's waiting moves.
     #[inline]
+    #[doc(alias = "teleport", alias = "set_position")]
     pub fn place(&mut self, body: Handle, at: impl Into<Vec2>) -> Result<()> {
         let (slot, at) = (self.free_slot(body)?, at.into());
         at.check("a position")?;
@@ -50,6 +51,7 @@ impl World {
     ///
     /// The move of an attached body is in its parent's frame, and changes its offset, as when a sword is swung.
     #[inline]
+    #[doc(alias = "continuous collision", alias = "ccd", alias = "sweep")]
     pub fn move_by(&mut self, body: Handle, motion: impl Into<Move>) -> Result<()> {
         let (slot, motion) = (self.state.bodies.slot(body)?, motion.into());
         motion.check()?;
@@ -60,6 +62,7 @@ impl World {
 
     /// What a move would do from where the body is, among the level and the bodies that block it as they are. `hits` is
     /// given the move's hits in place of what it held. Nothing changes or is pushed, and a bullet is not stopped by bodies.
+    #[doc(alias = "test_move")]
     pub fn try_move(&self, body: Handle, motion: impl Into<Move>, hits: &mut Vec<Hit>) -> Result<BodyState> {
         let (slot, mut motion, scene) = (self.free_slot(body)?, motion.into(), self.scene());
         motion.check()?;

@@ -172,6 +172,7 @@ impl World {
     /// # Errors
     /// If it was saved on another level, or with another `up`, `gravity`, `rate`, `substeps` or `unit`.
     /// [`migrate`](Self::migrate) opens those.
+    #[doc(alias = "rollback")]
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         if snapshot.origin.level_hash != self.fixed.level.hash() {
             return Err(Error::BadData("the snapshot was saved on another level"));
