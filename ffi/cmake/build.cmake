@@ -3,13 +3,21 @@ find_program(CAROM_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/b
 
 set(static_name ${CMAKE_STATIC_LIBRARY_PREFIX}carom${CMAKE_STATIC_LIBRARY_SUFFIX})
 set(shared_name ${CMAKE_SHARED_LIBRARY_PREFIX}carom${CMAKE_SHARED_LIBRARY_SUFFIX})
+if(WIN32)
+    # MinGW would put "lib" before it, and cargo does not.
+    set(shared_name carom.dll)
+endif()
 # A later release only adds to the interface, so the number in the name stays.
 set(loaded_name ${shared_name})
 set(import_name "")
 set(rustc_flags "")
 if(WIN32)
-    set(import_name carom.dll.lib)
+    set(import_name ${CMAKE_STATIC_LIBRARY_PREFIX}carom.dll${CMAKE_STATIC_LIBRARY_SUFFIX})
     set(system_libraries advapi32 bcrypt crypt32 ntdll userenv ws2_32)
+    if(MINGW)
+        # They go into the pkg-config files too.
+        list(TRANSFORM system_libraries PREPEND -l)
+    endif()
 elseif(APPLE)
     set(rustc_flags -Clink-arg=-Wl,-install_name,@rpath/${shared_name})
     set(system_libraries "-framework Security" "-framework CoreFoundation")
@@ -26,7 +34,21 @@ if(CAROM_NET)
     set(definitions CAROM_NET)
 endif()
 
-string(REGEX REPLACE "^dev$" debug built "${CAROM_CARGO_PROFILE}")
+if(NOT CAROM_MAPS)
+    list(APPEND rustc_flags --cfg carom_no_maps)
+endif()
+
+set(profile ${CAROM_CARGO_PROFILE})
+if(CAROM_SMALL)
+    set(profile small)
+endif()
+
+string(REGEX REPLACE "^dev$" debug built "${profile}")
+set(target "")
+if(CAROM_RUST_TARGET)
+    set(target --target ${CAROM_RUST_TARGET})
+    set(built "${CAROM_RUST_TARGET}/${built}")
+endif()
 set(built "${CAROM_CARGO_TARGET_DIR}/${built}")
 set(library_dir "${PROJECT_BINARY_DIR}/lib")
 set(include_dir "${PROJECT_SOURCE_DIR}/ffi/include")
@@ -40,7 +62,7 @@ file(MAKE_DIRECTORY "${library_dir}")
 # Cargo knows best what is out of date, so it always runs. What follows it touches only what has changed.
 add_custom_target(carom_cargo ALL
     COMMAND "${CAROM_CARGO}" rustc --locked --package carom-ffi --lib --crate-type staticlib,cdylib ${features}
-        --profile ${CAROM_CARGO_PROFILE} --target-dir "${CAROM_CARGO_TARGET_DIR}" -- ${rustc_flags}
+        ${target} --profile ${profile} --target-dir "${CAROM_CARGO_TARGET_DIR}" -- ${rustc_flags}
     COMMAND "${CMAKE_COMMAND}" "-DBUILT=${built_libraries}" "-DINTO=${library_dir}" -DLOADED_NAME=${loaded_name}
         "-DLINKER=${CMAKE_LINKER}" "-DOBJCOPY=${CMAKE_OBJCOPY}" "-DAR=${CMAKE_AR}"
         -P "${CMAKE_CURRENT_LIST_DIR}/collect.cmake"

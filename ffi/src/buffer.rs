@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use carom_core::{Batch, BodyDef, CastHit, Closest, Drawing, Handle, Hit, Overlap};
 
-use crate::boundary::{Outcome, carom_status, free, give_box, guard, need};
+use crate::boundary::{Outcome, carom_status, catch, free, give_box, need};
 
 /// Holds results of any length, until the next call that is given it. Keep one for each thread that queries, and its
 /// memory is reused.
@@ -59,7 +59,8 @@ pub fn give_bytes(
 /// Makes an empty buffer.
 #[unsafe(no_mangle)]
 pub extern "C" fn carom_buffer_new(buffer: Option<&mut MaybeUninit<*mut carom_buffer>>) -> carom_status {
-    guard(|| give_box("buffer", buffer, || Ok(carom_buffer::default())))
+    // It does no arithmetic, and a world that sets the floating-point mode needs buffers too.
+    catch(|| give_box("buffer", buffer, || Ok(carom_buffer::default())))
 }
 
 /// Frees a buffer, and the results in it.

@@ -8,6 +8,7 @@ mod status;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use definition::{Definition, init};
+pub use float_mode::DefaultMode;
 pub use pointers::{array, array_mut, c_string, give_box, need, optional_text, text};
 #[cfg(test)]
 pub use status::carom_last_error;
@@ -17,7 +18,16 @@ pub use status::{Failure, Outcome, carom_status, status_of};
 /// Runs the body of an exported function, if this thread's arithmetic is fit for it.
 #[inline]
 pub fn guard(call: impl FnOnce() -> Outcome) -> carom_status {
-    catch(|| float_mode::check().and_then(|()| call()))
+    guard_setting(false, call)
+}
+
+/// Like [`guard`], but if it `may_set` the floating-point mode, it does that for the length of the call.
+#[inline]
+pub fn guard_setting(may_set: bool, call: impl FnOnce() -> Outcome) -> carom_status {
+    catch(|| {
+        let _mode = DefaultMode::enter(may_set)?;
+        call()
+    })
 }
 
 /// Turns a failure or a panic into a status and a message.

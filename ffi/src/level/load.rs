@@ -69,6 +69,15 @@ impl carom_load_def {
 
     /// The loader, and the map's bytes unless it is on the disk.
     unsafe fn prepare(&self, path: &str) -> Outcome<(Loader, Option<Cow<'_, [u8]>>)> {
+        // Every load that needs the readers starts here, so with this the linker drops them. It is not a cargo feature,
+        // since programs that turn the default features off count on the readers.
+        if cfg!(carom_no_maps) {
+            return refuse!(
+                CAROM_UNREADABLE,
+                "{path}: this library was built with CAROM_MAPS=OFF: bake the map with `carom level bake`, and give \
+                 it to carom_level_load_baked"
+            );
+        }
         // SAFETY: the header asks for valid strings and arrays.
         let (rules, bytes) =
             unsafe { (optional_text("rules", self.rules)?, array("bytes", self.bytes.data, self.bytes.size)?) };
@@ -113,6 +122,8 @@ impl carom_load_def {
 ///
 /// `FILE#Name` picks one level of an LDtk project or one map of a Tiled world. "builtin:caverns",
 /// "builtin:lifts" and "builtin:pinball" come with the library.
+///
+/// It always fails in a library that was built with CAROM_MAPS=OFF.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn carom_level_load(
     path: *const c_char,

@@ -10,7 +10,7 @@ use carom_client::{Join, Options, Role, SimulatedLink, Trust};
 use super::link::Link;
 use super::live::Live;
 use super::private::Private;
-use crate::boundary::{Choices, Definition, Outcome, carom_status, give_box, guard, init, optional_text, refuse, text};
+use crate::boundary::{Choices, Definition, Outcome, carom_status, catch, give_box, init, optional_text, refuse, text};
 use crate::world::{carom_world, carom_world_def};
 
 /// What a client may do in its room.
@@ -68,6 +68,10 @@ pub struct carom_connect_def {
     pub simulated_jitter_ms: u32,
     /// The share of packets to lose each way, from 0 to 1.
     pub simulated_loss: f64,
+    /// `CAROM_WORLD_` flags, beside any that `private_world` has. The default is none.
+    pub flags: u32,
+    /// Zero.
+    pub also_reserved: u32,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
@@ -95,6 +99,8 @@ impl Default for carom_connect_def {
             simulated_round_trip_ms: 0,
             simulated_jitter_ms: 0,
             simulated_loss: 0.0,
+            flags: 0,
+            also_reserved: 0,
         }
     }
 }
@@ -139,6 +145,16 @@ impl carom_connect_def {
     }
 
     unsafe fn connect(&self) -> Outcome<carom_world> {
+        let mut flags = self.flags;
+        if !self.private_world.is_null() {
+            // SAFETY: the header asks for valid definitions.
+            flags |= unsafe { carom_world_def::read(self.private_world) }?.flags;
+        }
+        // SAFETY: the caller vouches for the definition.
+        carom_world::with_flags(flags, || unsafe { self.join() })
+    }
+
+    unsafe fn join(&self) -> Outcome<carom_world> {
         // SAFETY: the header asks for valid strings.
         let options = unsafe { self.options() }?;
         if self.private_world.is_null() {
@@ -164,7 +180,7 @@ pub unsafe extern "C" fn carom_world_connect(
     world: Option<&mut MaybeUninit<*mut carom_world>>,
 ) -> carom_status {
     // SAFETY: the header asks for valid definitions.
-    guard(|| give_box("world", world, || unsafe { Definition::read(def)?.connect() }))
+    catch(|| give_box("world", world, || unsafe { Definition::read(def)?.connect() }))
 }
 
 /// Fills in the defaults, given `sizeof *def`.

@@ -1,14 +1,14 @@
 //! Making a world, and its settings.
 
 use std::ffi::{c_char, c_void};
-use std::mem::MaybeUninit;
+use std::mem::{MaybeUninit, offset_of};
 use std::ptr;
 
 use carom_core::{Level, Report, Settings, SimdLevel, World};
 
 use super::{carom_world, change, read};
 use crate::boundary::{
-    Definition, Outcome, carom_status, check_flags, flags_of, free, give_box, guard, init, refuse, text,
+    DefaultMode, Definition, Outcome, carom_status, catch, check_flags, flags_of, free, give_box, init, refuse, text,
 };
 use crate::level::carom_level;
 use crate::records::{Plain, Twin, carom_vec2};
@@ -23,6 +23,10 @@ pub const CAROM_REPORT_NORMALS: u32 = 4;
 pub const CAROM_REPORT_HITS: u32 = 8;
 /// Reports everything.
 pub const CAROM_REPORT_ALL: u32 = 15;
+
+/// Lets a world be made and used in any floating-point mode, such as flush-to-zero: each call on it sets the default
+/// mode, and puts yours back before it returns. Callbacks run in the default mode. For x86-64 and ARM64.
+pub const CAROM_WORLD_SET_FLOAT_MODE: u32 = 1;
 
 /// What is fixed when a world is made. Start from `carom_default_world_def()`.
 #[repr(C)]
@@ -48,21 +52,26 @@ pub struct carom_world_def {
     pub max_bodies: u32,
     /// The most contacts, beyond which new enters wait. The default is the limit, 16,777,216.
     pub max_contacts: u32,
+    /// `CAROM_WORLD_` flags. The default is none.
+    pub flags: u32,
+    /// Zero.
+    pub reserved: u32,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and a raw pointer.
 unsafe impl Definition for carom_world_def {
     const NAME: &str = "carom_world_def";
+    const EARLIER_SIZES: &[usize] = &[offset_of!(Self, flags)];
 }
 
 impl Default for carom_world_def {
     fn default() -> Self {
-        Self::of(&Settings::default(), ptr::null())
+        Self::of(&Settings::default(), ptr::null(), 0)
     }
 }
 
 impl carom_world_def {
-    fn of(settings: &Settings, level: *const carom_level) -> Self {
+    fn of(settings: &Settings, level: *const carom_level, flags: u32) -> Self {
         let Settings { up, gravity, rate, substeps, history, unit, max_bodies, max_contacts, report, .. } = *settings;
         let report = flags_of(&[
             (CAROM_REPORT_STAYS, report.stays),
@@ -71,7 +80,21 @@ impl carom_world_def {
             (CAROM_REPORT_HITS, report.hits),
         ]);
         let (up, gravity) = (Twin::of(up), Twin::of(gravity));
-        Self { size: 0, report, level, up, gravity, rate, substeps, history, unit, max_bodies, max_contacts }
+        Self {
+            size: 0,
+            report,
+            level,
+            up,
+            gravity,
+            rate,
+            substeps,
+            history,
+            unit,
+            max_bodies,
+            max_contacts,
+            flags,
+            reserved: 0,
+        }
     }
 
     /// Reads a definition from C, as a level and settings.
@@ -97,6 +120,18 @@ impl carom_world_def {
     }
 }
 
+impl carom_world {
+    /// Makes a world with `CAROM_WORLD_` flags, which apply to the making too.
+    pub fn with_flags(flags: u32, make: impl FnOnce() -> Outcome<Self>) -> Outcome<Self> {
+        check_flags("a world", flags, CAROM_WORLD_SET_FLOAT_MODE)?;
+        let sets_float_mode = flags & CAROM_WORLD_SET_FLOAT_MODE != 0;
+        let _mode = DefaultMode::enter(sets_float_mode)?;
+        let mut world = make()?;
+        world.sets_float_mode = sets_float_mode;
+        Ok(world)
+    }
+}
+
 fn report_of(flags: u32) -> Outcome<Report> {
     check_flags("a report", flags, CAROM_REPORT_ALL)?;
     Ok(Report::MINIMAL
@@ -112,13 +147,13 @@ pub unsafe extern "C" fn carom_world_new(
     def: *const carom_world_def,
     world: Option<&mut MaybeUninit<*mut carom_world>>,
 ) -> carom_status {
-    guard(|| {
-        give_box("world", world, || {
-            // SAFETY: the header asks for valid definitions.
-            let (level, settings) = unsafe { carom_world_def::from_c(def) }?;
-            carom_world::new(World::new(level.core().clone(), settings)?, level).with_lifts()
-        })
-    })
+    let make = || {
+        // SAFETY: the header asks for valid definitions.
+        let (level, settings) = unsafe { carom_world_def::from_c(def) }?;
+        carom_world::new(World::new(level.core().clone(), settings)?, level).with_lifts()
+    };
+    // SAFETY: as above.
+    catch(|| give_box("world", world, || carom_world::with_flags(unsafe { carom_world_def::read(def) }?.flags, make)))
 }
 
 /// Frees a world. An online one leaves its room.
@@ -138,8 +173,11 @@ pub unsafe extern "C" fn carom_world_def_init(def: *mut carom_world_def, size: u
 /// server's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn carom_world_get_def(world: Option<&carom_world>, def: *mut carom_world_def) -> carom_status {
-    // SAFETY: the header asks for valid definitions.
-    read(world, |world| unsafe { carom_world_def::of(&world.engine.settings(), &world.level).write(def) })
+    read(world, |world| {
+        let flags = flags_of(&[(CAROM_WORLD_SET_FLOAT_MODE, world.sets_float_mode)]);
+        // SAFETY: the header asks for valid definitions.
+        unsafe { carom_world_def::of(&world.engine.settings(), &world.level, flags).write(def) }
+    })
 }
 
 /// Offline: chooses what the steps from now on report, by `CAROM_REPORT_` flags.

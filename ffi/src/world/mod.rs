@@ -41,7 +41,7 @@ pub use step::Results;
 #[cfg(feature = "net")]
 pub use {add::locate, def::carom_world_def, engine::Mirroring, step::carom_events};
 
-use crate::boundary::{Outcome, carom_status, guard, need, refuse};
+use crate::boundary::{Outcome, carom_status, guard_setting, need, refuse};
 use crate::level::carom_level;
 
 /// A level and the bodies in it, in this process or on a server.
@@ -52,6 +52,7 @@ pub struct carom_world {
     former_levels: Vec<carom_level>,
     results: Results,
     is_poisoned: AtomicBool,
+    sets_float_mode: bool,
 }
 
 impl carom_world {
@@ -62,6 +63,7 @@ impl carom_world {
             former_levels: Vec::new(),
             results: Results::default(),
             is_poisoned: AtomicBool::new(false),
+            sets_float_mode: false,
         }
     }
 }
@@ -76,6 +78,11 @@ fn usable(world: Option<&carom_world>) -> Outcome<&carom_world> {
 }
 
 #[inline]
+fn sets_float_mode(world: Option<&carom_world>) -> bool {
+    world.is_some_and(|world| world.sets_float_mode)
+}
+
+#[inline]
 fn poison_on_panic(world: Option<&carom_world>, status: carom_status) -> carom_status {
     if let (carom_status::CAROM_PANIC, Some(world)) = (status, world) {
         world.is_poisoned.store(true, Relaxed);
@@ -86,7 +93,7 @@ fn poison_on_panic(world: Option<&carom_world>, status: carom_status) -> carom_s
 /// Runs a call that may change the world.
 #[inline]
 pub fn change(mut world: Option<&mut carom_world>, call: impl FnOnce(&mut carom_world) -> Outcome) -> carom_status {
-    let status = guard(|| {
+    let status = guard_setting(sets_float_mode(world.as_deref()), || {
         usable(world.as_deref())?;
         call(need("world", world.as_deref_mut())?)
     });
@@ -96,7 +103,7 @@ pub fn change(mut world: Option<&mut carom_world>, call: impl FnOnce(&mut carom_
 /// Runs a call that other threads may be making at the same time.
 #[inline]
 pub fn read(world: Option<&carom_world>, call: impl FnOnce(&carom_world) -> Outcome) -> carom_status {
-    poison_on_panic(world, guard(|| call(usable(world)?)))
+    poison_on_panic(world, guard_setting(sets_float_mode(world), || call(usable(world)?)))
 }
 
 /// Like [`read`], for a call that looks at what is in the world now.

@@ -8,6 +8,14 @@
 #include <xmmintrin.h>
 #endif
 
+#ifdef _WIN32
+#include <malloc.h>
+#define posix_memalign(memory, alignment, size) ((*(memory) = _aligned_malloc(size, alignment)) == NULL)
+#define free_aligned _aligned_free
+#else
+#define free_aligned free
+#endif
+
 static void *allocate(size_t size, size_t alignment, void *held) {
     void *memory = NULL;
     *(size_t *)held += size;
@@ -17,7 +25,7 @@ static void *allocate(size_t size, size_t alignment, void *held) {
 static void release(void *memory, size_t size, size_t alignment, void *held) {
     CHECK((uintptr_t)memory % alignment == 0);
     *(size_t *)held -= size;
-    free(memory);
+    free_aligned(memory);
 }
 
 static void all_memory_is_the_hosts(void) {

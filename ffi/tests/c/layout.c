@@ -37,7 +37,7 @@ SIZE(drawn_circle, 16) AT(drawn_circle, centre, 0) AT(drawn_circle, radius, 8) A
 
 int main(void) {
     // NOLINTBEGIN(bugprone-sizeof-expression)
-    const bool are_whole = WHOLE(world_def, max_contacts) && WHOLE(body_def, surface_velocity) && WHOLE(filter, time) &&
+    const bool are_whole = WHOLE(world_def, reserved) && WHOLE(body_def, surface_velocity) && WHOLE(filter, time) &&
                            WHOLE(level_def, base) && WHOLE(kind_def, ball_mask) && WHOLE(static_def, ball_mask) &&
                            WHOLE(load_def, y_up);
     // NOLINTEND(bugprone-sizeof-expression)

@@ -15,3 +15,7 @@ add_executable(hello hello.c)
 add_executable(wrapper wrapper.cpp)
 target_link_libraries(hello PRIVATE carom::carom)
 target_link_libraries(wrapper PRIVATE carom::carom)
+
+enable_testing()
+add_test(NAME hello COMMAND hello)
+add_test(NAME wrapper COMMAND wrapper)

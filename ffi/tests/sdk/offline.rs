@@ -25,6 +25,7 @@ programs! {
     chunks_come_and_go: "chunks.c",
     bad_arguments_are_refused: "refusals.c",
     the_host_keeps_control: "host.c",
+    a_world_may_set_the_float_mode: "float_mode.c",
     records_have_their_layout: "layout.c",
     the_cpp_layer_works: "wrapper.cpp",
 }

@@ -46,7 +46,7 @@ fn one_scene_gives_the_same_bytes_through_every_door() {
 #[test]
 fn a_private_room_passes_the_offline_tests() {
     let service = Service::start();
-    for source in ["bodies.c", "chunks.c", "crowd.c", "queries.c"] {
+    for source in ["bodies.c", "chunks.c", "crowd.c", "float_mode.c", "queries.c"] {
         Program::of_test(source).run(&service.arguments);
     }
 }
