@@ -56,6 +56,15 @@ impl Client {
         pending
     }
 
+    /// Players and spectators: leaves the room for another of the same server, on the same connection.
+    ///
+    /// Its bodies are removed, and [`Event::Joined`] follows. If the other room refuses it, it stays where it is.
+    pub fn move_to(&self, room: impl Into<String>, token: Option<String>) -> Pending<()> {
+        let (answer, pending) = Pending::new(|_, _| Some(()));
+        self.shared.change(|state| state.awaiting_reply.insert(state.session.move_to(room.into(), token), answer));
+        pending
+    }
+
     /// Leaves the room for good, after the requests already sent have run. The client's bodies are removed.
     pub fn leave(&self) -> Pending<()> {
         let (answer, pending) = Pending::new(|_, _| Some(()));

@@ -9,10 +9,11 @@ use std::time::Duration;
 use bytes::Bytes;
 use quinn::{Connection, ReadError, RecvStream, SendStream};
 use tokio::sync::mpsc;
-use tokio::task::JoinSet;
+use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::dial::{Dialer, ended};
+use crate::options::Rejoin;
 use crate::shared::Shared;
 use crate::{Code, Fault, Options};
 
@@ -26,13 +27,13 @@ const LONGEST_SLEEP: Duration = Duration::from_millis(100);
 /// Runs a session to its end.
 pub(crate) async fn run(shared: Arc<Shared>, options: Options) {
     let ending = Ending(&shared);
-    let reconnect_for = options.reconnect_for;
-    let dialer = match Dialer::new(options).await {
+    let (reconnect_for, rejoin) = (options.reconnect_for, options.rejoin.clone());
+    let mut dialer = match Dialer::new(options).await {
         Ok(dialer) => dialer,
         Err(fault) => return ending.close(fault),
     };
     let fault = tokio::select! {
-        fault = stay_connected(&shared, &dialer, reconnect_for) => fault,
+        fault = stay_connected(&shared, &mut dialer, reconnect_for, rejoin) => fault,
         fault = leave(&shared) => fault,
     };
     ending.close(fault);
@@ -64,15 +65,26 @@ async fn leave(shared: &Shared) -> Fault {
     left
 }
 
-async fn stay_connected(shared: &Arc<Shared>, dialer: &Dialer, reconnect_for: Duration) -> Fault {
-    let (mut lost_at, mut retry) = (Instant::now(), FIRST_RETRY);
+async fn stay_connected(
+    shared: &Arc<Shared>,
+    dialer: &mut Dialer,
+    reconnect_for: Duration,
+    rejoin: Option<Rejoin>,
+) -> Fault {
+    let (mut lost_at, mut retry, mut is_drained) = (Instant::now(), FIRST_RETRY, false);
     loop {
         let fault = match dialer.dial().await {
             Ok(connection) => converse(shared, &connection).await,
             Err(fault) => fault,
         };
         let was_in = shared.lock().session.is_ready();
-        if reconnect_for.is_zero() || !shared.change(|state| state.session.disconnected(&fault)) {
+        is_drained = fault.code == Code::Draining || (is_drained && !was_in);
+        let rejoin = rejoin.as_ref().filter(|_| is_drained);
+        if reconnect_for.is_zero() {
+            return fault;
+        } else if rejoin.is_some() {
+            shared.change(|state| state.session.displace(&fault));
+        } else if !shared.change(|state| state.session.disconnected(&fault)) {
             return fault;
         }
         // A game that takes no events would only be closed for lagging again. If it awaits a reply instead, it is told.
@@ -87,7 +99,21 @@ async fn stay_connected(shared: &Arc<Shared>, dialer: &Dialer, reconnect_for: Du
         }
         sleep(retry).await;
         retry = (retry * 2).min(LONGEST_RETRY);
+        if let Some(rejoin) = rejoin {
+            match redirect(shared, rejoin.clone()).await {
+                Some(Ok(fresh)) => *dialer = fresh,
+                Some(Err(fault)) => return fault,
+                None => return fault,
+            }
+        }
     }
+}
+
+/// Points the session at wherever the game now wants it, if anywhere.
+async fn redirect(shared: &Shared, Rejoin(ask): Rejoin) -> Option<Result<Dialer, Fault>> {
+    let options = spawn_blocking(move || ask()).await.ok()??;
+    shared.lock().session.redirect(options.join.room.clone(), options.join.token.clone());
+    Some(Dialer::new(options).await)
 }
 
 /// Runs one connection, and gives the reason that it ended.

@@ -27,6 +27,17 @@ pub struct Options {
     pub simulated_link: SimulatedLink,
     /// Where the first client to need a socket leaves it for the others.
     pub(crate) shared_endpoint: Option<Arc<OnceLock<Endpoint>>>,
+    pub(crate) rejoin: Option<Rejoin>,
+}
+
+/// Asks the game where to go after a drain.
+#[derive(Clone)]
+pub(crate) struct Rejoin(pub Arc<dyn Fn() -> Option<Options> + Send + Sync>);
+
+impl std::fmt::Debug for Rejoin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Rejoin")
+    }
 }
 
 impl Options {
@@ -41,7 +52,17 @@ impl Options {
             congestion: Congestion::default(),
             simulated_link: SimulatedLink::default(),
             shared_endpoint: None,
+            rejoin: None,
         }
+    }
+
+    /// Has the client come back after its server has shut down, for as long as `reconnect_for`.
+    ///
+    /// Before each attempt, `ask` gives a fresh address, trust, room and token, or nothing to give up. It may block, as
+    /// on a request to the game's login service.
+    #[must_use]
+    pub fn with_rejoin(self, ask: impl Fn() -> Option<Self> + Send + Sync + 'static) -> Self {
+        Self { rejoin: Some(Rejoin(Arc::new(ask))), ..self }
     }
 
     /// Has the clients that are made from clones of these options share one UDP socket, as a load test wants.

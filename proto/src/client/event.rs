@@ -9,7 +9,7 @@ use crate::wire::{GameMessage, MemberId, MemberNews, Refusal};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
-    /// The client is in its room, at first, after reconnecting, or after the room's level was replaced.
+    /// The client is in its room, at first, after reconnecting or moving, or after the room's level was replaced.
     #[non_exhaustive]
     Joined {
         /// Who it is there.

@@ -14,6 +14,7 @@ mod picture;
 mod poses;
 mod prediction;
 mod receive;
+mod relocation;
 mod requests;
 mod support;
 mod track;
@@ -58,6 +59,8 @@ enum Phase {
     /// Waiting for the first resync.
     Loading,
     Ready,
+    /// Still in its room, with a hello for another out.
+    Moving(relocation::Moving),
     Closed(Fault),
 }
 
@@ -73,6 +76,8 @@ pub struct Session {
     /// The last welcome, and the clock that it started.
     room: Option<(Welcome, Clock)>,
     may_resume: bool,
+    /// Whether this connection is a later one, and has yet to be welcomed.
+    is_reconnecting: bool,
     splitter: Splitter,
     requests: Requests,
     moves: MoveSender,
@@ -102,6 +107,7 @@ impl Session {
             phase: Phase::Offline,
             room: None,
             may_resume: false,
+            is_reconnecting: false,
             splitter: Splitter::new(MAX_SERVER_MESSAGE),
             requests: Requests::default(),
             moves: MoveSender::default(),
@@ -125,13 +131,13 @@ impl Session {
             let resume = self.welcome().filter(|_| self.may_resume).map(|welcome| welcome.resume);
             frame::append(&ClientMessage::Hello(self.join.hello(resume)), &mut self.requests.outgoing);
             self.splitter = Splitter::new(MAX_SERVER_MESSAGE);
+            self.is_reconnecting = self.room.is_some();
             self.phase = Phase::Greeting;
         }
     }
 
     /// Ends a connection, or an attempt at one, and says whether another is worth trying.
     pub fn disconnected(&mut self, fault: &Fault) -> bool {
-        let was_in = matches!(self.phase, Phase::Fetching | Phase::Loading | Phase::Ready);
         let passing = matches!(fault.code, Code::Disconnected | Code::Lagging | Code::Timeout | Code::Expired);
         // A private room ends with its connection.
         if !passing || self.room.is_none() || self.join.room.is_none() || self.closed().is_some() {
@@ -139,18 +145,14 @@ impl Session {
             return false;
         }
         self.may_resume &= fault.code != Code::Expired;
-        (self.phase, self.owes_watch) = (Phase::Offline, false);
-        self.requests.fail_in_flight(fault);
-        self.events.iter_mut().for_each(|(_, batch)| *batch = None);
-        if was_in {
-            self.events.push_back((Event::Reconnecting(fault.clone()), None));
-        }
+        self.displace(fault);
         true
     }
 
     /// Ends the session, and fails every request that is still open.
     pub fn close(&mut self, fault: Fault) {
         if self.closed().is_none() {
+            self.abandon_move(&fault);
             self.requests.fail_in_flight(&fault);
             self.requests.fail_waiting(&fault);
             self.events.push_back((Event::Closed(fault.clone()), None));

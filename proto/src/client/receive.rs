@@ -54,6 +54,24 @@ impl Session {
     }
 
     fn handle_message(&mut self, message: ServerMessage, sections: Vec<Section>, now: Instant) -> Result<(), Fault> {
+        if let Phase::Moving(moving) = &mut self.phase {
+            match message {
+                ServerMessage::Goodbye(fault) if fault.code == Code::Left => {
+                    let moving = moving.clone();
+                    self.depart(moving, &fault);
+                    return Ok(());
+                }
+                ServerMessage::NotMoved(fault) => {
+                    let moving = moving.clone();
+                    return self.stay(moving, fault, now);
+                }
+                ServerMessage::Welcome(welcome) => {
+                    moving.welcome = Some(welcome.into());
+                    return Ok(());
+                }
+                _ => {}
+            }
+        }
         let event = match message {
             _ if self.closed().is_some() => return Ok(()),
             ServerMessage::Goodbye(fault) => return Err(fault),
@@ -69,6 +87,7 @@ impl Session {
                 return Ok(());
             }
             ServerMessage::Chunks(news) => return self.handle_chunks(&news),
+            ServerMessage::NotMoved(_) => return Err(Fault::new(Code::Malformed, "no move to a room was asked for")),
             ServerMessage::Message(message) => Event::Message(message),
             ServerMessage::Member(news) => Event::Member(news),
             ServerMessage::Draining { within_ms } => Event::Draining(Duration::from_millis(within_ms)),
@@ -78,7 +97,7 @@ impl Session {
     }
 
     /// A welcome opens each connection, and comes again when a private room is given another world.
-    fn handle_welcome(&mut self, welcome: Welcome, now: Instant) -> Result<(), Fault> {
+    pub(super) fn handle_welcome(&mut self, welcome: Welcome, now: Instant) -> Result<(), Fault> {
         let Some(version) = Version::agree(welcome.version, welcome.version) else {
             let message =
                 format!("the server chose protocol version {}, and the client has {VERSION}", welcome.version);
@@ -93,7 +112,7 @@ impl Session {
             return Err(Fault::new(Code::Malformed, format!("a room cannot tick at a rate of {rate}")));
         }
         if self.phase == Phase::Greeting {
-            self.stats.reconnects += u64::from(self.room.is_some());
+            self.stats.reconnects += u64::from(std::mem::take(&mut self.is_reconnecting));
             let resumed = welcome.resumed && self.may_resume;
             if resumed {
                 self.moves.confirm(welcome.applied, welcome.applied);

@@ -67,9 +67,18 @@ impl Requests {
         self.terms = Terms { version, message_bytes: welcome.allowance.message_bytes as usize };
     }
 
-    pub fn ask(&mut self, request: Request) -> RequestId {
+    pub fn next_id(&mut self) -> RequestId {
         self.last_id += 1;
-        let id = RequestId(self.last_id);
+        RequestId(self.last_id)
+    }
+
+    /// Answers for something that was not sent as a request.
+    pub fn conclude(&mut self, id: RequestId, answer: Answer) {
+        self.answered.push_back((id, answer));
+    }
+
+    pub fn ask(&mut self, request: Request) -> RequestId {
+        let id = self.next_id();
         if self.waiting.len() + self.in_flight.len() < MAX_OUTSTANDING {
             self.waiting.push_back((id, request));
         } else {

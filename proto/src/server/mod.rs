@@ -40,18 +40,24 @@ pub fn greet(message: &[u8]) -> Result<Hello, Fault> {
     if hello.name.len() > MAX_NAME {
         return Err(malformed(format!("a client's name has at most {MAX_NAME} bytes")));
     }
-    if !hello.room.as_deref().is_none_or(is_room_name) {
-        return Err(malformed(format!("a room's name is 1 to {MAX_NAME} letters, digits and any of - _ . : /")));
-    }
+    hello.room.as_deref().map_or(Ok(()), check_room_name)?;
     Ok(hello)
+}
+
+/// Whether a message is a hello, which after the first asks for another room.
+pub fn is_hello(message: &[u8]) -> bool {
+    postcard::from_bytes(message) == Ok(HELLO_TAG)
 }
 
 fn versions(oldest: u32, newest: u32) -> String {
     if oldest >= newest { format!("version {newest}") } else { format!("versions {oldest} to {newest}") }
 }
 
-fn is_room_name(name: &str) -> bool {
-    (1..=MAX_NAME).contains(&name.len()) && name.chars().all(|c| c.is_alphanumeric() || "-_.:/".contains(c))
+pub(crate) fn check_room_name(name: &str) -> Result<(), Fault> {
+    if (1..=MAX_NAME).contains(&name.len()) && name.chars().all(|c| c.is_alphanumeric() || "-_.:/".contains(c)) {
+        return Ok(());
+    }
+    Err(malformed(format!("a room's name is 1 to {MAX_NAME} letters, digits and any of - _ . : /")))
 }
 
 fn malformed(message: impl Into<String>) -> Fault {

@@ -22,7 +22,7 @@ pub type ResumeKey = [u8; 16];
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ClientMessage {
-    /// The first message, and only the first.
+    /// The first message. In version 2 a later one asks to move to another room.
     Hello(Hello),
     /// Asks for something, and gets exactly one [`ServerMessage::Reply`].
     Request {
@@ -70,6 +70,8 @@ pub enum ServerMessage {
     ChunkDescription(LevelHash, Description),
     /// What has changed among the chunks near the client, before the batch or the spawned body that it goes with.
     Chunks(ChunkNews),
+    /// Why a later hello was refused. The client is still in its room.
+    NotMoved(Fault),
 }
 
 /// What a client sends in a datagram.

@@ -15,6 +15,7 @@ mod loopback;
 mod lossy;
 mod memory;
 mod recovery;
+mod relocation;
 mod rooms;
 mod shooting;
 mod streaming;
