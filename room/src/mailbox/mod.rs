@@ -118,6 +118,13 @@ impl Mailbox {
         queues.ring();
     }
 
+    /// Sends a message that comes from no room, and gives the bytes that the transport has now yet to take.
+    pub fn send(&self, message: &ServerMessage) -> usize {
+        let message = frame::framed(message);
+        self.post(message.len(), |queues| queues.outgoing.share(message));
+        self.lock().backlog
+    }
+
     /// Starts closing the connection, unless that has begun already.
     pub fn say_goodbye(&self, fault: Fault) {
         let message = frame::framed(&ServerMessage::Goodbye(fault.clone()));
