@@ -84,6 +84,22 @@ pub(crate) struct Ticket {
 }
 
 impl Ticket {
+    /// Takes a proxy's word for the client's address, which counts from the end of the handshake.
+    pub fn readdress(&mut self, address: IpAddr) {
+        self.uncount_address(&mut self.admission.counts());
+        self.is_counted = false;
+        self.network = network_of(address);
+    }
+
+    fn uncount_address(&self, counts: &mut Counts) {
+        if let Some(count) = counts.by_address.get_mut(&self.network) {
+            *count -= usize::from(self.is_counted);
+            if *count == 0 {
+                counts.by_address.remove(&self.network);
+            }
+        }
+    }
+
     /// Notes that the handshake is over, which proves the address.
     pub fn establish(&mut self) -> Result<(), Fault> {
         let mut counts = self.admission.counts();
@@ -103,11 +119,6 @@ impl Drop for Ticket {
         let mut counts = self.admission.counts();
         counts.connections -= 1;
         counts.handshakes -= usize::from(!self.is_established);
-        if let Some(count) = counts.by_address.get_mut(&self.network) {
-            *count -= usize::from(self.is_counted);
-            if *count == 0 {
-                counts.by_address.remove(&self.network);
-            }
-        }
+        self.uncount_address(&mut counts);
     }
 }

@@ -2,22 +2,22 @@
 
 use std::convert::Infallible;
 use std::future::poll_fn;
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
 use carom_proto::frame::Splitter;
-use carom_proto::wire::LinkStats;
 use carom_proto::{Code, Fault, MAX_HELLO, Role};
 use carom_room::{Mailbox, Outgoing, Port};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::admission::Ticket;
 use crate::directory::Directory;
-use crate::transport::{Link, ended};
-use crate::{Measure, Observer, access};
+use crate::transport::{Link, Writer};
+use crate::{Measure, Observer, access, lobby};
 
 /// How long a goodbye is given to arrive before the connection is closed under it.
 const GOODBYE_GRACE: Duration = Duration::from_secs(1);
@@ -27,20 +27,30 @@ const BACKEND_WINDOW_BYTES: u32 = 4 << 20;
 const BACKEND_READ_BYTES: usize = 64 << 10;
 const READ_BYTES: usize = 1 << 10;
 
-/// Serves one client until its connection ends.
-pub(crate) async fn serve(incoming: quinn::Incoming, mut ticket: Ticket, directory: Arc<Directory>) {
+/// What a client has come for.
+pub(crate) enum Errand {
+    Room,
+    /// To be told which rooms have clients.
+    Lobby,
+}
+
+/// Serves one client, from its transport's handshake until its connection ends.
+pub(crate) async fn serve<L: Link>(
+    address: SocketAddr,
+    mut ticket: Ticket,
+    directory: &Arc<Directory>,
+    handshake: impl AsyncFnOnce(&mut Ticket) -> Result<(L, Errand), Fault>,
+) {
     let options = directory.options();
-    let address = incoming.remote_address();
     let deadline = Instant::now() + Duration::from_millis(options.limits.hello_ms.into());
-    let handshake = async { Link::accept(incoming.await.map_err(ended)?, &options.origins).await };
-    let fault = match before(deadline, handshake).await {
+    let fault = match before(deadline, handshake(&mut ticket)).await {
         Err(fault) => fault,
-        Ok(link) => {
+        Ok((link, errand)) => {
             let fault = match ticket.establish() {
-                Ok(()) => converse(&link, deadline, &directory).await,
+                Ok(()) => converse(&link, errand, deadline, directory).await,
                 Err(fault) => fault,
             };
-            link.close(&fault);
+            link.close(&fault).await;
             fault
         }
     };
@@ -53,7 +63,7 @@ async fn before<T>(deadline: Instant, work: impl Future<Output = Result<T, Fault
 }
 
 /// Runs a connection from its first stream on, and gives the reason that it ended.
-async fn converse(link: &Link, deadline: Instant, directory: &Arc<Directory>) -> Fault {
+async fn converse(link: &impl Link, errand: Errand, deadline: Instant, directory: &Arc<Directory>) -> Fault {
     // The reader outlasts the goodbye. Dropping it asks the client to stop sending, and Firefox then stops reading too.
     let (writer, mut reader) = match before(deadline, link.accept_stream()).await {
         Ok(stream) => stream,
@@ -63,41 +73,50 @@ async fn converse(link: &Link, deadline: Instant, directory: &Arc<Directory>) ->
     // These two wake at every tick. As tasks of their own, they touch nothing but their own work when they do.
     let mut carriers = JoinSet::new();
     carriers.spawn(read_datagrams(link.clone(), mailbox.clone()));
+    let messages =
+        Messages { link, reader: &mut reader, splitter: Splitter::new(MAX_HELLO), buffer: vec![0; READ_BYTES] };
     carriers.spawn(write(link.clone(), writer, mailbox.clone()));
     let fault = tokio::select! {
         biased;
         fault = poll_fn(|context| mailbox.poll_goodbye(context)) => fault,
-        Err(fault) = read_stream(link, &mut reader, deadline, &mailbox, directory) => fault,
+        Err(fault) = read_stream(messages, errand, deadline, &mailbox, directory) => fault,
+        never = link.keep_alive() => match never {},
         never = report(link, &mailbox, &*directory.options().observer) => match never {},
     };
     mailbox.say_goodbye(fault.clone());
     mailbox.hang_up(fault.code);
-    let _ = timeout(GOODBYE_GRACE, link.quic().closed()).await;
+    let _ = timeout(GOODBYE_GRACE, link.closed()).await;
     fault
 }
 
 /// Reads the hello, and then requests until the client finishes its stream, which is how it leaves.
 async fn read_stream(
-    link: &Link,
-    reader: impl AsyncRead + Unpin,
+    mut messages: Messages<'_, impl Link, impl AsyncRead + Unpin>,
+    errand: Errand,
     deadline: Instant,
     mailbox: &Arc<Mailbox>,
     directory: &Arc<Directory>,
 ) -> Result<(), Fault> {
-    let mut messages = Messages { link, reader, splitter: Splitter::new(MAX_HELLO), buffer: vec![0; READ_BYTES] };
     let first = before(deadline, messages.next()).await?;
     let hello = carom_proto::server::greet(&first.unwrap_or_default())?;
     let applicant = access::check(&hello, directory.options().verifier.as_deref())?;
     let role = hello.role;
-    directory.join(hello.room, applicant, Port::new(mailbox.clone()));
+    if let Errand::Lobby = errand {
+        return tokio::select! {
+            fault = lobby::attend(&hello, mailbox, directory) => Err(fault),
+            read = messages.next() => Err(lobby::interrupted(read?)),
+        };
+    }
+    directory.join(hello.room.clone(), applicant, Port::new(mailbox.clone()));
 
     // Only a client that the room has admitted is trusted with a backend's buffers.
     poll_fn(|context| mailbox.poll_space(context)).await;
     messages.splitter.set_limit(directory.options().limits.of_members().message_bytes(role));
     if role == Role::Backend {
         messages.buffer.resize(BACKEND_READ_BYTES, 0);
-        link.quic().set_receive_window(BACKEND_WINDOW_BYTES.into());
-        link.quic().set_send_window(BACKEND_WINDOW_BYTES.into());
+        messages.link.set_window(BACKEND_WINDOW_BYTES);
+    } else if let Some(room) = hello.room {
+        directory.announce(room);
     }
     while let Some(message) = messages.next().await? {
         mailbox.push_request(message);
@@ -108,14 +127,14 @@ async fn read_stream(
     Ok(())
 }
 
-struct Messages<'a, R> {
-    link: &'a Link,
+struct Messages<'a, L, R> {
+    link: &'a L,
     reader: R,
     splitter: Splitter,
     buffer: Vec<u8>,
 }
 
-impl<R: AsyncRead + Unpin> Messages<'_, R> {
+impl<L: Link, R: AsyncRead + Unpin> Messages<'_, L, R> {
     async fn next(&mut self) -> Result<Option<Bytes>, Fault> {
         loop {
             if let Some(message) = self.splitter.pop()? {
@@ -130,7 +149,7 @@ impl<R: AsyncRead + Unpin> Messages<'_, R> {
     }
 }
 
-async fn read_datagrams(link: Link, mailbox: Arc<Mailbox>) {
+async fn read_datagrams(link: impl Link, mailbox: Arc<Mailbox>) {
     loop {
         match link.read_datagram().await {
             Ok(datagram) => mailbox.push_datagram(&datagram, Instant::now().into_std()),
@@ -141,19 +160,22 @@ async fn read_datagrams(link: Link, mailbox: Arc<Mailbox>) {
     }
 }
 
-/// Sends what the room posts, up to the goodbye.
-async fn write(link: Link, mut writer: impl AsyncWrite + Unpin, mailbox: Arc<Mailbox>) {
+/// Sends what the room posts, up to the goodbye. While this waits for a slow link, newer datagrams replace older ones.
+async fn write(link: impl Link, mut writer: impl Writer, mailbox: Arc<Mailbox>) {
     let mut outgoing = Outgoing::default();
     let written: std::io::Result<()> = async {
         loop {
             let is_last = poll_fn(|context| mailbox.poll_outgoing(context, &mut outgoing)).await;
-            outgoing.datagrams().for_each(|datagram| link.send_datagram(datagram));
+            for datagram in outgoing.datagrams() {
+                writer.write_datagram(datagram).await?;
+            }
             for piece in outgoing.stream() {
-                writer.write_all(piece).await?;
+                writer.write_stream(piece).await?;
                 mailbox.wrote(piece.len());
             }
+            writer.flush(is_last).await?;
             if is_last {
-                return writer.shutdown().await;
+                return Ok(());
             }
         }
     }
@@ -163,17 +185,9 @@ async fn write(link: Link, mut writer: impl AsyncWrite + Unpin, mailbox: Arc<Mai
     }
 }
 
-async fn report(link: &Link, mailbox: &Mailbox, observer: &dyn Observer) -> Infallible {
+async fn report(link: &impl Link, mailbox: &Mailbox, observer: &dyn Observer) -> Infallible {
     loop {
-        let quic = link.quic().stats();
-        let now = LinkStats {
-            round_trip_us: quic.path.rtt.as_micros().try_into().unwrap_or(u32::MAX),
-            bytes_received: quic.udp_rx.bytes,
-            bytes_sent: quic.udp_tx.bytes,
-            packets_sent: quic.path.sent_packets,
-            packets_lost: quic.path.lost_packets,
-        };
-        observer.observe(mailbox.set_stats(now));
+        observer.observe(mailbox.set_stats(link.stats()));
         sleep(STATS_PERIOD).await;
     }
 }

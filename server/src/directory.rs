@@ -7,13 +7,18 @@ use std::time::Instant;
 use carom_proto::wire::Control;
 use carom_proto::{Code, Fault, Stage};
 use carom_room::{Applicant, Bans, Port, RoomSummary, Setup};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{broadcast, mpsc, oneshot, watch};
 
 use crate::options::family;
 use crate::recorder::Recorder;
 use crate::saves::Saves;
 use crate::task::{self, Notice};
 use crate::{Error, Levels, Measure, Options};
+
+/// Starts the name of a private room. No client can name a room with it.
+const PRIVATE: char = '~';
+/// How many arrivals the lobby may fall behind by.
+const MAX_ARRIVALS: usize = 4096;
 
 /// What a room shares with the directory.
 #[derive(Clone)]
@@ -35,6 +40,8 @@ pub(crate) struct Directory {
     recorder: Option<Recorder>,
     saves: Option<Saves>,
     state: Mutex<State>,
+    arrivals: broadcast::Sender<String>,
+    is_draining: watch::Sender<bool>,
 }
 
 #[derive(Default)]
@@ -43,7 +50,6 @@ struct State {
     /// By room. A ban outlasts a room that ends, or its player would only have to wait for that.
     bans: BTreeMap<String, Bans>,
     private_rooms_made: u64,
-    is_draining: bool,
 }
 
 impl Directory {
@@ -57,6 +63,8 @@ impl Directory {
             options,
             levels,
             state: Mutex::default(),
+            arrivals: broadcast::Sender::new(MAX_ARRIVALS),
+            is_draining: watch::Sender::new(false),
         }))
     }
 
@@ -122,7 +130,7 @@ impl Directory {
         if applicant.is_resuming() {
             return existing.ok_or_else(|| Fault::new(Code::Expired, "the room has ended"));
         }
-        if state.is_draining {
+        if self.is_draining() {
             return Err(Fault::new(Code::Draining, "the server is shutting down, and takes no new clients"));
         }
         if let Some(listing) = existing {
@@ -139,10 +147,9 @@ impl Directory {
             return Err(Fault::new(Code::Full, format!("the server has its limit of {limit} rooms")));
         }
         let is_private = room.is_none();
-        // No client can name a room with a `~`.
         let name = room.unwrap_or_else(|| {
             state.private_rooms_made += 1;
-            format!("~{}", state.private_rooms_made)
+            format!("{PRIVATE}{}", state.private_rooms_made)
         });
         let (notices, inbox) = mpsc::unbounded_channel();
         let listing = Listing { notices, summary: Arc::default() };
@@ -176,6 +183,17 @@ impl Directory {
         answer.await.unwrap_or_else(|_| Err(Fault::new(Code::RoomEnded, "no room of that name is open")))
     }
 
+    /// Tells the lobby that this room has admitted a player or a spectator.
+    pub fn announce(&self, room: String) {
+        let _ = self.arrivals.send(room);
+    }
+
+    /// The open rooms that can be joined, and all that is announced from now on.
+    pub fn follow_rooms(&self) -> (Vec<String>, broadcast::Receiver<String>) {
+        let arrivals = self.arrivals.subscribe();
+        (self.state().rooms.keys().filter(|name| !name.starts_with(PRIVATE)).cloned().collect(), arrivals)
+    }
+
     pub fn summaries(&self) -> Vec<RoomSummary> {
         self.state().rooms.values().map(|listing| listing.summary().clone()).collect()
     }
@@ -185,11 +203,15 @@ impl Directory {
     }
 
     pub fn is_draining(&self) -> bool {
-        self.state().is_draining
+        *self.is_draining.borrow()
+    }
+
+    pub async fn until_draining(&self) {
+        let _ = self.is_draining.subscribe().wait_for(|&is_draining| is_draining).await;
     }
 
     pub fn drain(&self, deadline: Instant) {
-        self.state().is_draining = true;
+        self.is_draining.send_replace(true);
         self.tell_rooms(|| Notice::Drain(deadline));
     }
 

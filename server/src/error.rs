@@ -14,6 +14,8 @@ pub enum Error {
     Level(String),
     /// The address could not be listened on.
     Listen(SocketAddr, io::Error),
+    /// The TCP address for WebSocket could not be listened on.
+    WebSocket(SocketAddr, io::Error),
     /// A folder could not be read or made.
     Folder(PathBuf, io::Error),
 }
@@ -23,6 +25,7 @@ impl fmt::Display for Error {
         match self {
             Self::Setting(problem) | Self::Level(problem) => f.write_str(problem),
             Self::Listen(address, error) => write!(f, "cannot listen on UDP {address}: {error}"),
+            Self::WebSocket(address, error) => write!(f, "cannot serve WebSocket on TCP {address}: {error}"),
             Self::Folder(path, error) => write!(f, "cannot use the folder {}: {error}", path.display()),
         }
     }

@@ -1,4 +1,4 @@
-//! An authoritative 2D collision server for multiplayer games, over QUIC.
+//! An authoritative 2D collision server for multiplayer games, over QUIC, WebTransport and WebSocket.
 //!
 //! The `carom-server` program is this library with [`ops`] around it. To run one inside a program of your own:
 //!
@@ -26,6 +26,7 @@ mod directory;
 mod error;
 mod levels;
 mod limits;
+mod lobby;
 #[cfg(feature = "ops")]
 pub mod ops;
 /// What every server needs of operations. The feature `ops` adds the rest.

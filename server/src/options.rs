@@ -42,6 +42,8 @@ pub struct Options {
     pub state: Option<PathBuf>,
     /// The origins of the web pages that may connect.
     pub origins: Vec<String>,
+    /// Whether WebSocket clients come through a proxy that ends TLS, and whose `X-Forwarded-For` is to be believed.
+    pub websocket_proxy: bool,
 }
 
 impl Options {
@@ -61,6 +63,7 @@ impl Options {
             record: None,
             state: None,
             origins: Vec::new(),
+            websocket_proxy: false,
         }
     }
 

@@ -1,7 +1,7 @@
-//! The server: a QUIC endpoint, and the rooms behind it.
+//! The server: its listeners, and the rooms behind them.
 
 use std::io;
-use std::net::{Ipv6Addr, SocketAddr};
+use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,18 +9,22 @@ use carom_proto::wire::Control;
 use carom_proto::{Code, Fault};
 use quinn::crypto::rustls::QuicServerConfig;
 use quinn::{AsyncUdpSocket, Endpoint, EndpointConfig, Runtime, TokioRuntime};
-use rustls::crypto::CryptoProvider;
-use socket2::{Domain, Socket, Type};
+use socket2::Type;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpStream;
+use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
-use crate::admission::{Admission, Verdict};
+use crate::admission::{Admission, Ticket, Verdict};
+use crate::connection::Errand;
 use crate::directory::Directory;
-use crate::{Error, Levels, Measure, Options, RoomSummary, connection, transport};
+use crate::transport::quic::{self, QuicLink};
+use crate::transport::{RECEIVE_WINDOW_BYTES, socket_for, tcp, tls, websocket};
+use crate::{Error, Levels, Measure, Options, RoomSummary, connection};
 
 /// The default socket buffer loses moves when some hundreds of clients send at the same moment.
 const SOCKET_BUFFER_BYTES: usize = 4 << 20;
-/// What any client may have in flight each way. Backends are given more once they are admitted.
-const RECEIVE_WINDOW_BYTES: u32 = 128 << 10;
+/// What any client may have in flight towards it. Backends are given more once they are admitted.
 const SEND_WINDOW_BYTES: u64 = 512 << 10;
 /// How long closing waits for goodbyes to arrive, and then for recordings to reach the disk.
 const CLOSING_GRACE: Duration = Duration::from_secs(2);
@@ -34,6 +38,8 @@ pub struct Server {
     address: SocketAddr,
     directory: Arc<Directory>,
     admission: Arc<Admission>,
+    websocket: Arc<websocket::Acceptor>,
+    is_closed: watch::Sender<bool>,
 }
 
 impl Server {
@@ -43,9 +49,7 @@ impl Server {
     /// If a setting is out of range, or the address or a folder cannot be used. An address that is not
     /// loopback needs a [verifier](Options::verifier), or [`open`](Options::open).
     pub fn bind(address: SocketAddr, options: Options) -> Result<Self, Error> {
-        if !address.ip().to_canonical().is_loopback() && options.verifier.is_none() && !options.open {
-            return Err(Error::Setting(format!("anyone could take any role on {address}: set `verifier`, or `open`")));
-        }
+        check_exposure(address, &options)?;
         let socket = bind_socket(address).map_err(|error| Error::Listen(address, error))?;
         Self::on_socket(socket, options)
     }
@@ -59,12 +63,55 @@ impl Server {
         let endpoint = Endpoint::new_with_abstract_socket(EndpointConfig::default(), config, socket, runtime)
             .map_err(|error| Error::Listen(address, error))?;
         let admission = Admission::new(options.limits.clone());
-        let server = Self { endpoint, address, directory: Directory::new(options)?, admission };
+        let websocket = Arc::new(websocket::Acceptor::new(&options));
+        let directory = Directory::new(options)?;
+        let server = Self { endpoint, address, directory, admission, websocket, is_closed: watch::Sender::new(false) };
         tokio::spawn(server.clone().accept());
         Ok(server)
     }
 
-    /// The address that it listens on.
+    /// Also serves WebSocket, on a TCP address, and gives the address that it bound.
+    ///
+    /// # Errors
+    /// If the address cannot be used. One that is not loopback needs a verifier, or `open`, as in [`bind`](Self::bind).
+    pub fn listen_websocket(&self, address: SocketAddr) -> Result<SocketAddr, Error> {
+        check_exposure(address, self.directory.options())?;
+        let (listener, bound) = tcp::bind(address).map_err(|error| Error::WebSocket(address, error))?;
+        let server = self.clone();
+        let mut is_closed = self.is_closed.subscribe();
+        tokio::spawn(async move {
+            loop {
+                tokio::select! {
+                    (stream, peer) = tcp::accept(&listener) => server.adopt(stream, peer),
+                    _ = is_closed.wait_for(|&is_closed| is_closed) => return,
+                }
+            }
+        });
+        Ok(bound)
+    }
+
+    /// Serves WebSocket on a connection that a listener has accepted.
+    pub(crate) fn adopt(&self, stream: TcpStream, peer: SocketAddr) {
+        tcp::keep_queue_short(&stream);
+        self.serve_websocket(stream, peer);
+    }
+
+    /// Serves WebSocket on a stream such as a simulated one. It is for Carom's own tests.
+    #[doc(hidden)]
+    pub fn serve_websocket(&self, stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, peer: SocketAddr) {
+        let (directory, acceptor) = (self.directory.clone(), self.websocket.clone());
+        // A proxy has no share of its own. Its clients' addresses count once it has named them.
+        let address = if directory.options().websocket_proxy { Ipv4Addr::LOCALHOST.into() } else { peer.ip() };
+        let Verdict::Accept(ticket) = self.admission.consider(address, true) else {
+            return directory.options().observer.observe(Measure::Closed(Code::Full.as_str()));
+        };
+        tokio::spawn(async move {
+            let handshake = async move |ticket: &mut Ticket| acceptor.accept(Box::new(stream), peer.ip(), ticket).await;
+            connection::serve(peer, ticket, &directory, handshake).await;
+        });
+    }
+
+    /// The UDP address that it listens on.
     pub fn local_addr(&self) -> SocketAddr {
         self.address
     }
@@ -116,6 +163,7 @@ impl Server {
         let farewell = Fault::new(Code::Draining, "the server shut down");
         self.directory.close_rooms(&farewell);
         let _ = timeout(CLOSING_GRACE, until(|| self.connections() == 0 && self.directory.is_empty())).await;
+        self.is_closed.send_replace(true);
         self.endpoint.close(farewell.code.number().into(), farewell.message.as_bytes());
         let _ = timeout(SAVING_GRACE, until(|| self.directory.rooms_are_saved())).await;
         let _ = timeout(CLOSING_GRACE, until(|| self.directory.recordings_are_written())).await;
@@ -127,7 +175,7 @@ impl Server {
         while let Some(incoming) = self.endpoint.accept().await {
             match self.admission.consider(incoming.remote_address().ip(), incoming.remote_address_validated()) {
                 Verdict::Accept(ticket) => {
-                    tokio::spawn(connection::serve(incoming, ticket, self.directory.clone()));
+                    tokio::spawn(serve_quic(incoming, ticket, self.directory.clone()));
                 }
                 Verdict::Retry => {
                     observer.observe(Measure::Retry);
@@ -143,19 +191,23 @@ impl Server {
     }
 }
 
+fn check_exposure(address: SocketAddr, options: &Options) -> Result<(), Error> {
+    if !address.ip().to_canonical().is_loopback() && options.verifier.is_none() && !options.open {
+        return Err(Error::Setting(format!("anyone could take any role on {address}: set `verifier`, or `open`")));
+    }
+    Ok(())
+}
+
+async fn serve_quic(incoming: quinn::Incoming, ticket: Ticket, directory: Arc<Directory>) {
+    let address = incoming.remote_address();
+    let link = QuicLink::accept(incoming, &directory.options().origins);
+    connection::serve(address, ticket, &directory, async |_: &mut Ticket| Ok((link.await?, Errand::Room))).await;
+}
+
 async fn until(condition: impl Fn() -> bool) {
     while !condition() {
         sleep(DRAIN_POLL).await;
     }
-}
-
-/// A socket to bind to `address`. Systems differ on whether `[::]` serves IPv4 too unless they are told.
-pub(crate) fn socket_for(address: SocketAddr, kind: Type) -> io::Result<Socket> {
-    let socket = Socket::new(Domain::for_address(address), kind, None)?;
-    if address.ip() == Ipv6Addr::UNSPECIFIED {
-        socket.set_only_v6(false)?;
-    }
-    Ok(socket)
 }
 
 fn bind_socket(address: SocketAddr) -> io::Result<Arc<dyn AsyncUdpSocket>> {
@@ -175,26 +227,13 @@ fn bind_socket(address: SocketAddr) -> io::Result<Arc<dyn AsyncUdpSocket>> {
     TokioRuntime.wrap_udp_socket(socket.into())
 }
 
-#[allow(deprecated, reason = "ring has no post-quantum key exchange, but it builds with only a C compiler")]
-fn provider() -> CryptoProvider {
-    use rustls::crypto::ring::{default_provider, kx_group};
-    // With P-384 on offer, any client could make a handshake cost several times as much.
-    CryptoProvider { kx_groups: vec![kx_group::X25519, kx_group::SECP256R1], ..default_provider() }
-}
-
 fn quic_config(options: &Options) -> quinn::ServerConfig {
-    let provider = Arc::new(provider());
-    let mut tls = rustls::ServerConfig::builder_with_provider(provider)
-        .with_protocol_versions(&[&rustls::version::TLS13])
-        .expect("ring supports TLS 1.3")
-        .with_no_client_auth()
-        .with_cert_resolver(options.certificates.clone().resolver());
-    tls.alpn_protocols = transport::ALPN.iter().map(|protocol| protocol.to_vec()).collect();
+    let tls = tls::config(&options.certificates, quic::ALPN);
     let crypto = QuicServerConfig::try_from(tls).expect("ring has QUIC's initial cipher suite");
 
     let mut transport = carom_proto::quic::transport(options.limits.congestion);
     transport.receive_window(RECEIVE_WINDOW_BYTES.into()).send_window(SEND_WINDOW_BYTES);
-    transport::tune(&mut transport);
+    quic::tune(&mut transport);
     let mut config = quinn::ServerConfig::with_crypto(Arc::new(crypto));
     config.transport_config(Arc::new(transport)).max_incoming(4096).incoming_buffer_size(16 << 10);
     config

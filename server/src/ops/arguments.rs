@@ -32,7 +32,7 @@ Examples:
   carom-server token mint --keys keys.json --room arena --player ada
   carom-server token mint --keys keys.json --room '*' --role spectator --seconds 86400";
 
-/// An authoritative 2D collision server for multiplayer games, over QUIC and WebTransport
+/// An authoritative 2D collision server for multiplayer games, over QUIC, WebTransport and WebSocket
 #[derive(Parser)]
 #[command(name = "carom-server", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 pub(super) struct Arguments {
@@ -80,6 +80,19 @@ struct Flags {
     /// The TCP address for health, metrics and the inspector [default: 127.0.0.1, port as --listen]
     #[arg(long, env = "CAROM_HTTP", value_name = "ADDR", help_heading = "Network")]
     http: Option<SocketAddr>,
+    /// The TCP address for WebSocket, which may be that of --http [default: as --listen, if that is free]
+    #[arg(long, env = "CAROM_WEBSOCKET", value_name = "ADDR", help_heading = "Network")]
+    websocket: Option<SocketAddr>,
+    /// A proxy ends TLS: take plain WebSocket from anywhere, and believe X-Forwarded-For
+    #[arg(long, env = "CAROM_WEBSOCKET_PROXY", help_heading = "Network")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    websocket_proxy: Option<bool>,
+    /// Serve no WebSocket
+    #[arg(long, env = "CAROM_NO_WEBSOCKET", help_heading = "Network")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    no_websocket: Option<bool>,
     /// A PEM certificate chain, reloaded when it changes [default: generate one]
     #[arg(long, env = "CAROM_CERT", value_name = "FILE", help_heading = "Network")]
     cert: Option<PathBuf>,

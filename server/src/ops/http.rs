@@ -1,4 +1,4 @@
-//! A small HTTP server, with bounds on how many clients it holds and for how long.
+//! A small HTTP server, with bounds on how long it holds a client.
 
 use std::convert::Infallible;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -11,16 +11,13 @@ use hyper::header::{self, HeaderValue};
 use hyper::server::conn::http1;
 use hyper::{Method, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use tokio::net::{TcpListener, TcpStream};
-use tokio::task::JoinSet;
+use tokio::net::TcpStream;
 
-use super::Error;
-
-const MAX_CONNECTIONS: usize = 256;
-const HEADER_DEADLINE: Duration = Duration::from_secs(5);
+pub(super) const HEADER_DEADLINE: Duration = Duration::from_secs(5);
 const CONNECTION_DEADLINE: Duration = Duration::from_secs(120);
-/// The page runs only its own files. It may connect to any `https` address, as WebTransport's is one.
-const POLICY: &str = "default-src 'self'; connect-src 'self' https:; img-src 'self' data:; frame-ancestors 'none'";
+/// The page runs only its own files. It may connect to any `https` address, as WebTransport's is one, and by WebSocket.
+const POLICY: &str =
+    "default-src 'self'; connect-src 'self' https: ws: wss:; img-src 'self' data:; frame-ancestors 'none'";
 
 pub(super) type Response = hyper::Response<Full<Bytes>>;
 
@@ -63,28 +60,13 @@ impl Request {
     /// The name matters, because any web site can point a name of its own at loopback.
     pub fn is_local(&self) -> bool {
         let proxied = ["forwarded", "x-forwarded-for"].iter().any(|name| self.head.headers.contains_key(*name));
-        let named_loopback = |host| crate::transport::is_loopback_url(&format!("http://{host}"));
+        let named_loopback = |host| crate::transport::origins::is_loopback_url(&format!("http://{host}"));
         self.on_loopback && !proxied && self.header(header::HOST).is_none_or(named_loopback)
     }
 
     fn header(&self, name: header::HeaderName) -> Option<&str> {
         self.head.headers.get(name).map(|value| value.to_str().unwrap_or_default())
     }
-}
-
-pub(super) fn bind(address: SocketAddr) -> Result<(TcpListener, SocketAddr), Error> {
-    let bind = || -> std::io::Result<_> {
-        let socket = crate::server::socket_for(address, socket2::Type::STREAM)?;
-        // A restart must not wait for old connections to time out. On Windows this would let others take the port.
-        socket.set_reuse_address(cfg!(unix))?;
-        socket.bind(&address.into())?;
-        socket.listen(MAX_CONNECTIONS as i32)?;
-        let listener = std::net::TcpListener::from(socket);
-        listener.set_nonblocking(true)?;
-        let bound = listener.local_addr()?;
-        Ok((TcpListener::from_std(listener)?, bound))
-    };
-    bind().map_err(|cause| Error::new(format!("cannot serve HTTP on {address}: {cause}; pick another with --http")))
 }
 
 /// The address by which this machine reaches a socket bound to `address`.
@@ -101,24 +83,11 @@ pub(super) fn url(address: SocketAddr) -> String {
     format!("http://{}/", reachable(address))
 }
 
-/// Answers requests until it is dropped. `answer` runs where it may block.
-pub(super) async fn serve(listener: TcpListener, answer: impl Fn(&Request) -> Response + Send + Sync + 'static) {
-    let on_loopback = listener.local_addr().is_ok_and(|address| address.ip().to_canonical().is_loopback());
-    let answer = Arc::new(answer);
-    let mut connections = JoinSet::new();
-    loop {
-        tokio::select! {
-            Some(_) = connections.join_next() => {}
-            accepted = listener.accept(), if connections.len() < MAX_CONNECTIONS => match accepted {
-                Ok((stream, _)) => _ = connections.spawn(converse(stream, on_loopback, answer.clone())),
-                // Most likely the process is out of descriptors, which trying at once would not cure.
-                Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
-            },
-        }
-    }
-}
+/// Gives the response to a request. It runs where it may block.
+pub(super) type Answer = Arc<dyn Fn(&Request) -> Response + Send + Sync>;
 
-async fn converse(stream: TcpStream, on_loopback: bool, answer: Arc<dyn Fn(&Request) -> Response + Send + Sync>) {
+/// Answers one client's requests.
+pub(super) async fn converse(stream: TcpStream, on_loopback: bool, answer: Answer) {
     let service = hyper::service::service_fn(|request| {
         let (request, answer) = (Request { head: request.into_parts().0, on_loopback }, answer.clone());
         let answered = tokio::task::spawn_blocking(move || answer(&request));
@@ -126,7 +95,6 @@ async fn converse(stream: TcpStream, on_loopback: bool, answer: Arc<dyn Fn(&Requ
             Ok::<_, Infallible>(answered.await.unwrap_or_else(|_| text(StatusCode::INTERNAL_SERVER_ERROR, "failed")))
         }
     });
-    let _ = stream.set_nodelay(true);
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(HEADER_DEADLINE).max_buf_size(16 << 10);
     // A client that breaks off has nobody to be told.

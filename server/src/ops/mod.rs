@@ -14,6 +14,7 @@ mod logs;
 mod maps;
 mod metrics;
 mod page;
+mod ports;
 mod program;
 mod routes;
 mod service;

@@ -73,17 +73,19 @@ fn serve(arguments: &Arguments) -> Result<(), Error> {
 
 fn announce(service: &Service, config: &Config) -> Result<(), Error> {
     let (quic, http, hash) = (service.server().local_addr(), service.http_addr(), service.cert_sha256());
+    let websocket = service.websocket_addr();
     if let Some(path) = &config.ready_file {
-        let ready = serde_json::json!({ "quic": quic, "http": http, "cert_sha256": hash });
+        let ready = serde_json::json!({ "quic": quic, "http": http, "websocket": websocket, "cert_sha256": hash });
         files::replace(path, &format!("{ready}\n"), false)
             .map_err(|cause| Error::file("cannot write the ready file", path, cause))?;
     }
-    info!(%quic, %http, cert_sha256 = hash, tokens = config.token_keys.is_some(), "listening");
+    info!(%quic, %http, websocket = websocket.map(tracing::field::display), cert_sha256 = hash, tokens = config.token_keys.is_some(), "listening");
     if config.log_format == LogFormat::Text {
         let level = config.level.as_deref().unwrap_or("the built-in level");
         let token = if config.token_keys.is_some() { " --token TOKEN" } else { "" };
+        let also = websocket.map(|address| format!(" and TCP {address} (WebSocket)")).unwrap_or_default();
         say(&format!(
-            "Carom is serving {level} on {quic} (QUIC and WebTransport).\n  \
+            "Carom is serving {level} on {quic} (QUIC and WebTransport){also}.\n  \
              Watch it:  {}\n  \
              Add bots:  carom bots --connect {} --cert-sha256 {hash}{token} --clients 20 --seconds 60",
             service.inspector_url(),

@@ -10,6 +10,7 @@ use tokio::task::JoinSet;
 use tracing::{info, warn};
 
 use super::metrics::Metrics;
+use super::ports::{self, Wanted};
 use super::routes::Routes;
 use super::{Certificates, Config, Error, Keys, http, maps};
 use crate::{Levels, LogicFactory, Options, Server};
@@ -21,6 +22,8 @@ pub struct Setup {
     options: Options,
     listen: SocketAddr,
     http: SocketAddr,
+    websocket: Option<SocketAddr>,
+    no_websocket: bool,
     certificates: Arc<Certificates>,
     keys: Option<Arc<Keys>>,
     watch: bool,
@@ -53,11 +56,14 @@ impl Setup {
         options.record = config.record.clone();
         options.state = config.state.clone();
         options.origins = config.origins.clone();
+        options.websocket_proxy = config.websocket_proxy;
         options.validate().map_err(Error::new)?;
         Ok(Self {
             options,
             listen: config.listen,
             http: config.http_address(),
+            websocket: config.websocket.or(config.websocket_proxy.then_some(config.listen)),
+            no_websocket: config.no_websocket,
             certificates,
             keys,
             watch: config.watch,
@@ -74,21 +80,27 @@ impl Setup {
         self.options.logic = Some(logic);
     }
 
-    /// Binds both ports and starts serving. Call it inside a tokio runtime.
+    /// Binds the ports and starts serving. Call it inside a tokio runtime.
     pub fn start(mut self) -> Result<Service, Error> {
         let metrics = Arc::new(Metrics::new());
         self.options.observer = metrics.clone();
         let server = Server::bind(self.listen, self.options).map_err(Error::new)?;
-        let (listener, http) = http::bind(self.http)?;
+        let wanted = match self.websocket {
+            Some(address) => Wanted::Exactly(address),
+            None if self.no_websocket => Wanted::No,
+            None => Wanted::IfFree { address: server.local_addr(), or_any_port: self.listen.port() == 0 },
+        };
+        let (port, websocket) = ports::open(self.http, wanted, &server)?;
+        let http = port.address();
         let (certificates, keys, reload) = (self.certificates, self.keys, Arc::new(Notify::new()));
         let routes = Routes { server: server.clone(), certificates: certificates.clone(), keys: keys.clone(), metrics };
 
         let mut tasks = JoinSet::new();
-        tasks.spawn(http::serve(listener, move |request| routes.answer(request)));
+        tasks.spawn(port.serve(move |request| routes.answer(request)));
         tasks.spawn(keep_fresh(certificates.clone(), keys, reload.clone()));
         let reload_maps = Arc::new(Notify::new());
         tasks.spawn(maps::keep_fresh(server.clone(), self.watch, reload_maps.clone()));
-        Ok(Service { server, http, certificates, reload, reload_maps, _tasks: tasks })
+        Ok(Service { server, http, websocket, certificates, reload, reload_maps, _tasks: tasks })
     }
 }
 
@@ -100,6 +112,7 @@ fn is_under_a_file(path: &Path) -> bool {
 pub struct Service {
     server: Server,
     http: SocketAddr,
+    websocket: Option<SocketAddr>,
     pub(super) certificates: Arc<Certificates>,
     reload: Arc<Notify>,
     reload_maps: Arc<Notify>,
@@ -115,6 +128,11 @@ impl Service {
     /// The address of the HTTP port.
     pub fn http_addr(&self) -> SocketAddr {
         self.http
+    }
+
+    /// The TCP address for WebSocket, if it is served.
+    pub fn websocket_addr(&self) -> Option<SocketAddr> {
+        self.websocket
     }
 
     /// Where a browser on this machine finds the inspector.

@@ -10,4 +10,6 @@ mod lifecycle;
 mod recording;
 mod saves;
 mod settings;
+mod socket;
 mod support;
+mod websocket;

@@ -89,6 +89,7 @@ pub struct Running {
     folder: Folder,
     pub quic: SocketAddr,
     pub http: SocketAddr,
+    pub websocket: Option<SocketAddr>,
     pub cert_sha256: String,
 }
 
@@ -109,6 +110,7 @@ impl Running {
             folder,
             quic: quic.parse().unwrap(),
             http: http.parse().unwrap(),
+            websocket: ready["websocket"].as_str().map(|address| address.parse().unwrap()),
             cert_sha256: cert_sha256.into(),
         }
     }

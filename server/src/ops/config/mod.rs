@@ -24,6 +24,12 @@ pub struct Config {
     pub listen: SocketAddr,
     /// The TCP address for HTTP. Without one it is loopback, on the port number of `listen`.
     pub http: Option<SocketAddr>,
+    /// The TCP address for WebSocket. Without one it is that of `listen`, if that is free.
+    pub websocket: Option<SocketAddr>,
+    /// Whether WebSocket clients come through a proxy that ends TLS, and whose `X-Forwarded-For` is to be believed.
+    pub websocket_proxy: bool,
+    /// Serves no WebSocket.
+    pub no_websocket: bool,
     /// The level of any room that is named after no other.
     pub level: Option<String>,
     /// A folder of levels, which rooms pick by name.
@@ -69,6 +75,9 @@ impl Default for Config {
         Self {
             listen: (Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(),
             http: None,
+            websocket: None,
+            websocket_proxy: false,
+            no_websocket: false,
             level: None,
             levels: None,
             rules: None,
@@ -104,12 +113,19 @@ impl Config {
         if self.open && self.token_keys.is_some() {
             return Err(Error::new("--open and --token-keys contradict each other: give one of them"));
         }
-        if !self.listen.ip().to_canonical().is_loopback() && !self.open && self.token_keys.is_none() {
+        if self.no_websocket && (self.websocket.is_some() || self.websocket_proxy) {
+            return Err(Error::new(
+                "--no-websocket contradicts --websocket and --websocket-proxy: give one or the others",
+            ));
+        }
+        let mut addresses = [self.listen].into_iter().chain(self.websocket);
+        let exposed = addresses.find(|address| !address.ip().to_canonical().is_loopback());
+        let exposed = exposed.or(self.websocket_proxy.then(|| self.websocket.unwrap_or(self.listen)));
+        if let Some(address) = exposed.filter(|_| !self.open && self.token_keys.is_none()) {
             return Err(Error::new(format!(
-                "refusing to listen on {} without tokens, since anyone who reaches it could control every room.\n\
+                "refusing to listen on {address} without tokens, since anyone who reaches it could control every room.\n\
                  Make a key with `carom-server token key keys.json` and pass `--token-keys keys.json`,\n\
-                 or pass --open if the network is trusted.",
-                self.listen
+                 or pass --open if the network is trusted."
             )));
         }
         if self.cert.is_some() != self.key.is_some() {

@@ -4,7 +4,6 @@
 
 mod player;
 
-use std::net::SocketAddr;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
@@ -12,18 +11,17 @@ use carom_proto::frame;
 use hyper::{StatusCode, header};
 use serde::Serialize;
 use serde_json::json;
-use tokio::net::TcpListener;
 
 use self::player::Player;
 use super::http::{self, Request, Response};
+use super::ports::HttpPort;
 use super::{Error, page};
 use crate::ReplayError;
 
 /// A recording, ready to be served to a browser on this machine.
 pub struct Viewer {
     player: Player,
-    listener: TcpListener,
-    address: SocketAddr,
+    port: HttpPort,
 }
 
 impl Viewer {
@@ -32,8 +30,8 @@ impl Viewer {
     /// Call it inside a tokio runtime.
     pub fn open(path: &Path, progress: impl FnMut(u64)) -> Result<Self, Error> {
         let player = Player::open(path, progress).map_err(|cause| Error::file("cannot replay", path, cause))?;
-        let (listener, address) = http::bind(([127, 0, 0, 1], 0).into())?;
-        Ok(Self { player, listener, address })
+        let port = HttpPort::bind(([127, 0, 0, 1], 0).into())?;
+        Ok(Self { player, port })
     }
 
     /// Why only the start of the recording can be shown, if that is so.
@@ -43,13 +41,13 @@ impl Viewer {
 
     /// Where a browser finds it.
     pub fn url(&self) -> String {
-        format!("{}replay", http::url(self.address))
+        format!("{}replay", http::url(self.port.address()))
     }
 
     /// Serves it until this is dropped.
     pub async fn serve(self) {
         let player = Mutex::new(self.player);
-        http::serve(self.listener, move |request| answer(&player, request)).await;
+        self.port.serve(move |request| answer(&player, request)).await;
     }
 }
 
