@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use carom_client::{Client, Event, Options};
+use carom_client::{Client, Event, Options, Pending};
 use carom_core::Level;
 use carom_proto::wire::{LevelSource, PhaseProfile, Reply, Report, Request, WorldSettings};
 use carom_proto::{Fault, Stage};
@@ -13,6 +13,7 @@ use super::failure::Failure;
 
 /// Beyond this much news that a script has not asked for, the oldest is dropped.
 const KEPT_NEWS: usize = 1 << 16;
+const NO_SERVER: &str = "this needs a server";
 
 pub enum Door {
     Local { simulation: Box<Simulation>, phases: Vec<PhaseProfile> },
@@ -68,19 +69,27 @@ impl Door {
                 *phases = carom_room::phases_of(&events).into();
                 Ok(Reply::Report(Report::new(&events, step)))
             }
-            (Self::Local { .. }, _) => Err(Failure::bad_command("this needs a server")),
-            (Self::Remote { client, news }, request) => {
-                let reply = client.request(request).wait();
-                while let Some(event) = client.poll() {
-                    news.push_back(event);
-                    news.drain(..news.len().saturating_sub(KEPT_NEWS));
-                }
-                // A request that was answered has run, even if it closed the room.
-                match (reply, news.back()) {
-                    (Err(_), Some(Event::Closed(fault))) => Err(Failure::Fatal(fault.clone())),
-                    (reply, _) => Ok(reply?),
-                }
-            }
+            (door, request) => door.send(request).and_then(|pending| door.receive(pending)),
+        }
+    }
+
+    /// Sends a request to the server, and does not wait.
+    pub fn send(&self, request: Request) -> Result<Pending<Reply>, Failure> {
+        let Self::Remote { client, .. } = self else { return Err(Failure::bad_command(NO_SERVER)) };
+        Ok(client.request(request))
+    }
+
+    pub fn receive(&mut self, pending: Pending<Reply>) -> Result<Reply, Failure> {
+        let Self::Remote { client, news } = self else { return Err(Failure::bad_command(NO_SERVER)) };
+        let reply = pending.wait();
+        while let Some(event) = client.poll() {
+            news.push_back(event);
+            news.drain(..news.len().saturating_sub(KEPT_NEWS));
+        }
+        // A request that was answered has run, even if it closed the room.
+        match (reply, news.back()) {
+            (Err(_), Some(Event::Closed(fault))) => Err(Failure::Fatal(fault.clone())),
+            (reply, _) => Ok(reply?),
         }
     }
 

@@ -12,12 +12,13 @@ mod line;
 mod names;
 mod op;
 mod options;
+mod pipeline;
 mod queries;
 mod script;
 mod setup;
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -29,7 +30,11 @@ use crate::connect::Credentials;
 use crate::level::show_warnings;
 use door::Door;
 use failure::Failure;
+use pipeline::Pipeline;
 use script::Script;
+
+/// At most this much of a script is sent ahead of its answers, which keeps within the limit on requests in flight.
+const AHEAD_BYTES: usize = 64 << 10;
 
 #[derive(clap::Args)]
 #[command(after_help = r#"Example:
@@ -57,30 +62,41 @@ pub struct Arguments {
 
 pub fn main(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let unreadable = || format!("cannot read the script {}", arguments.script.display());
-    let mut input: Box<dyn BufRead> = match arguments.script.to_str() {
+    let source: Box<dyn Read> = match arguments.script.to_str() {
         Some("-") => Box::new(io::stdin().lock()),
-        _ => Box::new(BufReader::new(File::open(&arguments.script).with_context(unreadable)?)),
+        _ => Box::new(File::open(&arguments.script).with_context(unreadable)?),
     };
-    let mut script = open(arguments)?;
-    let (mut out, mut status) = (io::stdout().lock(), ExitCode::SUCCESS);
+    let mut input = BufReader::with_capacity(AHEAD_BYTES, source);
+    let mut pipeline = Pipeline::new(open(arguments)?);
+    let mut status = ExitCode::SUCCESS;
     while let Some(line) = line::read(&mut input).with_context(unreadable)? {
         let op = line.and_then(|line| {
             let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
             (!line.is_empty()).then(|| op::parse(line)).transpose()
         });
-        let Some(op) = op.transpose() else { continue };
-        let mut text = match op.and_then(|op| script.run(op)) {
-            Ok(answer) => serde_json::to_vec(&answer)?,
-            Err(Failure::Fatal(fault)) => return Err(fault.into()),
-            Err(Failure::Refused(refusal)) => {
-                status = ExitCode::FAILURE;
-                serde_json::to_vec(&refusal)?
-            }
-        };
-        text.push(b'\n');
-        out.write_all(&text).and_then(|()| out.flush()).context("cannot write the answer")?;
+        if let Some(op) = op.transpose() {
+            pipeline.push(op);
+        }
+        // Whoever writes the script may be waiting for these answers before it writes another line.
+        if pipeline.is_settled() || !input.buffer().contains(&b'\n') {
+            pipeline.take().try_for_each(|outcome| print(outcome, &mut status))?;
+        }
     }
     Ok(status)
+}
+
+fn print(outcome: pipeline::Outcome, status: &mut ExitCode) -> anyhow::Result<()> {
+    let mut text = match outcome {
+        Ok(answer) => serde_json::to_vec(&answer)?,
+        Err(Failure::Fatal(fault)) => return Err(fault.into()),
+        Err(Failure::Refused(refusal)) => {
+            *status = ExitCode::FAILURE;
+            serde_json::to_vec(&refusal)?
+        }
+    };
+    text.push(b'\n');
+    let mut out = io::stdout().lock();
+    out.write_all(&text).and_then(|()| out.flush()).context("cannot write the answer")
 }
 
 fn open(arguments: &Arguments) -> anyhow::Result<Script> {

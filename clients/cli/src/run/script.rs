@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use carom_proto::Stage;
 use carom_proto::wire::{
-    Attachment, BodyOption, Command, Control, Flight, Path, Pose, Recipient, Reply, Request, Response, Step, Switch,
-    TileEdit, Waypoint, Who, WorldSettings,
+    Attachment, BodyOption, Command, Control, Flight, Handle, Path, Pose, Recipient, Reply, Request, Response, Step,
+    Switch, TileEdit, Waypoint, Who, WorldSettings,
 };
 
 use super::answer::{self, Answer};
@@ -69,6 +69,11 @@ impl Script {
         Ok(Answer::Nothing {})
     }
 
+    /// Whether there is a server to wait for, and the set-up is over, which depends on each line's outcome.
+    pub(super) fn can_pipeline(&self) -> bool {
+        self.setup.is_none() && matches!(self.door, Door::Remote { .. })
+    }
+
     fn setup(&mut self) -> Result<&mut Setup, Failure> {
         let late =
             || Failure::bad_command("set-up must come before any other command, and a live room has had its own");
@@ -98,7 +103,7 @@ impl Script {
             Op::Remove { id } => {
                 let body = self.names.body(&id)?;
                 self.command(Command::Remove(vec![body]))?;
-                self.names.bodies.removed(body, self.history);
+                self.note_removed(body);
             }
             Op::AddStatic(def) => self.add_static(&def)?,
             Op::RemoveStatic { id } => self.remove_static(&id)?,
@@ -133,7 +138,7 @@ impl Script {
     }
 
     /// The request for a command that is no more than that, and has nothing to say.
-    fn request_for(&mut self, op: &Op) -> Result<Option<Request>, Failure> {
+    pub(super) fn request_for(&mut self, op: &Op) -> Result<Option<Request>, Failure> {
         let command = match *op {
             Op::Move(ref motion) => Command::Move(vec![(self.names.body(&motion.id)?, motion.to_wire())]),
             Op::Place { ref id, at, angle: None } => Command::Place(vec![(self.names.body(id)?, at)]),
@@ -213,11 +218,25 @@ impl Script {
     }
 
     fn add(&mut self, add: op::Add) -> Result<(), Failure> {
+        let command = self.command_to_add(&add)?;
+        let reply = self.command(command)?;
+        self.note_added(add.id, reply)
+    }
+
+    pub(super) fn command_to_add(&mut self, add: &op::Add) -> Result<Command, Failure> {
         let def = add.to_core()?;
         self.check_unused(&add.id)?;
-        let Reply::Added(bodies) = self.command(Command::add([&def]))? else { return Err(Failure::unexpected()) };
-        self.names.bodies.insert(add.id, only(bodies)?);
+        Ok(Command::add([&def]))
+    }
+
+    pub(super) fn note_added(&mut self, id: String, reply: Reply) -> Result<(), Failure> {
+        let Reply::Added(bodies) = reply else { return Err(Failure::unexpected()) };
+        self.names.bodies.insert(id, only(bodies)?);
         Ok(())
+    }
+
+    pub(super) fn note_removed(&mut self, body: Handle) {
+        self.names.bodies.removed(body, self.history);
     }
 
     fn set(&mut self, set: &op::Set) -> Result<(), Failure> {

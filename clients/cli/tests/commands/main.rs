@@ -2,6 +2,7 @@
 
 mod bots;
 mod cases;
+mod pipeline;
 mod replay;
 mod run;
 
