@@ -2,6 +2,7 @@ import { completeBody, completeFilter, type NewBody, ZERO } from "./defaults.js"
 import { CaromError } from "./error.js";
 import type { ClientEvent } from "./events.js";
 import type { Vec2 } from "./forms.js";
+import type { Transport } from "./link.js";
 import { type BodyOptions, optionsBeyond } from "./options.js";
 import type { Body, Scene } from "./scene.js";
 import type { Session } from "./session.js";
@@ -59,6 +60,11 @@ export class Client {
     return this.#session.plan.identity.role;
   }
 
+  /** What carries its connection, or carried the last one. */
+  get transport(): Transport {
+    return this.#session.place.transport;
+  }
+
   /** The settings of the room's world. */
   get settings(): WorldSettings {
     return this.#session.place.welcome.settings;
@@ -77,6 +83,28 @@ export class Client {
   /** Takes what has happened since the last call, oldest first. Call it once a frame. */
   poll(): ClientEvent[] {
     return this.#session.backlog.take();
+  }
+
+  /** Gives each event as it comes, up to `closed`. It is for programs with no frames, in place of `poll`. */
+  async *events(): AsyncGenerator<ClientEvent, void> {
+    const session = this.#session;
+    let wake = (): void => {};
+    const listener = (): void => wake();
+    session.listeners.add(listener);
+    try {
+      for (;;) {
+        const events = this.poll();
+        if (events.length > 0) yield* events;
+        else if (session.closed) return;
+        else {
+          await new Promise<void>((resolve) => {
+            wake = resolve;
+          });
+        }
+      }
+    } finally {
+      session.listeners.delete(listener);
+    }
   }
 
   /** The time, in ticks, at which to draw bodies now. A lag-compensated query names it. */
@@ -160,6 +188,11 @@ export class Client {
   /** Changes the world. A player may only remove, reshape or label the bodies that it spawned. */
   async command(command: Command): Promise<void> {
     await this.request({ command });
+  }
+
+  /** Sends commands in one write and one round trip. They run in order, and each succeeds or fails by itself. */
+  batch(commands: Command[]): Promise<(Reply | CaromError)[]> {
+    return Promise.all(commands.map((command) => this.request({ command }).catch((error: CaromError) => error)));
   }
 
   /** Backends: changes these options of a body, and leaves the rest. */

@@ -1,23 +1,19 @@
 import { Client } from "./client.js";
 import { completeWatch } from "./defaults.js";
-import { openLink } from "./link.js";
+import { Dialler, type Directions } from "./dial.js";
+import type { CaromError } from "./error.js";
+import type { Transport } from "./link.js";
 import { Session } from "./session.js";
 import type { Role, Watch } from "./wire.js";
 
 /** Where to connect, and as whom. */
-export interface Options {
-  /** The server's `HOST:PORT`. */
-  address: string;
-  /** The SHA-256 hashes, in hexadecimal, of the certificates to trust. With none, the browser's authorities are. */
-  pins?: readonly string[] | undefined;
+export interface Options extends Directions {
   /** The room, `main` by default. With `null`, a backend gets a private stepped room. */
   room?: string | null | undefined;
   /** `player` by default. */
   role?: Role | undefined;
   /** A name for people. */
   name?: string | undefined;
-  /** A token, if the server wants one. */
-  token?: string | undefined;
   /** What to be sent every tick. By default that is all that is in sight, but for a player only its own events. */
   watch?: Partial<Watch> | undefined;
   /** Whether to download the level into `scene.level`, as it does by default. */
@@ -26,19 +22,32 @@ export interface Options {
   delayMs?: number | undefined;
   /** How long to keep trying after a connection is lost. 30 by default. */
   reconnectSeconds?: number | undefined;
+  /** The only transport to try. By default a browser prefers WebTransport, and Node uses WebSocket. */
+  transport?: Transport | undefined;
+  /**
+   * Says where to go after a drain, and after each attempt to reconnect that fails: usually by asking the login
+   * service again. It may throw, and is then asked again, all within `reconnectSeconds`.
+   */
+  rejoin?: ((error: CaromError) => Directions | Promise<Directions>) | undefined;
 }
 
 /** Joins a room. It resolves once the level and the first tick are there, and rejects with a `CaromError`. */
 export async function connect(options: Options): Promise<Client> {
-  const { address, pins = [], room = "main", role = "player", name = "", token = null } = options;
-  const session = new Session({
-    openLink: () => openLink(address, pins),
-    identity: { room, role, name, token },
+  const session = sessionOf(options);
+  await session.start();
+  return new Client(session);
+}
+
+/** @internal */
+export function sessionOf(options: Options): Session {
+  const { room = "main", role = "player", name = "" } = options;
+  return new Session({
+    dialler: new Dialler({ ...options }, options.transport),
+    rejoin: options.rejoin,
+    identity: { room, role, name },
     watch: completeWatch(role, options.watch),
     wantsLevel: options.level ?? true,
     delayMs: options.delayMs ?? 50,
     reconnectMs: 1000 * (options.reconnectSeconds ?? 30),
   });
-  await session.start();
-  return new Client(session);
 }

@@ -1,6 +1,6 @@
 import type { Code } from "./wire.js";
 
-/** Why something failed: a code of the protocol, or `unsupported` in a browser that has no WebTransport. */
+/** Why something failed: a code of the protocol, or `unsupported` where no transport can be used. */
 export type ErrorCode = Code | "unsupported";
 
 /** A refusal or a failure, with a code for programs and a message for people. */

@@ -13,6 +13,22 @@ export function framed(message: Uint8Array): Uint8Array {
   return frame;
 }
 
+/** Gathers the messages that are sent in one go, such as a tick's commands, into one write. */
+export class Outbox {
+  readonly #frames: Uint8Array[] = [];
+
+  constructor(readonly write: (bytes: Uint8Array) => void) {}
+
+  push(message: Uint8Array): void {
+    if (this.#frames.length === 0) queueMicrotask(() => this.flush());
+    this.#frames.push(framed(message));
+  }
+
+  flush(): void {
+    if (this.#frames.length > 0) this.write(joined(this.#frames.splice(0)));
+  }
+}
+
 /** Cuts a stream into messages. Chunks are joined only once a message is whole, so a long one is copied once. */
 export class Splitter {
   #chunks: Uint8Array[] = [];
@@ -26,7 +42,7 @@ export class Splitter {
     if (this.#length < this.#needed) return [];
 
     const messages: Uint8Array[] = [];
-    let rest = this.#joined();
+    let rest = joined(this.#chunks);
     for (this.#needed = frameLength(rest); rest.length >= this.#needed; this.#needed = frameLength(rest)) {
       messages.push(rest.subarray(HEADER_BYTES, this.#needed));
       rest = rest.subarray(this.#needed);
@@ -35,16 +51,16 @@ export class Splitter {
     this.#length = rest.length;
     return messages;
   }
+}
 
-  #joined(): Uint8Array {
-    const joined = new Uint8Array(this.#length);
-    let at = 0;
-    for (const chunk of this.#chunks) {
-      joined.set(chunk, at);
-      at += chunk.length;
-    }
-    return joined;
+export function joined(chunks: Uint8Array[]): Uint8Array {
+  const all = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
+  let at = 0;
+  for (const chunk of chunks) {
+    all.set(chunk, at);
+    at += chunk.length;
   }
+  return all;
 }
 
 /** The length of the frame that `bytes` start, as far as they tell. */

@@ -1,13 +1,15 @@
 /** A client's place in a room, which lasts across connections. */
 
 import { Clock } from "./clock.js";
+import { Dialler, type Directions, within } from "./dial.js";
 import { asCaromError, CaromError, type ErrorCode } from "./error.js";
-import { Backlog } from "./events.js";
-import type { Link } from "./link.js";
+import { Backlog, type ClientEvent } from "./events.js";
+import type { Link, Transport } from "./link.js";
 import { Moves } from "./moves.js";
 import { completeDefinitions } from "./options.js";
 import { encode } from "./postcard.js";
 import { Requests } from "./requests.js";
+import { Backoff, PASSING } from "./retry.js";
 import { Mirror } from "./scene.js";
 import { read } from "./version.js";
 import {
@@ -22,16 +24,16 @@ import {
   type Welcome,
 } from "./wire.js";
 
-/** The ends of a connection after which another may work. */
-const PASSING: ErrorCode[] = ["disconnected", "lagging", "timeout", "expired"];
-const [FIRST_RETRY_MS, LONGEST_RETRY_MS] = [100, 2000];
+/** The ends after which another server or token may work. */
+const CURABLE: ErrorCode[] = ["draining", "unauthorized"];
 /** How often to look for something to repeat. A hidden tab's timers slow down, so whatever arrives prompts a look too. */
 const TIMER_MS = 20;
 
 /** What a session is started with. */
 export interface Plan {
-  openLink(): Promise<Link>;
-  identity: Pick<Hello, "room" | "role" | "name" | "token">;
+  dialler: Dialler;
+  rejoin: ((error: CaromError) => Directions | Promise<Directions>) | undefined;
+  identity: Pick<Hello, "room" | "role" | "name">;
   watch: Watch;
   wantsLevel: boolean;
   delayMs: number;
@@ -42,6 +44,13 @@ export interface Plan {
 interface Place {
   welcome: Welcome;
   clock: Clock;
+  transport: Transport;
+}
+
+export function helloOf(identity: Plan["identity"], dialler: Dialler, resume: Hello["resume"]): Uint8Array {
+  const token = dialler.directions.token ?? null;
+  const hello = { version: VERSION, oldestVersion: OLDEST_VERSION, simulation: 0, ...identity, token, resume };
+  return encode(ClientMessage, { hello });
 }
 
 export class Session {
@@ -49,6 +58,8 @@ export class Session {
   readonly backlog = new Backlog();
   readonly requests = new Requests();
   readonly moves = new Moves();
+  /** Each hears of every event, once it is in the backlog. */
+  readonly listeners = new Set<(event: ClientEvent) => void>();
   /** Why the session ended, if it has. */
   closed: CaromError | undefined;
   #place: Place | undefined;
@@ -78,6 +89,7 @@ export class Session {
   }
 
   leave(): void {
+    if (this.closed) return;
     this.flush();
     this.#link?.leave();
     this.#close(new CaromError("left", "the client left"));
@@ -98,41 +110,55 @@ export class Session {
     if (this.closed) return;
     this.closed = error;
     this.requests.close(error);
-    this.backlog.push({ type: "closed", error });
+    this.#tell({ type: "closed", error });
   }
 
   /** Gives the error after which it stopped trying. */
   async #stayConnected(): Promise<CaromError> {
-    let [giveUpAt, wait] = [0, FIRST_RETRY_MS];
+    let [giveUpAt, backoff] = [0, new Backoff()];
     for (;;) {
       const error = await this.#converse().catch((thrown) => asCaromError(thrown, "malformed"));
       const wasIn = this.#phase === "ready";
       this.#phase = "greeting";
       this.requests.disconnect(error);
-      if (wasIn) [giveUpAt, wait] = [performance.now() + this.plan.reconnectMs, FIRST_RETRY_MS];
+      if (wasIn) [giveUpAt, backoff] = [performance.now() + this.plan.reconnectMs, new Backoff()];
+      const isCurable = this.plan.rejoin !== undefined && CURABLE.includes(error.code);
       // A private room ends with its connection.
-      const isHopeless = !PASSING.includes(error.code) || this.plan.identity.room === null;
+      const isHopeless = !(isCurable || PASSING.includes(error.code)) || this.plan.identity.room === null;
       if (this.closed || isHopeless || performance.now() >= giveUpAt) return error;
 
-      if (wasIn) this.backlog.push({ type: "reconnecting", error });
-      this.#onReady = () => this.backlog.push({ type: "reconnected", resumed: this.place.welcome.resumed });
-      this.#mayResume &&= error.code !== "expired";
-      // Chance keeps the clients of one server from all coming back at once.
-      await new Promise((resolve) => setTimeout(resolve, wait * (0.5 + Math.random())));
-      wait = Math.min(2 * wait, LONGEST_RETRY_MS);
+      if (wasIn) this.#tell({ type: "reconnecting", error });
+      this.#onReady = () => this.#tell({ type: "reconnected", resumed: this.place.welcome.resumed });
+      this.#mayResume &&= error.code !== "expired" && error.code !== "draining";
+      await backoff.wait();
+      if (this.closed) return error;
+      // A connection that was merely lost is first tried again as it was.
+      if (isCurable || !wasIn) await this.#askTheWay(error, giveUpAt);
     }
+  }
+
+  /** If the game cannot say now, the old directions stand, and it is asked again after they fail. */
+  async #askTheWay(error: CaromError, giveUpAt: number): Promise<void> {
+    const { rejoin, dialler } = this.plan;
+    const asked = (async () => rejoin?.(error))();
+    const directions = await within(giveUpAt - performance.now(), asked).catch(() => undefined);
+    if (directions) this.plan.dialler = new Dialler(directions, dialler.only);
+  }
+
+  #tell(event: ClientEvent): void {
+    this.backlog.push(event);
+    for (const listener of this.listeners) listener(event);
   }
 
   /** Runs one connection, and rejects with the reason that it ended. */
   async #converse(): Promise<never> {
-    const link = await this.plan.openLink();
+    const link = await this.plan.dialler.open();
     const timer = setInterval(() => this.flush(), TIMER_MS);
     try {
       if (this.closed) throw this.closed;
       this.#link = link;
       const resume = this.#mayResume ? this.place.welcome.resume : null;
-      const hello = { version: VERSION, oldestVersion: OLDEST_VERSION, simulation: 0, ...this.plan.identity, resume };
-      link.sendMessage(encode(ClientMessage, { hello }));
+      link.sendMessage(helloOf(this.plan.identity, this.plan.dialler, resume));
       const ifCurrent = (handle: (bytes: Uint8Array) => void) => (bytes: Uint8Array) => {
         if (this.#link === link && !this.closed) handle(bytes);
       };
@@ -167,9 +193,9 @@ export class Session {
         this.mirror.addSpawned(result.ok.spawned);
       }
       this.requests.answer(number, result);
-    } else if ("message" in message) this.backlog.push({ type: "message", ...message.message });
-    else if ("member" in message) this.backlog.push({ type: "member", ...message.member });
-    else if ("draining" in message) this.backlog.push({ type: "draining", ...message.draining });
+    } else if ("message" in message) this.#tell({ type: "message", ...message.message });
+    else if ("member" in message) this.#tell({ type: "member", ...message.member });
+    else if ("draining" in message) this.#tell({ type: "draining", ...message.draining });
   }
 
   /** A welcome opens each connection, and comes again when the room's level is replaced. */
@@ -177,7 +203,7 @@ export class Session {
     if (welcome.version < OLDEST_VERSION || welcome.version > VERSION) {
       throw new CaromError("version", `the server chose protocol ${welcome.version}, and the client has ${VERSION}`);
     }
-    this.#place = { welcome, clock: new Clock(welcome.settings.rate, this.plan.delayMs) };
+    this.#place = { welcome, clock: new Clock(welcome.settings.rate, this.plan.delayMs), transport: link.transport };
     this.#mayResume = true;
     if (this.#phase === "greeting") {
       this.#phase = "loading";
@@ -208,7 +234,7 @@ export class Session {
       this.#phase = "ready";
       this.#onReady();
     }
-    this.backlog.push(this.mirror.applyBatch({ ...batch, refused }));
+    this.#tell(this.mirror.applyBatch({ ...batch, refused }));
     this.moves.ack = batch.number;
     this.flush();
   }

@@ -1,33 +1,16 @@
-/** One WebTransport session: a stream of messages, and datagrams. */
+/** A link over one WebTransport session. */
 
 import { CaromError } from "./error.js";
-import { framed, Splitter } from "./frames.js";
+import { Outbox, Splitter } from "./frames.js";
+import { CONNECT_MS, LEAVE_MS, type Link } from "./link.js";
 
-/** Browsers wait far longer for a silent server than a player will. */
-const CONNECT_MS = 5000;
-/** How long a goodbye has to reach the server before the session is closed under it. */
-const LEAVE_MS = 1000;
 /** A refusal takes a few round trips. An attempt that fails later than this had no answer at all. */
 const SILENCE_MS = 3500;
 /** Browsers queue datagrams without limit, and one that waits behind more than this is stale before it leaves. */
 const MAX_WAITING_DATAGRAMS = 2;
 
-/** What a client needs of a connection. */
-export interface Link {
-  sendMessage(message: Uint8Array): void;
-  /** The size of the largest datagram that can be sent now: zero while earlier ones have yet to leave. */
-  datagramSpace(): number;
-  sendDatagram(datagram: Uint8Array): void;
-  /** Hands over what arrives. It rejects with the reason that the link ended, or with what a handler threw. */
-  listen(onMessage: (message: Uint8Array) => void, onDatagram: (datagram: Uint8Array) => void): Promise<never>;
-  /** Tells the server that the client has left for good, and closes. */
-  leave(): void;
-  /** Closes, and keeps the client's place. */
-  close(): void;
-}
-
 /** Connects to `address`, trusting the certificates with these hashes or, with none, the browser's authorities. */
-export async function openLink(address: string, pins: readonly string[]): Promise<Link> {
+export async function openWebTransport(address: string, pins: readonly string[]): Promise<Link> {
   const transport = newTransport(address, pins);
   // The streams fail too, and it is there that the end is noticed.
   transport.closed.catch(() => {});
@@ -76,9 +59,11 @@ function linkOver(transport: WebTransport, stream: WebTransportBidirectionalStre
   Object.assign(datagrams, { incomingHighWaterMark: 256, incomingMaxBufferedDatagrams: 256 });
   const ignore = (): void => {};
   const close = (): void => transport.close();
+  const outbox = new Outbox((bytes) => void writer.write(bytes).catch(ignore));
   let waiting = 0;
   return {
-    sendMessage: (message) => void writer.write(framed(message)).catch(ignore),
+    transport: "webtransport",
+    sendMessage: (message) => outbox.push(message),
     datagramSpace: () => (waiting < MAX_WAITING_DATAGRAMS ? datagrams.maxDatagramSize : 0),
     async sendDatagram(datagram) {
       waiting++;
@@ -96,6 +81,7 @@ function linkOver(transport: WebTransport, stream: WebTransportBidirectionalStre
       });
     },
     leave() {
+      outbox.flush();
       writer.close().catch(ignore);
       setTimeout(close, LEAVE_MS);
     },

@@ -15,7 +15,7 @@ declare global {
 }
 
 export const REPOSITORY = resolve(import.meta.dirname, "../../..");
-const BINARIES = process.env.CAROM_BINARIES ?? join(REPOSITORY, "target/release");
+export const BINARIES = process.env.CAROM_BINARIES ?? join(REPOSITORY, "target/release");
 
 /** A running program, with all that it has printed. */
 export class Program {
@@ -47,6 +47,8 @@ export interface Server {
   url: string;
   address: string;
   pins: string[];
+  /** The URL of its plain WebSocket. */
+  socket: string;
 }
 
 /** The programs and files of one test. */
@@ -75,8 +77,8 @@ export class Machine {
     const ready = this.path(`ready-${this.#programs.length}.json`);
     const program = this.start("carom-server", "--listen", "127.0.0.1:0", "--ready-file", ready, ...args);
     await expect.poll(() => existsSync(ready) || program.stderr).toBe(true);
-    const { quic, http, cert_sha256 } = JSON.parse(readFileSync(ready, "utf8"));
-    return { program, url: `http://${http}/`, address: quic, pins: [cert_sha256] };
+    const { quic, http, websocket, cert_sha256 } = JSON.parse(readFileSync(ready, "utf8"));
+    return { program, url: `http://${http}/`, address: quic, pins: [cert_sha256], socket: `ws://${websocket}/carom` };
   }
 
   /** Serves a corridor of 16-unit tiles: its floor is at y = 64, its far wall at x = 304, and a hazard at x = 160. */

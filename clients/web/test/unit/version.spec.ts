@@ -3,6 +3,7 @@
 import { expect, test } from "@playwright/test";
 import { Client } from "../../src/client.js";
 import { completeBody, completeWatch } from "../../src/defaults.js";
+import { Dialler } from "../../src/dial.js";
 import type { Link } from "../../src/link.js";
 import { optionsBeyond } from "../../src/options.js";
 import { bytes, decode, encode } from "../../src/postcard.js";
@@ -16,6 +17,7 @@ const UNKNOWN = Uint8Array.of(0xe8, 0x07, 1, 2);
 
 /** A link on which the test speaks for the server. */
 class Script implements Link {
+  readonly transport = "webtransport";
   readonly heard: ClientMessage[] = [];
   onMessage = (_: Uint8Array): void => {};
   onDatagram = (_: Uint8Array): void => {};
@@ -45,9 +47,10 @@ function batch(tick: number, fields: Partial<Batch>): ServerMessage {
 
 async function join(version: number): Promise<[Client, Script]> {
   const link = new Script();
-  const identity = { room: "main", role: "backend", name: "", token: null } as const;
+  const identity = { room: "main", role: "backend", name: "" } as const;
   const plan = { identity, watch: completeWatch("backend"), wantsLevel: false, delayMs: 0, reconnectMs: 0 };
-  const session = new Session({ ...plan, openLink: async () => link });
+  const dialler = Object.assign(new Dialler({ address: "" }, undefined), { open: async () => link });
+  const session = new Session({ ...plan, dialler, rejoin: undefined });
   const started = session.start();
   await expect.poll(() => link.heard).toMatchObject([{ hello: { version: 2, oldestVersion: 1 } }]);
 
