@@ -18,7 +18,8 @@ export function optionsBeyond(plain: object, given: BodyOptions): BodyOption[] {
 export function completeDefinitions(message: ServerMessage, sections: Section[]): void {
   const definitions = sections.length > 0 ? definitionsIn(message) : [];
   for (const section of sections) {
-    if ("bodyOption" in section) Object.assign(definitions[section.bodyOption.index] ?? {}, section.bodyOption.option);
+    if (typeof section === "string" || !("bodyOption" in section)) continue;
+    Object.assign(definitions[section.bodyOption.index] ?? {}, section.bodyOption.option);
   }
 }
 

@@ -17,6 +17,7 @@ import {
   ClientMessage,
   type Hello,
   OLDEST_VERSION,
+  type Section,
   ServerDatagram,
   ServerMessage,
   VERSION,
@@ -180,7 +181,7 @@ export class Session {
     completeDefinitions(message, sections);
     if ("goodbye" in message) throw new CaromError(message.goodbye.code, message.goodbye.message);
     if ("welcome" in message) this.#handleWelcome(message.welcome, link);
-    else if ("batch" in message) this.#handleBatch(message.batch);
+    else if ("batch" in message) this.#handleBatch(message.batch, sections);
     else if ("chunkDescription" in message) this.mirror.chunkStore.keep(...message.chunkDescription);
     else if ("chunks" in message) this.mirror.applyChunks(message.chunks);
     else if ("description" in message) {
@@ -224,7 +225,7 @@ export class Session {
     this.requests.ask({ watch: this.plan.watch }).catch(refused);
   }
 
-  #handleBatch(batch: Batch): void {
+  #handleBatch(batch: Batch, sections: Section[]): void {
     const { clock } = this.place;
     clock.paused = batch.paused;
     if (batch.resync) clock.reset(batch.tick, performance.now());
@@ -234,17 +235,18 @@ export class Session {
       this.#phase = "ready";
       this.#onReady();
     }
-    this.#tell(this.mirror.applyBatch({ ...batch, refused }));
+    this.#tell(this.mirror.applyBatch({ ...batch, refused }, sections));
     this.moves.ack = batch.number;
     this.flush();
   }
 
   #handleDatagram(bytes: Uint8Array): void {
     if (this.#phase !== "ready") return;
-    const update = read(ServerDatagram, bytes)?.message.update;
-    if (!update) return;
+    const received = read(ServerDatagram, bytes);
+    if (!received) return;
+    const { update } = received.message;
     this.place.clock.observe(update.tick, performance.now());
     this.moves.confirm(update.received, update.applied);
-    this.mirror.applyUpdate(update);
+    this.mirror.applyUpdate(update, received.sections);
   }
 }

@@ -34,7 +34,8 @@ export class Track {
     if (tick > last.tick) this.#earlier.push(last);
     // A body in a crowd may have set out at any time since its last turn.
     const unheardTicks = sequel === "later" ? SPARSE_TICKS : 1;
-    if (this.#sequel === "rest" && tick > last.tick + unheardTicks) this.#earlier.push({ tick: tick - 1, pose: last.pose, warped: false });
+    if (this.#sequel === "rest" && tick > last.tick + unheardTicks)
+      this.#earlier.push({ tick: tick - 1, pose: last.pose, warped: false });
     while (this.#earlier.length > KEPT_SAMPLES) this.#earlier.shift();
     this.#last = { tick, pose, warped: warped || (tick === last.tick && last.warped) };
     this.#sequel = sequel;
