@@ -14,5 +14,6 @@ COPY ${LEVELS} /usr/share/carom/levels
 USER 65532:65532
 # On these addresses the server starts only with CAROM_TOKEN_KEYS or CAROM_OPEN.
 ENV CAROM_LISTEN=0.0.0.0:4747 CAROM_HTTP=0.0.0.0:4747 CAROM_LOG_FORMAT=json
+# The TCP port carries both HTTP and WebSocket.
 EXPOSE 4747/udp 4747/tcp
 ENTRYPOINT ["carom-server"]
