@@ -12,5 +12,6 @@ pub mod saved_room;
 pub mod server;
 pub mod session;
 pub mod snapshot;
+pub mod websocket;
 pub mod wire;
 pub mod world;

@@ -31,7 +31,9 @@ fn main() -> Result {
         for target in ["world", "session", "client"] {
             add(target, &noise)?;
         }
-        add("server", &noise[..noise.len() / 4])?;
+        for target in ["server", "websocket"] {
+            add(target, &noise[..noise.len() / 4])?;
+        }
         // A game that breaks a promise is for the targets to report.
         if let Ok(sample) = std::panic::catch_unwind(|| snapshot::sample(&noise)) {
             add("snapshot", &sample)?;

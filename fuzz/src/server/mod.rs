@@ -22,7 +22,7 @@ use crate::dice::Dice;
 use crate::link::{Network, Weather};
 use seat::{Dialler, Seat};
 
-const TICK: Duration = Duration::from_millis(50);
+pub(crate) const TICK: Duration = Duration::from_millis(50);
 /// The room and role of each client. The last has a private room.
 const SEATS: [(Option<&str>, Role); 5] = [
     (Some("main"), Role::Player),
@@ -89,7 +89,7 @@ pub fn run(bytes: &[u8], record: Option<&Path>) {
     });
 }
 
-fn options(record: Option<&Path>) -> Options {
+pub(crate) fn options(record: Option<&Path>) -> Options {
     let rows = ["#......#", "#.==...#", "#..^./##", "########"];
     let mut level = Level::from(TileGrid::from_rows(&rows, [16.0, 32.0], [0.0, 0.0]).unwrap()).to_builder();
     level.add_static(StaticDef::new(Shape::circle(20.0), [60.0, 30.0]).role(Blocking::Trigger)).unwrap();
