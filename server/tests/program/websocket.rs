@@ -142,6 +142,15 @@ fn bad_messages_and_silence_get_a_goodbye_that_names_the_cause() {
 }
 
 #[test]
+fn a_client_that_answers_no_ping_is_closed_and_may_resume() {
+    let host = Host::start(|_| {});
+    let mut mute = Socket::plain(host.address);
+    let resume = Some(mute.join(player()).unwrap().resume);
+    wait_for("the idle timeout", || (host.server.connections() == 0).then_some(()));
+    assert!(Socket::plain(host.address).join(Hello { resume, ..player() }).unwrap().resumed);
+}
+
+#[test]
 fn strangers_need_tls_and_share_the_limits() {
     let host = Host::start(|options| {
         options.limits.max_connections = 3;

@@ -108,6 +108,16 @@ for (const signal of ["SIGINT", "SIGKILL"] as const) {
   });
 }
 
+test("a client notices a server that has gone silent, and resumes when it is back", async ({ machine }) => {
+  const server = await machine.serve();
+  const player = await connect(directionsTo(server));
+  server.program.child.kill("SIGSTOP");
+  expect(await next(player, "reconnecting")).toMatchObject({ error: { message: "the server went silent" } });
+  server.program.child.kill("SIGCONT");
+  expect(await next(player, "reconnected")).toEqual({ type: "reconnected", resumed: true });
+  player.close();
+});
+
 test("a client gives up on a game that never says where to go", async ({ machine }) => {
   const server = await machine.serve();
   const player = await connect({ ...directionsTo(server), reconnectSeconds: 0.5, rejoin: () => new Promise(() => {}) });
