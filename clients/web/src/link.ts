@@ -1,19 +1,17 @@
-/** One WebTransport session: a stream of messages, and datagrams. */
+/** What a client needs of a connection, whatever carries it. */
 
-import { CaromError } from "./error.js";
-import { framed, Splitter } from "./frames.js";
+/** How a client reaches its server. */
+export type Transport = "webtransport" | "websocket";
 
 /** Browsers wait far longer for a silent server than a player will. */
-const CONNECT_MS = 5000;
-/** How long a goodbye has to reach the server before the session is closed under it. */
-const LEAVE_MS = 1000;
-/** A refusal takes a few round trips. An attempt that fails later than this had no answer at all. */
-const SILENCE_MS = 3500;
-/** Browsers queue datagrams without limit, and one that waits behind more than this is stale before it leaves. */
-const MAX_WAITING_DATAGRAMS = 2;
+export const CONNECT_MS = 5000;
+/** How long a goodbye has to reach the server before the connection is closed under it. */
+export const LEAVE_MS = 1000;
 
-/** What a client needs of a connection. */
+/** A stream of messages, and datagrams. */
 export interface Link {
+  readonly transport: Transport;
+  /** Messages that are sent in one go, with no `await` between them, travel together. */
   sendMessage(message: Uint8Array): void;
   /** The size of the largest datagram that can be sent now: zero while earlier ones have yet to leave. */
   datagramSpace(): number;
@@ -24,91 +22,4 @@ export interface Link {
   leave(): void;
   /** Closes, and keeps the client's place. */
   close(): void;
-}
-
-/** Connects to `address`, trusting the certificates with these hashes or, with none, the browser's authorities. */
-export async function openLink(address: string, pins: readonly string[]): Promise<Link> {
-  const transport = newTransport(address, pins);
-  // The streams fail too, and it is there that the end is noticed.
-  transport.closed.catch(() => {});
-  const timer = setTimeout(() => transport.close(), CONNECT_MS);
-  const started = performance.now();
-  try {
-    await transport.ready;
-    return linkOver(transport, await transport.createBidirectionalStream());
-  } catch {
-    // Browsers keep the cause from pages, so that they cannot probe a network.
-    const causes =
-      performance.now() - started > SILENCE_MS
-        ? "there was no answer, so this network may block UDP, or the server is down"
-        : "the server is not running there, its certificate is not trusted, or it does not allow this origin";
-    throw new CaromError("disconnected", `cannot connect to ${address}: ${causes}`);
-  } finally {
-    clearTimeout(timer);
-  }
-}
-
-function newTransport(address: string, pins: readonly string[]): WebTransport {
-  if (typeof WebTransport === "undefined") {
-    const insecure = globalThis.isSecureContext === false;
-    const problem = insecure ? "WebTransport needs a page on https or localhost" : "this browser has no WebTransport";
-    throw new CaromError("unsupported", problem);
-  }
-  const hashes = pins.map((pin) => ({ algorithm: "sha-256", value: hashBytes(pin) }));
-  try {
-    return new WebTransport(`https://${address}/`, hashes.length > 0 ? { serverCertificateHashes: hashes } : {});
-  } catch {
-    throw new CaromError("bad_command", `the address ${address} should look like HOST:PORT`);
-  }
-}
-
-function hashBytes(pin: string): Uint8Array<ArrayBuffer> {
-  if (!/^[0-9a-f]{64}$/i.test(pin)) throw new CaromError("bad_command", "a pin is 64 hexadecimal digits");
-  return Uint8Array.from({ length: 32 }, (_, at) => Number.parseInt(pin.slice(2 * at, 2 * at + 2), 16));
-}
-
-function linkOver(transport: WebTransport, stream: WebTransportBidirectionalStream): Link {
-  // The standard is moving from one writable stream of datagrams to making them on demand.
-  const datagrams: typeof transport.datagrams & { createWritable?(): WritableStream } = transport.datagrams;
-  const datagramWriter = (datagrams.createWritable?.() ?? datagrams.writable).getWriter();
-  const writer = stream.writable.getWriter();
-  // Chromium keeps only one unread datagram unless told otherwise, and a tick may bring many.
-  Object.assign(datagrams, { incomingHighWaterMark: 256, incomingMaxBufferedDatagrams: 256 });
-  const ignore = (): void => {};
-  const close = (): void => transport.close();
-  let waiting = 0;
-  return {
-    sendMessage: (message) => void writer.write(framed(message)).catch(ignore),
-    datagramSpace: () => (waiting < MAX_WAITING_DATAGRAMS ? datagrams.maxDatagramSize : 0),
-    async sendDatagram(datagram) {
-      waiting++;
-      await datagramWriter.write(datagram).catch(ignore);
-      waiting--;
-    },
-    listen(onMessage, onDatagram) {
-      const splitter = new Splitter();
-      return new Promise((_, reject) => {
-        // Only the stream's end counts, since the server's goodbye may still be unread when the datagrams end.
-        readAll(datagrams.readable, onDatagram).catch(reject);
-        readAll(stream.readable, (chunk) => {
-          for (const message of splitter.push(chunk)) onMessage(message);
-        }).then(() => reject(new CaromError("disconnected", "the connection was lost")), reject);
-      });
-    },
-    leave() {
-      writer.close().catch(ignore);
-      setTimeout(close, LEAVE_MS);
-    },
-    close,
-  };
-}
-
-/** Reads until the stream ends or breaks. It rejects only with what `handle` throws. */
-async function readAll(stream: ReadableStream<Uint8Array>, handle: (chunk: Uint8Array) => void): Promise<void> {
-  const reader = stream.getReader();
-  for (;;) {
-    const read = await reader.read().catch(() => undefined);
-    if (!read || read.done) return;
-    handle(read.value);
-  }
 }
