@@ -70,6 +70,7 @@ impl Labels {
 
 /// A named place, such as a spawn point: a point object in Tiled, an entity in LDtk, or what a rule made one of.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(alias = "spawn point")]
 pub struct Marker {
     pub(crate) label: Label,
     at: Vec2,

@@ -104,6 +104,7 @@ impl Client {
     /// # Errors
     /// If the body is not the client's, the move is longer than the room allows, very many moves await the server, or
     /// the session is over.
+    #[doc(alias = "client-side prediction", alias = "reconciliation")]
     pub fn move_by(&self, body: Handle, motion: Move) -> Result<BodyState, Fault> {
         let end = self.shared.lock().session.move_by(body, motion, Instant::now().into_std())?;
         self.shared.has_moves.notify_one();

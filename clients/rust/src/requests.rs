@@ -150,11 +150,13 @@ impl Client {
     }
 
     /// A filter that sees other bodies where this client is drawing them now, for lag compensation.
+    #[doc(alias = "lag compensation")]
     pub fn as_seen(&self) -> Filter {
         Filter { time: Some(self.view_time()), ..Filter::default() }
     }
 
     /// Has the server find the first thing on a ray.
+    #[doc(alias = "raycast", alias = "hitscan")]
     pub fn ray(&self, from: impl Into<Vec2>, to: impl Into<Vec2>, filter: Filter) -> Pending<Option<CastHit>> {
         let ray = Probe::Ray { from: from.into().into(), to: to.into().into(), want: Want::First };
         self.ask(Request::Query(Query::Probe(filter, vec![ray])), |reply, _| match only(reply)? {

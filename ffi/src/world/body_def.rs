@@ -22,11 +22,11 @@ pub enum carom_response {
     CAROM_RESPONSE_STOP = 2,
     /// Goes on along the surface.
     CAROM_RESPONSE_SLIDE = 3,
-    /// Slides as a platformer's character does: it keeps its pace on slopes, climbs steps and rides solid bodies.
+    /// A character controller for platformers: it keeps its pace on slopes, climbs steps and rides solid bodies.
     CAROM_RESPONSE_WALK = 4,
     /// A circle that every step advances by its velocity, and that bounces.
     CAROM_RESPONSE_BALL = 5,
-    /// Is never blocked. It blocks, carries and pushes other bodies, as a door, lift or flipper does.
+    /// Kinematic: it is never blocked. It blocks, carries and pushes other bodies, as a moving platform or door does.
     CAROM_RESPONSE_SOLID = 6,
 }
 
@@ -48,7 +48,8 @@ const RESPONSES: Choices<Option<Response>> = Choices(
 pub enum carom_start {
     /// At `pose`.
     CAROM_START_AT_POSE = 0,
-    /// At the level's `marker`, or if that is null at a spawn marker. If it would be in the floor, it stands on it.
+    /// At the level's `marker`, or if that is null at a spawn marker: one with "spawn" in its name or class. If it would
+    /// be in the floor, it stands on it.
     CAROM_START_AT_MARKER = 1,
     /// Where the body `anchor` is, as a bullet does.
     CAROM_START_AT_ANCHOR = 2,
@@ -102,7 +103,7 @@ pub struct carom_body_def {
     pub velocity: carom_vec2,
     /// For a ball: degrees a second.
     pub spin: f32,
-    /// For a ball: the share of its speed into a surface that it gets back, 0 to 1.
+    /// For a ball: restitution, the share of its speed into a surface that it gets back, 0 to 1.
     pub bounce: f32,
     /// For a ball: the coefficient of friction, which trades sliding for spin.
     pub friction: f32,

@@ -44,7 +44,7 @@ fn apply(world: Option<&mut carom_world>, command: impl FnOnce() -> Command) -> 
     change(world, |world| world.engine.apply(command()))
 }
 
-/// Asks for a swept move, which the next step makes. Several moves of one body are made in turn.
+/// Asks for a move, which the next step makes with continuous collision. Several moves of one body are made in turn.
 ///
 /// Online, a player's move is predicted at once, and sent without waiting.
 #[unsafe(no_mangle)]

@@ -104,7 +104,7 @@ unsafe fn ask_one<T: Twin<Core: Found> + Default>(
     unsafe { ask(world, filter, answer) }
 }
 
-/// The first thing on the way from one point to another, or `CAROM_TARGET_NONE`.
+/// A raycast: the first thing on the way from one point to another, or `CAROM_TARGET_NONE`.
 ///
 /// A ray that starts inside something hits it at t = 0. It cannot slip along a seam, or between tiles that meet at a
 /// corner. In a live room, queries see this client's copy of what is in sight, and do not wait.
@@ -120,7 +120,7 @@ pub unsafe extern "C" fn carom_world_ray(
     unsafe { ask_one(world, filter, found, |query| Ok(query.ray(from.core(), to.core())?)) }
 }
 
-/// The first thing that a convex shape would meet if it moved `by`, or `CAROM_TARGET_NONE`.
+/// A shape cast: the first thing that a convex shape would meet if it moved `by`, or `CAROM_TARGET_NONE`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn carom_world_cast(
     world: Option<&carom_world>,

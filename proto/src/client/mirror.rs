@@ -35,6 +35,7 @@ enum Staleness {
 
 /// The level as it is now, and the bodies in sight.
 #[derive(Debug)]
+#[doc(alias = "replica", alias = "replication")]
 pub struct Mirror {
     stage: Stage,
     world: World,

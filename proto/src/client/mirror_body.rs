@@ -190,6 +190,7 @@ impl MirrorBody {
     }
 
     /// Its state after the client's own moves that the server has yet to answer for, and what solids do to it meanwhile.
+    #[doc(alias = "client-side prediction")]
     pub fn predicted(&self) -> BodyState {
         self.prediction.unwrap_or(self.confirmed)
     }
@@ -198,6 +199,7 @@ impl MirrorBody {
     ///
     /// The client's own bodies are where they are predicted to be, with any correction fading in. So are the solids near
     /// them. Others are where they were at `time`, but keep their places on such solids.
+    #[doc(alias = "snapshot interpolation")]
     pub fn pose(&self, time: f64) -> Pose {
         match self.shown {
             Shown::OnTrack => self.track.pose_at(time),
