@@ -31,6 +31,9 @@ pub enum Answer {
         mask: u32,
         group: u32,
         user: u64,
+        /// In hexadecimal.
+        #[serde(skip_serializing_if = "String::is_empty")]
+        data: String,
         #[serde(flatten)]
         footing: Option<Footing>,
         #[serde(flatten)]

@@ -83,6 +83,11 @@ pub enum Op {
         id: String,
         user: Whole<u64>,
     },
+    Data {
+        id: String,
+        text: Option<String>,
+        hex: Option<String>,
+    },
     Attach {
         id: String,
         to: String,

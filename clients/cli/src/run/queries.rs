@@ -72,12 +72,16 @@ impl Script {
             Some(Reply::Footing(all)) => Some(self.names.footing(only(all)?)),
             _ => None,
         };
+        let data = match self.ask_if_known(Request::Query(Query::Data(vec![body])))? {
+            Some(Reply::Data(all)) => hex::encode(only(all)?),
+            _ => String::new(),
+        };
         let owners = self.door.live_room().map(|_| self.ask_if_known(Request::Owners(vec![body])));
         let owner = match owners.transpose()?.flatten() {
             Some(Reply::Owners(all)) => Some(Owner { owner: Some(only(all)?).filter(|&owner| owner != 0) }),
             _ => None,
         };
-        Ok(Answer::Body { state, shape, layer, mask, group, user, footing, owner })
+        Ok(Answer::Body { state, shape, layer, mask, group, user, data, footing, owner })
     }
 
     /// Gives nothing if the server is from before such requests.

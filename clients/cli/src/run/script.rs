@@ -154,6 +154,9 @@ impl Script {
             }
             Op::Shape { ref id, ref shape } => Command::SetShape(vec![(self.names.body(id)?, shape.clone())]),
             Op::User { ref id, user } => Command::SetUser(vec![(self.names.body(id)?, user.0)]),
+            Op::Data { ref id, ref text, ref hex } => {
+                Command::SetData(vec![(self.names.body(id)?, bytes_of(text.as_deref(), hex.as_deref())?.into())])
+            }
             Op::Attach { ref id, ref to, at, angle } => {
                 let attachment = Attachment { parent: self.names.body(to)?, offset: Pose { at, angle } };
                 Command::Attach(vec![(self.names.body(id)?, attachment)])
@@ -198,11 +201,7 @@ impl Script {
             }
             Op::Close { ref reason } => Request::Control(Control::Close { reason: reason.clone() }),
             Op::Send { to, ref text, ref hex } => {
-                let data = match (text, hex) {
-                    (Some(text), None) => text.clone().into_bytes(),
-                    (None, Some(hex)) => from_hex(hex)?,
-                    _ => return Err(Failure::bad_command("a message has either `text` or `hex`")),
-                };
+                let data = bytes_of(text.as_deref(), hex.as_deref())?;
                 Request::Send { to: to.map_or(Recipient::Everyone, |to| Recipient::Member(to.0)), data: data.into() }
             }
             _ => return Ok(None),
@@ -274,6 +273,14 @@ impl Script {
         self.names.bodies.stepped();
         self.names.level.stepped();
         Ok(answer)
+    }
+}
+
+fn bytes_of(text: Option<&str>, hex: Option<&str>) -> Result<Vec<u8>, Failure> {
+    match (text, hex) {
+        (Some(text), None) => Ok(text.into()),
+        (None, Some(hex)) => from_hex(hex),
+        _ => Err(Failure::bad_command("give either `text` or `hex`")),
     }
 }
 
