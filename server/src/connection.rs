@@ -8,19 +8,24 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use carom_proto::frame::Splitter;
-use carom_proto::{Code, Fault, MAX_HELLO, Role};
-use carom_room::{Mailbox, Outgoing, Port};
+use carom_proto::server::{greet, is_hello};
+use carom_proto::wire::{Hello, ServerMessage};
+use carom_proto::{Code, Fault, MAX_HELLO, Role, Version};
+use carom_room::{Outgoing, Port};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 
 use crate::admission::Ticket;
 use crate::directory::Directory;
+use crate::seat::Seat;
 use crate::transport::{Link, Writer};
 use crate::{Measure, Observer, access, lobby};
 
 /// How long a goodbye is given to arrive before the connection is closed under it.
 const GOODBYE_GRACE: Duration = Duration::from_secs(1);
+/// The least time between two hellos of a connection, each of which may verify a token and open a room.
+const HELLO_PERIOD: Duration = Duration::from_secs(1);
 const STATS_PERIOD: Duration = Duration::from_secs(1);
 /// A backend's bulk commands and reports need far more in flight than a player's.
 const BACKEND_WINDOW_BYTES: u32 = 4 << 20;
@@ -69,22 +74,21 @@ async fn converse(link: &impl Link, errand: Errand, deadline: Instant, directory
         Ok(stream) => stream,
         Err(fault) => return fault,
     };
-    let mailbox = Arc::new(Mailbox::default());
+    let seat = Arc::new(Seat::default());
     // These two wake at every tick. As tasks of their own, they touch nothing but their own work when they do.
     let mut carriers = JoinSet::new();
-    carriers.spawn(read_datagrams(link.clone(), mailbox.clone()));
+    carriers.spawn(read_datagrams(link.clone(), seat.clone()));
     let messages =
         Messages { link, reader: &mut reader, splitter: Splitter::new(MAX_HELLO), buffer: vec![0; READ_BYTES] };
-    carriers.spawn(write(link.clone(), writer, mailbox.clone()));
+    carriers.spawn(write(link.clone(), writer, seat.clone()));
     let fault = tokio::select! {
         biased;
-        fault = poll_fn(|context| mailbox.poll_goodbye(context)) => fault,
-        Err(fault) = read_stream(messages, errand, deadline, &mailbox, directory) => fault,
+        fault = poll_fn(|context| seat.mailbox().poll_goodbye(context)) => fault,
+        Err(fault) = read_stream(messages, errand, deadline, &seat, directory) => fault,
         never = link.keep_alive() => match never {},
-        never = report(link, &mailbox, &*directory.options().observer) => match never {},
+        never = report(link, &seat, &*directory.options().observer) => match never {},
     };
-    mailbox.say_goodbye(fault.clone());
-    mailbox.hang_up(fault.code);
+    seat.vacate(&fault);
     let _ = timeout(GOODBYE_GRACE, link.closed()).await;
     fault
 }
@@ -94,16 +98,16 @@ async fn read_stream(
     mut messages: Messages<'_, impl Link, impl AsyncRead + Unpin>,
     errand: Errand,
     deadline: Instant,
-    mailbox: &Arc<Mailbox>,
+    seat: &Seat,
     directory: &Arc<Directory>,
 ) -> Result<(), Fault> {
     let first = before(deadline, messages.next()).await?;
-    let hello = carom_proto::server::greet(&first.unwrap_or_default())?;
+    let hello = greet(&first.unwrap_or_default())?;
     let applicant = access::check(&hello, directory.options().verifier.as_deref())?;
-    let role = hello.role;
+    let (role, mailbox) = (hello.role, seat.mailbox());
     if let Errand::Lobby = errand {
         return tokio::select! {
-            fault = lobby::attend(&hello, mailbox, directory) => Err(fault),
+            fault = lobby::attend(&hello, &mailbox, directory) => Err(fault),
             read = messages.next() => Err(lobby::interrupted(read?)),
         };
     }
@@ -115,15 +119,36 @@ async fn read_stream(
     if role == Role::Backend {
         messages.buffer.resize(BACKEND_READ_BYTES, 0);
         messages.link.set_window(BACKEND_WINDOW_BYTES);
-    } else if let Some(room) = hello.room {
+    } else if let Some(room) = hello.room.clone() {
         directory.announce(room);
     }
+    drop(mailbox);
+    read_requests(messages, hello, seat, directory).await
+}
+
+/// Hands requests to the client's room, and follows it to any other that a later hello names.
+async fn read_requests(
+    mut messages: Messages<'_, impl Link, impl AsyncRead + Unpin>,
+    mut hello: Hello,
+    seat: &Seat,
+    directory: &Arc<Directory>,
+) -> Result<(), Fault> {
+    let mut greeted = Instant::now();
     while let Some(message) = messages.next().await? {
-        mailbox.push_request(message);
-        poll_fn(|context| mailbox.poll_space(context)).await;
+        if is_hello(&message) && hello.version > Version::FIRST.number() {
+            sleep_until(greeted + HELLO_PERIOD).await;
+            greeted = Instant::now();
+            match seat.relocate(&hello, &message, messages.link, directory).await {
+                Ok(granted) => hello = granted,
+                Err(fault) => _ = seat.mailbox().send(&ServerMessage::NotMoved(fault)),
+            }
+            continue;
+        }
+        seat.push_request(message);
+        poll_fn(|context| seat.mailbox().poll_space(context)).await;
         tokio::task::coop::consume_budget().await;
     }
-    mailbox.hang_up(Code::Left);
+    seat.mailbox().hang_up(Code::Left);
     Ok(())
 }
 
@@ -149,11 +174,11 @@ impl<L: Link, R: AsyncRead + Unpin> Messages<'_, L, R> {
     }
 }
 
-async fn read_datagrams(link: impl Link, mailbox: Arc<Mailbox>) {
+async fn read_datagrams(link: impl Link, seat: Arc<Seat>) {
     loop {
         match link.read_datagram().await {
-            Ok(datagram) => mailbox.push_datagram(&datagram, Instant::now().into_std()),
-            Err(fault) => return mailbox.say_goodbye(fault),
+            Ok(datagram) => seat.push_datagram(&datagram, Instant::now().into_std()),
+            Err(fault) => return seat.mailbox().say_goodbye(fault),
         }
         // quinn never yields while it has datagrams, and a client can see to it that it always has.
         tokio::task::coop::consume_budget().await;
@@ -161,17 +186,22 @@ async fn read_datagrams(link: impl Link, mailbox: Arc<Mailbox>) {
 }
 
 /// Sends what the room posts, up to the goodbye. While this waits for a slow link, newer datagrams replace older ones.
-async fn write(link: impl Link, mut writer: impl Writer, mailbox: Arc<Mailbox>) {
-    let mut outgoing = Outgoing::default();
+async fn write(link: impl Link, mut writer: impl Writer, seat: Arc<Seat>) {
+    let (mut outgoing, mut mailbox) = (Outgoing::default(), seat.mailbox());
     let written: std::io::Result<()> = async {
         loop {
-            let is_last = poll_fn(|context| mailbox.poll_outgoing(context, &mut outgoing)).await;
+            let mut is_last = poll_fn(|context| mailbox.poll_outgoing(context, &mut outgoing)).await;
             for datagram in outgoing.datagrams() {
                 writer.write_datagram(datagram).await?;
             }
             for piece in outgoing.stream() {
                 writer.write_stream(piece).await?;
                 mailbox.wrote(piece.len());
+            }
+            if is_last {
+                // The goodbye of a room that the client has moved from is followed by the next room's welcome.
+                let finished = std::mem::replace(&mut mailbox, seat.mailbox());
+                is_last = Arc::ptr_eq(&finished, &mailbox);
             }
             writer.flush(is_last).await?;
             if is_last {
@@ -181,13 +211,13 @@ async fn write(link: impl Link, mut writer: impl Writer, mailbox: Arc<Mailbox>) 
     }
     .await;
     if let Err(error) = written {
-        mailbox.say_goodbye(link.ended(error));
+        seat.mailbox().say_goodbye(link.ended(error));
     }
 }
 
-async fn report(link: &impl Link, mailbox: &Mailbox, observer: &dyn Observer) -> Infallible {
+async fn report(link: &impl Link, seat: &Seat, observer: &dyn Observer) -> Infallible {
     loop {
-        observer.observe(mailbox.set_stats(link.stats()));
+        observer.observe(seat.mailbox().set_stats(link.stats()));
         sleep(STATS_PERIOD).await;
     }
 }

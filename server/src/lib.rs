@@ -42,6 +42,7 @@ mod options;
 mod recorder;
 mod replay;
 mod saves;
+mod seat;
 mod server;
 mod task;
 mod transport;

@@ -159,6 +159,17 @@ export class Client {
     await this.request({ send: { to, data } });
   }
 
+  /** Sends a game message to the backends, and says whether there was one, or game logic, to hear it. */
+  async tellBackends(data: Uint8Array): Promise<boolean> {
+    const { closed, requests } = this.#session;
+    if (closed) throw closed;
+    let isHeard = true;
+    await requests.ask({ send: { to: "backends", data } }, (sections) => {
+      isHeard = !sections.includes("unheard");
+    });
+    return isHeard;
+  }
+
   /** The first thing that a ray meets. */
   async ray(from: Vec2, to: Vec2, filter: Partial<Filter> = {}): Promise<CastHit | null> {
     const [found] = await this.probe([{ ray: { from, to, want: "first" } }], filter);
@@ -198,6 +209,11 @@ export class Client {
   /** Backends: changes these options of a body, and leaves the rest. */
   async set(body: Handle, options: BodyOptions): Promise<void> {
     await this.command({ set: [body, optionsBeyond({}, options)] });
+  }
+
+  /** Backends: puts at most 256 bytes of the game's own on a body. Whoever sees the body has them as its `data`. */
+  async setData(body: Handle, data: Uint8Array): Promise<void> {
+    await this.command({ setData: [[body, data]] });
   }
 
   /** What these bodies stand on and the walls that they hit, as the server has them. */
@@ -264,6 +280,14 @@ export class Client {
   request(request: Request): Promise<Reply> {
     const { closed, requests } = this.#session;
     return closed ? Promise.reject(closed) : requests.ask(request);
+  }
+
+  /**
+   * Players and spectators: leaves the room for another of the same server, on the same connection.
+   * Its bodies are removed, and `reconnected` follows. If the other room refuses it, it stays where it is.
+   */
+  moveTo(room: string, token?: string): Promise<void> {
+    return this.#session.moveTo(room, token);
   }
 
   /** Leaves the room for good, which removes the bodies that the client spawned. */

@@ -30,7 +30,7 @@ export class Dialler {
   #first: Transport | undefined;
 
   constructor(
-    readonly directions: Directions,
+    public directions: Directions,
     readonly only: Transport | undefined,
   ) {}
 

@@ -10,7 +10,7 @@ import { ServerMessage } from "./wire.js";
 
 /** Passes on the open rooms, and then each room that admits somebody. It rejects with the reason that it ended. */
 export function followLobby(link: Link, dialler: Dialler, onRooms: (rooms: string[]) => void): Promise<never> {
-  link.sendMessage(helloOf({ room: null, role: "backend", name: "" }, dialler, null));
+  link.sendMessage(helloOf({ room: null, role: "backend", name: "" }, dialler.directions.token, null));
   const onMessage = (bytes: Uint8Array): void => {
     const message = read(ServerMessage, bytes)?.message;
     if (message && "goodbye" in message) throw new CaromError(message.goodbye.code, message.goodbye.message);

@@ -3,7 +3,7 @@
 import { asCaromError, CaromError } from "./error.js";
 import { encode } from "./postcard.js";
 import { checkRequest } from "./version.js";
-import { ClientMessage, type Reply, type Request, type Result } from "./wire.js";
+import { ClientMessage, type Reply, type Request, type Result, type Section } from "./wire.js";
 
 const MAX_OUTSTANDING = 16_384;
 /** The requests that change the world. */
@@ -11,6 +11,7 @@ const CHANGES = ["command", "spawn", "spawnWith", "give"];
 
 interface Asked {
   request: Request;
+  onSections: ((sections: Section[]) => void) | undefined;
   resolve(reply: Reply): void;
   reject(error: CaromError): void;
 }
@@ -30,12 +31,13 @@ export class Requests {
   #waiting: Asked[] = [];
   readonly #inFlight = new Map<number, Asked>();
 
-  ask(request: Request): Promise<Reply> {
+  /** `onSections` is given what came after the reply, before the promise settles. */
+  ask(request: Request, onSections?: (sections: Section[]) => void): Promise<Reply> {
     return new Promise((resolve, reject) => {
       if (this.#waiting.length + this.#inFlight.size >= MAX_OUTSTANDING) {
         throw new CaromError("busy", `${MAX_OUTSTANDING} requests already await an answer`);
       }
-      this.#send({ request, resolve, reject });
+      this.#send({ request, onSections, resolve, reject });
     });
   }
 
@@ -45,10 +47,16 @@ export class Requests {
     for (const asked of this.#waiting.splice(0)) this.#send(asked);
   }
 
-  answer(number: number, outcome: Result): void {
+  /** Has new requests wait for the next `connect`. Those that were sent can still be answered. */
+  hold(): void {
+    this.#outlet = undefined;
+  }
+
+  answer(number: number, outcome: Result, sections: Section[] = []): void {
     const asked = this.#inFlight.get(number);
     if (!asked) throw new CaromError("malformed", `reply ${number} answers no request`);
     this.#inFlight.delete(number);
+    asked.onSections?.(sections);
     if ("ok" in outcome) asked.resolve(outcome.ok);
     else asked.reject(new CaromError(outcome.err.code, outcome.err.message));
   }

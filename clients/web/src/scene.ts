@@ -149,7 +149,7 @@ export class Mirror implements Scene {
     for (const state of states) this.bodies.get(state.body)?.update(state, batch, tick, "nextTick");
     const inSlot = (slot: number) => this.bodies.get(this.#bySlot.get(slot) ?? "0v0");
     for (const section of sections) {
-      if (!("rounded" in section)) continue;
+      if (typeof section === "string" || !("rounded" in section)) continue;
       for (const state of unpack(section.rounded, inSlot)) state.body.update(state, batch, tick, state.sequel);
     }
   }
@@ -187,7 +187,10 @@ export class Mirror implements Scene {
 
   #applyBodies(batch: Batch, sections: Section[]): Pick<Tick, "appeared" | "gone"> {
     const appeared: Handle[] = [];
-    const data = new Map(sections.flatMap((it) => ("data" in it ? [[it.data.index, it.data.data] as const] : [])));
+    const data = new Map<number, Uint8Array>();
+    for (const section of sections) {
+      if (typeof section !== "string" && "data" in section) data.set(section.data.index, section.data.data);
+    }
     for (const [index, info] of batch.appeared.entries()) {
       const { state, def, owner, attached } = info;
       const known = this.bodies.get(state.body);

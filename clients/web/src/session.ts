@@ -48,8 +48,16 @@ interface Place {
   transport: Transport;
 }
 
-export function helloOf(identity: Plan["identity"], dialler: Dialler, resume: Hello["resume"]): Uint8Array {
-  const token = dialler.directions.token ?? null;
+/** A move to another room, until the client is ready there or has been refused. */
+interface Relocation {
+  room: string;
+  token: string | undefined;
+  resolve(): void;
+  reject(error: CaromError): void;
+}
+
+export function helloOf(identity: Plan["identity"], given: string | undefined, resume: Hello["resume"]): Uint8Array {
+  const token = given ?? null;
   const hello = { version: VERSION, oldestVersion: OLDEST_VERSION, simulation: 0, ...identity, token, resume };
   return encode(ClientMessage, { hello });
 }
@@ -66,6 +74,7 @@ export class Session {
   #place: Place | undefined;
   #link: Link | undefined;
   #phase: "greeting" | "loading" | "ready" = "greeting";
+  #relocation: Relocation | undefined;
   #mayResume = false;
   /** The hash of the level in the mirror. */
   #levelHash = "";
@@ -96,10 +105,26 @@ export class Session {
     this.#close(new CaromError("left", "the client left"));
   }
 
+  /** Asks for another room of the same server. Nothing else is sent until the server has answered. */
+  moveTo(room: string, token: string | undefined): Promise<void> {
+    return new Promise((resolve, reject) => {
+      if (this.closed) throw this.closed;
+      if (this.#phase !== "ready" || this.#relocation || !this.#link) {
+        throw new CaromError("busy", "only a client that is in a room can move to another");
+      }
+      if (this.place.welcome.version === 1) {
+        throw new CaromError("version", "the server speaks protocol version 1, in which a client cannot move");
+      }
+      this.#link.sendMessage(helloOf({ ...this.plan.identity, room }, token, null));
+      this.requests.hold();
+      this.#relocation = { room, token, resolve, reject };
+    });
+  }
+
   /** Sends the moves and the acknowledgement that are due. */
   flush(): void {
     const link = this.#link;
-    if (this.#phase !== "ready" || this.closed || !link) return;
+    if (this.#phase !== "ready" || this.#relocation || this.closed || !link) return;
     for (;;) {
       const datagram = this.moves.datagram(performance.now(), link.datagramSpace());
       if (!datagram) return;
@@ -110,6 +135,7 @@ export class Session {
   #close(error: CaromError): void {
     if (this.closed) return;
     this.closed = error;
+    this.#abandonMove(error);
     this.requests.close(error);
     this.#tell({ type: "closed", error });
   }
@@ -119,7 +145,8 @@ export class Session {
     let [giveUpAt, backoff] = [0, new Backoff()];
     for (;;) {
       const error = await this.#converse().catch((thrown) => asCaromError(thrown, "malformed"));
-      const wasIn = this.#phase === "ready";
+      const wasIn = this.#phase === "ready" || this.#relocation !== undefined;
+      this.#abandonMove(error);
       this.#phase = "greeting";
       this.requests.disconnect(error);
       if (wasIn) [giveUpAt, backoff] = [performance.now() + this.plan.reconnectMs, new Backoff()];
@@ -159,7 +186,7 @@ export class Session {
       if (this.closed) throw this.closed;
       this.#link = link;
       const resume = this.#mayResume ? this.place.welcome.resume : null;
-      link.sendMessage(helloOf(this.plan.identity, this.plan.dialler, resume));
+      link.sendMessage(helloOf(this.plan.identity, this.plan.dialler.directions.token, resume));
       const ifCurrent = (handle: (bytes: Uint8Array) => void) => (bytes: Uint8Array) => {
         if (this.#link === link && !this.closed) handle(bytes);
       };
@@ -179,8 +206,11 @@ export class Session {
     if (!received) return;
     const { message, sections } = received;
     completeDefinitions(message, sections);
-    if ("goodbye" in message) throw new CaromError(message.goodbye.code, message.goodbye.message);
-    if ("welcome" in message) this.#handleWelcome(message.welcome, link);
+    if ("goodbye" in message) this.#handleGoodbye(new CaromError(message.goodbye.code, message.goodbye.message));
+    else if ("notMoved" in message) {
+      this.#abandonMove(new CaromError(message.notMoved.code, message.notMoved.message));
+      this.#sendRequests(link);
+    } else if ("welcome" in message) this.#handleWelcome(message.welcome, link);
     else if ("batch" in message) this.#handleBatch(message.batch, sections);
     else if ("chunkDescription" in message) this.mirror.chunkStore.keep(...message.chunkDescription);
     else if ("chunks" in message) this.mirror.applyChunks(message.chunks);
@@ -193,10 +223,37 @@ export class Session {
       if ("ok" in result && typeof result.ok === "object" && "spawned" in result.ok) {
         this.mirror.addSpawned(result.ok.spawned);
       }
-      this.requests.answer(number, result);
+      this.requests.answer(number, result, sections);
     } else if ("message" in message) this.#tell({ type: "message", ...message.message });
     else if ("member" in message) this.#tell({ type: "member", ...message.member });
     else if ("draining" in message) this.#tell({ type: "draining", ...message.draining });
+  }
+
+  /** A goodbye ends the connection, unless it is that of a room which the client asked to move from. */
+  #handleGoodbye(goodbye: CaromError): void {
+    const relocation = this.#relocation;
+    if (!relocation || goodbye.code !== "left") throw goodbye;
+    const { plan } = this;
+    plan.identity = { ...plan.identity, room: relocation.room };
+    plan.dialler.directions = { ...plan.dialler.directions, token: relocation.token };
+    this.requests.disconnect(goodbye);
+    this.#phase = "greeting";
+    this.#mayResume = false;
+    this.#onReady = () => {
+      this.#relocation = undefined;
+      this.#tell({ type: "reconnected", resumed: false });
+      relocation.resolve();
+    };
+  }
+
+  #abandonMove(error: CaromError): void {
+    this.#relocation?.reject(error);
+    this.#relocation = undefined;
+  }
+
+  #sendRequests(link: Link): void {
+    const { version, allowance } = this.place.welcome;
+    this.requests.connect({ send: link.sendMessage, version, messageBytes: allowance.messageBytes });
   }
 
   /** A welcome opens each connection, and comes again when the room's level is replaced. */
@@ -210,11 +267,7 @@ export class Session {
       this.#phase = "loading";
       this.moves.restart(welcome.applied, welcome.resumed);
       this.mirror.restart();
-      this.requests.connect({
-        send: link.sendMessage,
-        version: welcome.version,
-        messageBytes: welcome.allowance.messageBytes,
-      });
+      this.#sendRequests(link);
     }
     const refused = (error: CaromError): void => {
       if (this.#link !== link) return;

@@ -1601,7 +1601,7 @@ export const Request: postcard.Codec<Request> = postcard.variants({
 
 /** What a client sends on its stream. */
 export type ClientMessage =
-  /** The first message, and only the first. */
+  /** The first message. In version 2 a later one asks to move to another room. */
   | { hello: Hello }
   /** Asks for something, and gets exactly one `ServerMessage::Reply`. */
   | { request: {
@@ -2288,7 +2288,9 @@ export type ServerMessage =
   /** The same in plain types, to a client whose hello names no simulation version. */
   | { chunkDescription: [Uint8Array, Description] }
   /** What has changed among the chunks near the client, before the batch or the spawned body that it goes with. */
-  | { chunks: ChunkNews };
+  | { chunks: ChunkNews }
+  /** Why a later hello was refused. The client is still in its room. */
+  | { notMoved: Fault };
 export const ServerMessage: postcard.Codec<ServerMessage> = postcard.variants({
   goodbye: Fault,
   welcome: Welcome,
@@ -2307,4 +2309,5 @@ export const ServerMessage: postcard.Codec<ServerMessage> = postcard.variants({
   chunkLevel: postcard.tuple(postcard.byteArray(32), LevelPackage),
   chunkDescription: postcard.tuple(postcard.byteArray(32), Description),
   chunks: ChunkNews,
+  notMoved: Fault,
 });

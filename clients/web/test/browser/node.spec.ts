@@ -83,6 +83,32 @@ test("one process serves each room that has players, and lets it end", async ({ 
   expect(await server.program.exit).toBe(0);
 });
 
+test("a player moves to another room with its token, and stays if it is refused", async ({ machine }) => {
+  const [north, south] = [machine.mint("north", "player"), machine.mint("south", "player")];
+  const there = directionsTo(await machine.serveCorridor("--token-keys", machine.path("keys.json")));
+  const backend = await connect({ ...there, room: "north", role: "backend", token: machine.mint("north", "backend") });
+  const player = await connect({ ...there, room: "north", token: north });
+  const hero = await player.spawn({ shape: BOX });
+  await backend.setData(hero.handle, Uint8Array.of(7, 9));
+  await expect.poll(() => [...hero.data]).toEqual([7, 9]);
+
+  const refused = player.moveTo("south", north);
+  player.move(hero.handle, { by: { x: 50, y: 0 } });
+  const heard = player.tellBackends(Uint8Array.of(1));
+  await expect(refused).rejects.toMatchObject({ code: "unauthorized" });
+  expect(await heard).toBe(true);
+  await expect.poll(() => backend.scene.bodies.get(hero.handle)?.state.at.x).toBe(90);
+
+  await player.moveTo("south", south);
+  expect(player.scene.bodies.size).toBe(0);
+  await expect.poll(() => backend.scene.bodies.size).toBe(0);
+  expect(await player.tellBackends(Uint8Array.of(1))).toBe(false);
+  const { handle } = await player.spawn({ shape: BOX });
+  player.move(handle, { by: { x: 20, y: 0 } });
+  await expect.poll(() => player.scene.bodies.get(handle)?.state.at.x).toBe(60);
+  for (const client of [player, backend]) client.close();
+});
+
 for (const signal of ["SIGINT", "SIGKILL"] as const) {
   test(`after ${signal}, a client comes back where the game sends it`, async ({ machine }) => {
     const token = machine.mint("main", "player");
