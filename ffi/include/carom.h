@@ -360,7 +360,7 @@ enum carom_notice_kind
     CAROM_NOTICE_RECONNECTING = 9,
     /// The connection is back, and so are this client's bodies.
     CAROM_NOTICE_RESUMED = 10,
-    /// The connection is back, but too late: this client is now `member`, and has no bodies.
+    /// The connection is back too late, or the client is in another room: it is now `member`, and has no bodies.
     CAROM_NOTICE_REJOINED = 11,
     /// The server is shutting down.
     CAROM_NOTICE_DRAINING = 12,
@@ -1879,6 +1879,13 @@ CAROM_API carom_status carom_world_get_owner(const struct carom_world *world, st
 #if defined(CAROM_NET)
 /// In a live room: sends a game message of at most 1,024 bytes to a member, `CAROM_TO_BACKENDS` or `CAROM_TO_EVERYONE`.
 CAROM_API carom_status carom_world_send(struct carom_world *world, uint32_t to, struct carom_bytes data);
+#endif
+
+#if defined(CAROM_NET)
+/// For a player or spectator in a live room: asks for another room of the same server. `token` may be null.
+///
+/// A later step has `CAROM_NOTICE_REJOINED`, or `CAROM_NOTICE_REFUSED` if the client is still where it was.
+CAROM_API carom_status carom_world_move_to_room(struct carom_world *world, const char *room, const char *token);
 #endif
 
 #if defined(CAROM_NET)

@@ -452,6 +452,9 @@ class World : public detail::Owner<carom_world, carom_world_free> {
         return carom_world_see_from(c(), member, all.data(), all.size());
     }
     Status send(uint32_t to, Span<uint8_t> data) { return carom_world_send(c(), to, {data.data(), data.size()}); }
+    Status move_to_room(const char *room, const char *token = nullptr) {
+        return carom_world_move_to_room(c(), room, token);
+    }
     Status give(Body body, uint32_t member) { return carom_world_give(c(), body, member); }
     Status kick(uint32_t member, const char *reason) { return carom_world_kick(c(), member, reason); }
     Status ban(const char *player, uint32_t seconds, const char *reason) {

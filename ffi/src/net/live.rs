@@ -41,6 +41,8 @@ pub struct Live {
     has_new_level: bool,
     ended: Option<Fault>,
     asked: VecDeque<Asked>,
+    /// A move to another room.
+    relocation: Option<Pending<()>>,
     fresh: BTreeMap<Handle, BodyDef>,
     /// The server's world with its history, fetched at a step's first query of the past.
     past: OnceLock<World>,
@@ -72,6 +74,7 @@ impl Live {
             has_new_level: false,
             ended: None,
             asked: VecDeque::new(),
+            relocation: None,
             fresh: BTreeMap::new(),
             past: OnceLock::new(),
             merged: Balancer::default(),
@@ -120,6 +123,16 @@ impl Live {
         Ok(())
     }
 
+    /// Asks for another room without waiting.
+    pub fn move_to(&mut self, room: &str, token: Option<&str>) -> Outcome {
+        self.check_open()?;
+        if self.relocation.is_some() {
+            return Err(Fault::new(Code::Busy, "a move to another room is under way").into());
+        }
+        self.relocation = Some(self.link.move_to(room, token.map(Into::into)));
+        Ok(())
+    }
+
     fn send(&mut self, request: Request, adding: Option<Adding>) {
         self.asked.push_back(Asked { name: request.name(), answer: self.link.request(request), adding });
     }
@@ -159,8 +172,22 @@ impl Live {
 
     fn take_news(&mut self, notices: &mut Notices) {
         self.take_answers(notices);
+        self.take_relocation(notices);
         while let Some(event) = self.link.poll() {
+            // The answer precedes the new room's events, and may have come since the last look.
+            self.take_relocation(notices);
             self.take_event(event, notices);
+        }
+    }
+
+    fn take_relocation(&mut self, notices: &mut Notices) {
+        let Some(answer) = self.relocation.as_mut().and_then(Pending::try_take) else { return };
+        self.relocation = None;
+        match answer {
+            Ok(()) => self.is_reconnecting = true,
+            Err(Fault { code, message }) => {
+                note_refusal(notices, &Fault::new(code, format!("`move_to_room` was refused: {message}")), 0);
+            }
         }
     }
 
@@ -205,6 +232,7 @@ impl Live {
                     self.has_new_level = true;
                     notices.push(CAROM_NOTICE_LEVEL_CHANGED, &[]);
                 }
+                self.settings = self.link.welcome().map_or(self.settings, |welcome| welcome.settings.into());
                 if !std::mem::take(&mut self.is_reconnecting) {
                     return;
                 }

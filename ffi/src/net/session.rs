@@ -8,7 +8,7 @@ use carom_client::wire::{Control, Request, Shot, Who};
 use carom_client::{Client, Recipient};
 
 use super::live::Live;
-use crate::boundary::{Outcome, array, carom_status, need, optional_text, refuse};
+use crate::boundary::{Outcome, array, carom_status, need, optional_text, refuse, text};
 use crate::buffer::carom_bytes;
 use crate::records::{Plain, carom_body, carom_vec2};
 use crate::world::{NewBody, Start, carom_body_def, carom_world, change, read};
@@ -122,6 +122,22 @@ pub unsafe extern "C" fn carom_world_send(world: Option<&mut carom_world>, to: u
         // SAFETY: the header asks for valid arrays.
         let data = unsafe { array("data", data.data, data.size) }?;
         ask(world, Request::Send { to, data: data.to_vec().into() })
+    })
+}
+
+/// For a player or spectator in a live room: asks for another room of the same server. `token` may be null.
+///
+/// A later step has `CAROM_NOTICE_REJOINED`, or `CAROM_NOTICE_REFUSED` if the client is still where it was.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn carom_world_move_to_room(
+    world: Option<&mut carom_world>,
+    room: *const c_char,
+    token: *const c_char,
+) -> carom_status {
+    change(world, |world| {
+        // SAFETY: the header asks for valid strings.
+        let (room, token) = unsafe { (text("room", room)?, optional_text("token", token)?) };
+        live((&mut *world.engine as &mut dyn Any).downcast_mut::<Live>())?.move_to(room, token)
     })
 }
 

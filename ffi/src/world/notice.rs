@@ -29,7 +29,7 @@ pub enum carom_notice_kind {
     CAROM_NOTICE_RECONNECTING = 9,
     /// The connection is back, and so are this client's bodies.
     CAROM_NOTICE_RESUMED = 10,
-    /// The connection is back, but too late: this client is now `member`, and has no bodies.
+    /// The connection is back too late, or the client is in another room: it is now `member`, and has no bodies.
     CAROM_NOTICE_REJOINED = 11,
     /// The server is shutting down.
     CAROM_NOTICE_DRAINING = 12,

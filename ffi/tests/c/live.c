@@ -206,6 +206,15 @@ static void a_hero_rides_a_lift_under_lag(char **argv) {
     CHECK(corrections.count == session_of(&player).corrections && corrections.largest_distance < 1);
 }
 
+static void the_player_moves_to_another_room(void) {
+    OK(carom_world_move_to_room(player.world, "no spaces", NULL));
+    SOON(player.last[CAROM_NOTICE_REFUSED].status != CAROM_OK && strstr(player.text, "`move_to_room`"));
+    CHECK(sees(&player, hero));
+    OK(carom_world_move_to_room(player.world, "next-door", NULL));
+    SOON(player.last[CAROM_NOTICE_REJOINED].member != 0);
+    SOON(!sees(&player, hero) && !sees(&backend, hero));
+}
+
 static void strangers_are_refused(char **argv) {
     carom_world *world = NULL;
     carom_connect_def def = server_in(argv);
@@ -227,6 +236,7 @@ int main(int argc, char **argv) {
     SOON(sees_the_hero_in_the_past());
     owners_triggers_and_bullets();
     a_hero_rides_a_lift_under_lag(argv);
+    the_player_moves_to_another_room();
     strangers_are_refused(argv);
 
     const carom_events *events;
