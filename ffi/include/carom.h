@@ -25,6 +25,7 @@
 // Floating point
 //   Results are the same bits everywhere only in the default floating-point mode, so in any other a call fails with
 //   CAROM_FLOAT_MODE. Audio code and linking with -ffast-math change the mode; fesetenv(FE_DFL_ENV) restores it.
+//   A world that is made with CAROM_WORLD_SET_FLOAT_MODE does that itself, in each call that takes it.
 
 #ifndef CAROM_H
 #define CAROM_H
@@ -82,6 +83,10 @@
 
 /// Reports everything.
 #define CAROM_REPORT_ALL 15
+
+/// Lets a world be made and used in any floating-point mode, such as flush-to-zero: each call on it sets the default
+/// mode, and puts yours back before it returns. Callbacks run in the default mode. For x86-64 and ARM64.
+#define CAROM_WORLD_SET_FLOAT_MODE 1
 
 /// In a `carom_body_def`: a solid body blocks from one side only.
 #define CAROM_BODY_ONE_WAY 1
@@ -275,11 +280,11 @@ enum carom_response
     CAROM_RESPONSE_STOP = 2,
     /// Goes on along the surface.
     CAROM_RESPONSE_SLIDE = 3,
-    /// Slides as a platformer's character does: it keeps its pace on slopes, climbs steps and rides solid bodies.
+    /// A character controller for platformers: it keeps its pace on slopes, climbs steps and rides solid bodies.
     CAROM_RESPONSE_WALK = 4,
     /// A circle that every step advances by its velocity, and that bounces.
     CAROM_RESPONSE_BALL = 5,
-    /// Is never blocked. It blocks, carries and pushes other bodies, as a door, lift or flipper does.
+    /// Kinematic: it is never blocked. It blocks, carries and pushes other bodies, as a moving platform or door does.
     CAROM_RESPONSE_SOLID = 6,
 };
 #ifndef __cplusplus
@@ -298,7 +303,8 @@ enum carom_start
  {
     /// At `pose`.
     CAROM_START_AT_POSE = 0,
-    /// At the level's `marker`, or if that is null at a spawn marker. If it would be in the floor, it stands on it.
+    /// At the level's `marker`, or if that is null at a spawn marker: one with "spawn" in its name or class. If it would
+    /// be in the floor, it stands on it.
     CAROM_START_AT_MARKER = 1,
     /// Where the body `anchor` is, as a bullet does.
     CAROM_START_AT_ANCHOR = 2,
@@ -691,6 +697,10 @@ typedef struct carom_world_def {
     uint32_t max_bodies;
     /// The most contacts, beyond which new enters wait. The default is the limit, 16,777,216.
     uint32_t max_contacts;
+    /// `CAROM_WORLD_` flags. The default is none.
+    uint32_t flags;
+    /// Zero.
+    uint32_t reserved;
 } carom_world_def;
 
 /// Names a body for as long as it exists. Afterwards it is an error to use, and never another body. All zero is no body.
@@ -739,7 +749,7 @@ typedef struct carom_body_def {
     struct carom_vec2 velocity;
     /// For a ball: degrees a second.
     float spin;
-    /// For a ball: the share of its speed into a surface that it gets back, 0 to 1.
+    /// For a ball: restitution, the share of its speed into a surface that it gets back, 0 to 1.
     float bounce;
     /// For a ball: the coefficient of friction, which trades sliding for spin.
     float friction;
@@ -1174,6 +1184,10 @@ typedef struct carom_connect_def {
     uint32_t simulated_jitter_ms;
     /// The share of packets to lose each way, from 0 to 1.
     double simulated_loss;
+    /// `CAROM_WORLD_` flags, beside any that `private_world` has. The default is none.
+    uint32_t flags;
+    /// Zero.
+    uint32_t also_reserved;
 } carom_connect_def;
 #endif
 
@@ -1270,6 +1284,8 @@ CAROM_API carom_status carom_static_def_init(struct carom_static_def *def, size_
 ///
 /// `FILE#Name` picks one level of an LDtk project or one map of a Tiled world. "builtin:caverns",
 /// "builtin:lifts" and "builtin:pinball" come with the library.
+///
+/// It always fails in a library that was built with CAROM_MAPS=OFF.
 CAROM_API carom_status carom_level_load(const char *path, const struct carom_load_def *def, struct carom_level **level);
 
 /// Loads what `carom_level_bake` gave. A statically linked program that loads no other way leaves out the map readers.
@@ -1345,7 +1361,7 @@ carom_status carom_world_add_many(struct carom_world *world,
 /// it suits a bullet.
 CAROM_API carom_status carom_world_add_later(struct carom_world *world, const struct carom_body_def *def);
 
-/// Asks for a swept move, which the next step makes. Several moves of one body are made in turn.
+/// Asks for a move, which the next step makes with continuous collision. Several moves of one body are made in turn.
 ///
 /// Online, a player's move is predicted at once, and sent without waiting.
 CAROM_API carom_status carom_world_move(struct carom_world *world, struct carom_body body, struct carom_move motion);
@@ -1512,7 +1528,7 @@ carom_status carom_world_set_path(struct carom_world *world,
                                   size_t count,
                                   bool repeats);
 
-/// The first thing on the way from one point to another, or `CAROM_TARGET_NONE`.
+/// A raycast: the first thing on the way from one point to another, or `CAROM_TARGET_NONE`.
 ///
 /// A ray that starts inside something hits it at t = 0. It cannot slip along a seam, or between tiles that meet at a
 /// corner. In a live room, queries see this client's copy of what is in sight, and do not wait.
@@ -1523,7 +1539,7 @@ carom_status carom_world_ray(const struct carom_world *world,
                              struct carom_vec2 to,
                              struct carom_cast_hit *found);
 
-/// The first thing that a convex shape would meet if it moved `by`, or `CAROM_TARGET_NONE`.
+/// A shape cast: the first thing that a convex shape would meet if it moved `by`, or `CAROM_TARGET_NONE`.
 CAROM_API
 carom_status carom_world_cast(const struct carom_world *world,
                               const struct carom_filter *filter,
