@@ -26,26 +26,35 @@ static bool is_flushing(void) {
 
 static carom_world_def settings(uint32_t flags) {
     carom_world_def def = carom_default_world_def();
-    def.gravity = carom_v(3, 900);
+    def.gravity = carom_v(0, 901);
     def.flags = flags;
     return def;
 }
 
-/// Rounding shows in the fall of the ball, and flushing in the crawl of the point.
+static uint64_t count_default_modes(void *count) {
+    CHECK(!is_flushing());
+    return ++*(uint64_t *)count;
+}
+
+/// Rounding would show in the fall of the ball, and flushing in its subnormal drift.
 static uint64_t play(uint32_t flags, int argc, char **argv) {
-    const float crawl = 1e-40f;
     const carom_world_def given = settings(flags);
     carom_world *world = open_world(&given, argc, argv);
-    add(world, body_def(carom_circle(4), 50, 50, CAROM_RESPONSE_BALL));
-    const carom_body point = add(world, body_def(carom_point(), 0, 0, CAROM_RESPONSE_PASS));
-    for (int i = 0; i < 20; i++) {
-        OK(carom_world_move(world, point, carom_by(crawl, 0)));
+    const bool is_offline = argc == 1;
+    uint64_t callbacks = 0;
+    if (is_offline)
+        OK(carom_world_set_clock(world, count_default_modes, &callbacks));
+
+    const uint32_t drift = 1000;
+    carom_body_def ball = body_def(carom_circle(4), 50, 50, CAROM_RESPONSE_BALL);
+    memcpy(&ball.velocity.x, &drift, sizeof drift);
+    const carom_body body = add(world, ball);
+    for (int i = 0; i < 20; i++)
         step(world);
-    }
-    const carom_state state = state_of(world, point);
+    const carom_state state = state_of(world, body);
     uint32_t bits;
-    memcpy(&bits, &state.at.x, sizeof bits);
-    CHECK(bits != 0);
+    memcpy(&bits, &state.velocity.x, sizeof bits);
+    CHECK(bits == drift && (callbacks > 0) == is_offline);
 
     carom_world_def def = carom_default_world_def();
     OK(carom_world_get_def(world, &def));

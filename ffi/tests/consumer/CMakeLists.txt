@@ -1,4 +1,4 @@
-# A user's project, which .ci/checks/41-sdk-install copies out of the repository with hello.c and wrapper.cpp.
+# A user's project, which the tests of installed copies take out of the repository with hello.c and wrapper.cpp.
 cmake_minimum_required(VERSION 3.21)
 project(consumer LANGUAGES C CXX)
 set(CMAKE_CXX_STANDARD 17)
