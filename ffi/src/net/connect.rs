@@ -143,7 +143,9 @@ impl carom_connect_def {
         let options = unsafe { self.options() }?;
         if self.private_world.is_null() {
             let role = options.join.role;
-            let live = Live::new(Link::open(options)?, role)?;
+            // A program built with the header of API 1 awaits a notice, and may take an error as fatal.
+            let refuses_at_once = self.size as usize > Self::EARLIER_SIZES[0];
+            let live = Live::new(Link::open(options)?, role, refuses_at_once)?;
             let level = live.level();
             return Ok(carom_world::new(live, level));
         }

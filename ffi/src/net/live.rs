@@ -32,6 +32,8 @@ pub struct Live {
     stage: Stage,
     settings: Settings,
     role: Role,
+    /// Whether what the role may never do fails at once. If not, it is sent, and the refusal is a notice.
+    refuses_at_once: bool,
     /// Whether it is a backend that found the room paused. One that did not must not run a room which an operator pauses.
     is_stepper: bool,
     is_paused: bool,
@@ -57,7 +59,7 @@ pub struct Live {
 }
 
 impl Live {
-    pub fn new(link: Link, role: Role) -> Outcome<Self> {
+    pub fn new(link: Link, role: Role, refuses_at_once: bool) -> Outcome<Self> {
         let (Some(welcome), Some(stage)) = (link.welcome(), link.view(|mirror, _| mirror.stage().clone())) else {
             return unexpected();
         };
@@ -66,6 +68,7 @@ impl Live {
             stage,
             settings: welcome.settings.into(),
             role,
+            refuses_at_once,
             is_stepper: role == Role::Backend && welcome.paused,
             is_paused: welcome.paused,
             tick: welcome.tick,
@@ -118,7 +121,7 @@ impl Live {
     /// Sends a request without waiting.
     pub fn ask(&mut self, request: Request) -> Outcome {
         self.check_open()?;
-        request.check_role(self.role)?;
+        self.check_role(&request)?;
         self.send(request, None);
         Ok(())
     }
@@ -135,6 +138,13 @@ impl Live {
 
     fn send(&mut self, request: Request, adding: Option<Adding>) {
         self.asked.push_back(Asked { name: request.name(), answer: self.link.request(request), adding });
+    }
+
+    fn check_role(&self, request: &Request) -> Outcome {
+        if self.refuses_at_once {
+            request.check_role(self.role)?;
+        }
+        Ok(())
     }
 
     fn check_open(&self) -> Outcome {
@@ -318,7 +328,7 @@ impl Engine for Live {
             Request::spawn(&new.def, place_of(&new))
         };
         let attachment = attachment(&new);
-        request.check_role(self.role)?;
+        self.check_role(&request)?;
         self.send(request, Some((new.def, attachment)));
         Ok(())
     }
