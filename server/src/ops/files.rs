@@ -7,7 +7,9 @@ use std::path::Path;
 
 /// Replaces the file at `path` in one piece, so that no reader sees half of it.
 ///
-/// It keeps the owner and permissions that it had. A new file is for its owner alone if it is `secret`.
+/// It keeps the owner and permissions that it had. A new file is for its owner alone if it is `secret`, but on
+/// Windows it has the permissions of its folder.
+#[cfg_attr(not(unix), allow(unused_variables))]
 pub(super) fn replace(path: &Path, contents: &str, secret: bool) -> io::Result<()> {
     let mut draft = path.as_os_str().to_owned();
     draft.push(format!(".{}.tmp", std::process::id()));
