@@ -1,5 +1,5 @@
 # Runs cargo, and gives its libraries to the targets of carom-targets.cmake.in.
-find_program(CAROM_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" DOC "From https://rustup.rs" REQUIRED)
+find_program(CAROM_CARGO cargo PATHS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" DOC "From https://rustup.rs" REQUIRED)
 
 set(static_name ${CMAKE_STATIC_LIBRARY_PREFIX}carom${CMAKE_STATIC_LIBRARY_SUFFIX})
 set(shared_name ${CMAKE_SHARED_LIBRARY_PREFIX}carom${CMAKE_SHARED_LIBRARY_SUFFIX})
@@ -13,7 +13,7 @@ set(import_name "")
 set(rustc_flags "")
 if(WIN32)
     set(import_name ${CMAKE_STATIC_LIBRARY_PREFIX}carom.dll${CMAKE_STATIC_LIBRARY_SUFFIX})
-    set(system_libraries advapi32 bcrypt crypt32 ntdll userenv ws2_32)
+    set(system_libraries advapi32 bcrypt crypt32 dbghelp ntdll userenv ws2_32)
     if(MINGW)
         # They go into the pkg-config files too.
         list(TRANSFORM system_libraries PREPEND -l)
