@@ -25,6 +25,7 @@
 // Floating point
 //   Results are the same bits everywhere only in the default floating-point mode, so in any other a call fails with
 //   CAROM_FLOAT_MODE. Audio code and linking with -ffast-math change the mode; fesetenv(FE_DFL_ENV) restores it.
+//   MinGW's does not, so there call _mm_setcsr(0x1f80).
 //   A world that is made with CAROM_WORLD_SET_FLOAT_MODE does that itself, in each call that takes it.
 
 #ifndef CAROM_H

@@ -15,6 +15,9 @@
 #include <optional>
 #include <type_traits>
 #include <utility>
+#if defined(__MINGW32__) && defined(__SSE__)
+#include <xmmintrin.h>
+#endif
 
 #include "carom.h"
 
@@ -175,13 +178,22 @@ inline Status verify_library() { return carom_verify(CAROM_API_VERSION); }
 /// Puts this thread in the default floating-point mode for as long as it lives.
 class DefaultFloatMode {
   public:
-    DefaultFloatMode() { std::fegetenv(&before_), std::fesetenv(FE_DFL_ENV); }
-    ~DefaultFloatMode() { std::fesetenv(&before_); }
     DefaultFloatMode(const DefaultFloatMode &) = delete;
     DefaultFloatMode &operator=(const DefaultFloatMode &) = delete;
+#if defined(__MINGW32__) && defined(__SSE__)
+    // MinGW's fesetenv sets only the x87 unit, which Carom does not use.
+    DefaultFloatMode() { _mm_setcsr(_MM_MASK_MASK); }
+    ~DefaultFloatMode() { _mm_setcsr(before_); }
+
+  private:
+    unsigned before_ = _mm_getcsr();
+#else
+    DefaultFloatMode() { std::fegetenv(&before_), std::fesetenv(FE_DFL_ENV); }
+    ~DefaultFloatMode() { std::fesetenv(&before_); }
 
   private:
     std::fenv_t before_{};
+#endif
 };
 
 struct Buffer : detail::Owner<carom_buffer, carom_buffer_free> {

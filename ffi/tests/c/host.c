@@ -44,17 +44,26 @@ static void all_memory_is_the_hosts(void) {
     OK(carom_set_allocator(NULL));
 }
 
+/// As the header says to.
+static void set_default_float_mode(void) {
+#ifdef __MINGW32__
+    _mm_setcsr(0x1f80);
+#else
+    fesetenv(FE_DFL_ENV);
+#endif
+}
+
 static void another_float_mode_is_refused(carom_world *world) {
     const carom_events *events;
     fesetround(FE_UPWARD);
     FAILS(CAROM_FLOAT_MODE, "fesetenv", carom_world_step(world, &events));
-    fesetenv(FE_DFL_ENV);
+    set_default_float_mode();
 #ifdef __SSE__
     _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
     const carom_body_def def = carom_default_body_def();
     FAILS(CAROM_FLOAT_MODE, "fesetenv", carom_verify(CAROM_API_VERSION));
     FAILS(CAROM_FLOAT_MODE, "fesetenv", carom_world_add_later(world, &def));
-    fesetenv(FE_DFL_ENV);
+    set_default_float_mode();
 #endif
     CHECK(step(world)->tick == 1);
 }
