@@ -582,7 +582,8 @@ typedef struct carom_load_def {
     /// The text of a rules file, which says what collides. Null means the default rules.
     const char *rules;
     /// Supplies files in place of the disk, from a game's archive for instance. It gives false if there is no such
-    /// file. The contents need last only until it is called again or the load ends.
+    /// file. The contents need last only until it is called again or the load ends. Folders are parted by `/`, on
+    /// Windows too.
     bool (*read)(const char *path, struct carom_bytes *contents, void *user);
     /// Passed to `read`.
     void *user;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ffi::{c_char, c_void};
 use std::io;
 use std::mem::{MaybeUninit, offset_of};
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use carom_levels::{Files, Loader, Map, Rooms, Rules};
 
@@ -26,7 +26,8 @@ pub struct carom_load_def {
     /// The text of a rules file, which says what collides. Null means the default rules.
     pub rules: *const c_char,
     /// Supplies files in place of the disk, from a game's archive for instance. It gives false if there is no such
-    /// file. The contents need last only until it is called again or the load ends.
+    /// file. The contents need last only until it is called again or the load ends. Folders are parted by `/`, on
+    /// Windows too.
     pub read: Option<unsafe extern "C" fn(path: *const c_char, contents: *mut carom_bytes, user: *mut c_void) -> bool>,
     /// Passed to `read`.
     pub user: *mut c_void,
@@ -49,7 +50,9 @@ struct HostFiles<'a>(&'a carom_load_def);
 
 impl Files for HostFiles<'_> {
     fn read(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        let (path, mut contents) = (c_string(&path.to_string_lossy()), carom_bytes::default());
+        // A game's archive names its files alike on every system.
+        let path = c_string(&path.to_string_lossy().replace(MAIN_SEPARATOR, "/"));
+        let mut contents = carom_bytes::default();
         // SAFETY: the callback is as its comment says, and the contents are copied before it is called again.
         let contents = unsafe {
             let is_found = self.0.read.is_some_and(|read| read(path.as_ptr(), &raw mut contents, self.0.user));
