@@ -7,6 +7,7 @@ use quinn::crypto::rustls::QuicClientConfig;
 use quinn::{Connection, ConnectionError, Endpoint, EndpointConfig, Runtime, TokioRuntime, TransportErrorCode};
 use tokio::time::timeout;
 
+use crate::plain_socket::PlainSocket;
 use crate::{Code, Fault, Options, SimulatedLink};
 
 /// QUIC's error codes for the alerts of a failed TLS handshake.
@@ -80,7 +81,8 @@ impl Dialer {
 }
 
 fn open_endpoint(address: IpAddr, link: SimulatedLink) -> std::io::Result<Endpoint> {
-    let socket = TokioRuntime.wrap_udp_socket(UdpSocket::bind((address, 0))?)?;
+    let address = SocketAddr::new(address, 0);
+    let socket = TokioRuntime.wrap_udp_socket(UdpSocket::bind(address)?).or_else(|_| PlainSocket::bind(address))?;
     Endpoint::new_with_abstract_socket(EndpointConfig::default(), None, link.around(socket), Arc::new(TokioRuntime))
 }
 

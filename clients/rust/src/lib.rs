@@ -31,6 +31,7 @@ mod dial;
 mod driver;
 mod options;
 mod pending;
+mod plain_socket;
 mod requests;
 mod shared;
 mod simulated;
