@@ -82,6 +82,8 @@ impl Profiles {
     ) -> impl Iterator<Item = (&'static str, Duration)> + use<> {
         let mut phases = phases_of(events);
         (phases[0], phases[PHASES - 1]) = (input, publish);
+        // A restore has abandoned the ticks that are being run again.
+        self.latest.truncate(self.latest.partition_point(|entry| entry.tick < events.tick()));
         if self.latest.len() == KEPT_TICKS {
             self.latest.pop_front();
         }
@@ -90,8 +92,9 @@ impl Profiles {
         phase_names().zip(phases.map(|phase| Duration::from_nanos(phase.nanos.into())))
     }
 
-    pub fn since(&self, tick: u64) -> Vec<TickProfile> {
-        let later = self.latest.iter().filter(|entry| entry.tick > tick);
+    /// Those after `tick`. Any beyond the world's `present` were abandoned by a restore.
+    pub fn since(&self, tick: u64, present: u64) -> Vec<TickProfile> {
+        let later = self.latest.iter().filter(|entry| entry.tick > tick && entry.tick <= present);
         later
             .map(|entry| TickProfile { tick: entry.tick, start_us: entry.start_us, phases: entry.phases.into() })
             .collect()

@@ -330,7 +330,7 @@ impl Room {
             contacts: self.game.contact_count() as u32,
             memory_bytes: (memory.total() - memory.level) as u64,
             phases: crate::phase_names().map(Into::into).collect(),
-            ticks: self.profiles.since(since),
+            ticks: self.profiles.since(since, self.world().tick()),
             members: self.members.iter().filter_map(stats_of).collect(),
         }
     }
