@@ -16,6 +16,11 @@ const ACK_REPEAT: Duration = Duration::from_millis(400);
 const INPUT_HEADER_BYTES: usize = 24;
 /// Bounds a burst when much is outstanding. The rest follows as these arrive.
 const DATAGRAMS_AT_ONCE: usize = 4;
+/// A server that has confirmed nothing for this long is paused or out of reach, so repeating all with each move is waste.
+const STALL: Duration = Duration::from_millis(250);
+/// Meanwhile all is repeated only this often, and in between only so many of the moves that were sent last.
+const STALLED_REPEAT: Duration = Duration::from_millis(250);
+const STALLED_COPIES: u64 = 2;
 
 #[derive(Debug, Default)]
 pub(super) struct MoveSender {
@@ -27,6 +32,11 @@ pub(super) struct MoveSender {
     ack: u64,
     ack_sent: u64,
     last_sent: Option<Instant>,
+    /// The number of the newest move that has been sent.
+    newest_sent: u64,
+    /// When moves were first sent after the last confirmation, and when they were last sent from the oldest.
+    unconfirmed_since: Option<Instant>,
+    last_repeat: Option<Instant>,
 }
 
 impl MoveSender {
@@ -61,7 +71,11 @@ impl MoveSender {
         let done = applied.saturating_sub(self.applied).min(self.pending.len() as u64);
         self.pending.drain(..done as usize);
         self.applied += done;
-        self.received = self.received.max(received).clamp(self.applied, self.next_number() - 1);
+        let received = self.received.max(received).clamp(self.applied, self.next_number() - 1);
+        if received > self.received {
+            self.unconfirmed_since = None;
+        }
+        self.received = received;
     }
 
     pub fn acknowledge(&mut self, batch: u64) {
@@ -85,8 +99,8 @@ impl MoveSender {
     }
 
     pub fn send(&mut self, now: Instant, mut send: impl FnMut(Bytes)) {
-        let mut first = self.received + 1;
-        let mut rest = self.pending.iter().skip((self.received - self.applied) as usize).peekable();
+        let mut first = self.start_round(now);
+        let mut rest = self.pending.iter().skip((first - 1 - self.applied) as usize).peekable();
         for _ in 0..DATAGRAMS_AT_ONCE {
             let mut bytes = INPUT_HEADER_BYTES;
             let mut fits = |next: &&PlayerMove| {
@@ -102,6 +116,21 @@ impl MoveSender {
             }
         }
         (self.has_new_move, self.ack_sent, self.last_sent) = (false, self.ack, Some(now));
+        self.newest_sent = self.newest_sent.max(first - 1);
+    }
+
+    /// Gives the number of the first move to send now.
+    fn start_round(&mut self, now: Instant) -> u64 {
+        let oldest = self.received + 1;
+        if oldest == self.next_number() {
+            return oldest;
+        }
+        let is_stalled = now >= *self.unconfirmed_since.get_or_insert(now) + STALL;
+        if is_stalled && self.last_repeat.is_some_and(|last| now < last + STALLED_REPEAT) {
+            return oldest.max((self.newest_sent + 1).saturating_sub(STALLED_COPIES));
+        }
+        self.last_repeat = Some(now);
+        oldest
     }
 }
 
@@ -126,5 +155,24 @@ mod tests {
             numbers.extend(input.moves.iter().map(|sent| sent.tick));
         });
         assert_eq!(numbers, Vec::from_iter(31..=100));
+    }
+
+    #[test]
+    fn a_server_that_confirms_nothing_is_not_flooded_and_still_gets_every_move() {
+        let (mut sender, start) = (MoveSender::default(), Instant::now());
+        let (mut bytes, mut received) = (0, 0);
+        for frame in 0..180 {
+            sender.push(PlayerMove { tick: 0, after: 0, body: Handle::default(), warps: 0, motion: Move::default() });
+            sender.send(start + Duration::from_secs(frame) / 60, |datagram| {
+                bytes += datagram.len();
+                let ClientDatagram::Input(input) = frame::decode(&datagram).unwrap();
+                let is_lost = (60..90).contains(&frame);
+                if !is_lost && input.first <= received + 1 {
+                    received = received.max(input.first - 1 + input.moves.len() as u64);
+                }
+            });
+        }
+        assert_eq!(received, 180);
+        assert!(bytes < 3 * 12 * 1024, "{bytes} bytes in three seconds");
     }
 }

@@ -29,6 +29,7 @@ pub struct Bot {
     client: Client,
     body: Handle,
     has_body: bool,
+    is_paused: bool,
     state: BodyState,
     wanderer: Wanderer,
     period: Duration,
@@ -66,6 +67,7 @@ impl Bot {
             client,
             body,
             has_body: true,
+            is_paused: welcome.paused,
             state,
             wanderer,
             period,
@@ -98,6 +100,8 @@ impl Bot {
                 biased;
                 _ = frames.tick() => match *phase.borrow() {
                     Phase::Waiting => {}
+                    // A step applies every move that waits, so only one may.
+                    Phase::Playing if self.is_paused && !self.unanswered.is_empty() => {}
                     Phase::Playing => self.make_move(),
                     Phase::Done => return Ok(()),
                 },
@@ -148,6 +152,7 @@ impl Bot {
 
     fn take_tick(&mut self, tick: &Tick) {
         self.count_stats();
+        self.is_paused = tick.paused;
         self.has_body &= !tick.gone.contains(&self.body);
         let pair = |contact: &carom_core::Contact| wire::Contact::from(*contact).pair();
         let repeated = tick.entered.iter().filter(|contact| !self.touching.insert(pair(contact))).count();
