@@ -24,9 +24,10 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A file that `carom-server --record` wrote
-    file: PathBuf,
-    /// Print the result as JSON
+    /// Files that `carom-server --record` wrote. Each is checked; --view and --trace take the one written last
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Print each result as a line of JSON
     #[arg(long)]
     json: bool,
     /// Write each tick's time by phase as a Chrome trace, which Perfetto opens
@@ -52,20 +53,48 @@ struct Summary {
 
 /// Exits with 1 if a tick comes out otherwise than this same simulation version recorded it.
 pub fn main(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    if arguments.view {
-        return tokio::runtime::Runtime::new()?.block_on(view(&arguments.file));
+    let Arguments { files, json, trace, view: wants_view } = arguments;
+    if *wants_view {
+        return tokio::runtime::Runtime::new()?.block_on(view(latest(files)?));
     }
-    let summary = match progress::show("rerunning", || rerun(arguments)) {
-        Err(error) if matches!(error.downcast_ref(), Some(ReplayError::Diverged(_))) => {
-            eprintln!("carom: {}: {error}", arguments.file.display());
-            return Ok(ExitCode::FAILURE);
+    let files = if trace.is_some() { vec![latest(files)?] } else { files.iter().map(PathBuf::as_path).collect() };
+    let mut are_faithful = true;
+    for file in &files {
+        if files.len() > 1 && !json {
+            writeln!(std::io::stdout(), "{}:", file.display())?;
         }
-        result => result.with_context(|| format!("cannot replay {}", arguments.file.display()))?,
+        are_faithful &= check(file, trace.as_deref(), *json)?;
+    }
+    Ok(if are_faithful { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The file that was written last. If there was a choice, it says which that is.
+fn latest(files: &[PathBuf]) -> anyhow::Result<&Path> {
+    let mut dated = Vec::new();
+    for file in files {
+        let written = file.metadata().and_then(|metadata| metadata.modified());
+        dated.push((written.with_context(|| format!("cannot replay {}", file.display()))?, file));
+    }
+    let (_, file) = dated.into_iter().max().context("no recording is named")?;
+    if files.len() > 1 {
+        eprintln!("carom: taking {}, the latest of {} recordings", file.display(), files.len());
+    }
+    Ok(file)
+}
+
+/// Reruns a file and prints its summary. Gives false if it diverged.
+fn check(file: &Path, trace: Option<&Path>, json: bool) -> anyhow::Result<bool> {
+    let summary = match progress::show("rerunning", || rerun(file, trace)) {
+        Err(error) if matches!(error.downcast_ref(), Some(ReplayError::Diverged(_))) => {
+            eprintln!("carom: {}: {error}", file.display());
+            return Ok(false);
+        }
+        result => result.with_context(|| format!("cannot replay {}", file.display()))?,
     };
     let mut out = std::io::stdout().lock();
-    if arguments.json {
+    if json {
         writeln!(out, "{}", serde_json::to_string(&summary)?)?;
-        return Ok(ExitCode::SUCCESS);
+        return Ok(true);
     }
     let Summary { room, ticks, entered, exited, hits, hash, cut_short, simulation, first_difference } = summary;
     match first_difference {
@@ -81,13 +110,13 @@ pub fn main(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     if cut_short {
         writeln!(out, "the file is cut short, and was read up to its last whole tick")?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(true)
 }
 
-fn rerun(arguments: &Arguments) -> anyhow::Result<Summary> {
-    let mut replay = Replay::open(&arguments.file)?;
+fn rerun(file: &Path, trace: Option<&Path>) -> anyhow::Result<Summary> {
+    let mut replay = Replay::open(file)?;
     let mut summary = Summary { room: replay.room().into(), ..Summary::default() };
-    let mut trace = arguments.trace.as_deref().map(|path| Trace::create(path, replay.room())).transpose()?;
+    let mut trace = trace.map(|path| Trace::create(path, replay.room())).transpose()?;
     while let Some(events) = replay.next_tick()? {
         trace.as_mut().map(|trace| trace.add(&events)).transpose()?;
         summary.ticks += 1;

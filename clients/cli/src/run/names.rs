@@ -68,7 +68,15 @@ fn format_handle(body: Handle) -> String {
 }
 
 fn parse_handle(name: &str) -> Option<Handle> {
-    let (slot, generation) = name.strip_prefix("body:")?.split_once('.')?;
+    handle_of(name.strip_prefix("body:")?.split_once('.')?)
+}
+
+/// A handle as the inspector writes it. A script is free to have such an id of its own, which then comes first.
+fn parse_short_handle(name: &str) -> Option<Handle> {
+    handle_of(name.split_once('v')?)
+}
+
+fn handle_of((slot, generation): (&str, &str)) -> Option<Handle> {
     Some(Handle { slot: slot.parse().ok()?, generation: generation.parse().ok()? })
 }
 
@@ -98,7 +106,8 @@ impl Names {
 
     pub fn body(&self, id: &str) -> Result<Handle, Failure> {
         let hint = if self.level.is_used(id) { ", only a static or a chunk" } else { "" };
-        self.bodies.get(id).ok_or_else(|| Failure::unknown_id(format!("no body is called {id:?}{hint}")))
+        let body = self.bodies.get(id).or_else(|| parse_short_handle(id).filter(|_| !self.level.is_used(id)));
+        body.ok_or_else(|| Failure::unknown_id(format!("no body is called {id:?}{hint}")))
     }
 
     /// The statics that a name stands for: the script's own by id, a level's as `static:` and a kind, name or number.
