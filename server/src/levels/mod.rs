@@ -19,11 +19,16 @@ const EXTENSIONS: [&str; 5] = ["tmx", "tmj", "world", "ldtk", "carom"];
 const BUILT_IN: &str = "builtin:caverns";
 const DEFAULT_NAME: &str = "default";
 
+/// By name, which the default lacks.
+type Maps = BTreeMap<Option<String>, Map>;
+
 /// Levels by name, and a default. The room `arena` or `arena/42` is on the level `arena` if there is one.
 #[derive(Clone, Debug)]
 pub struct Levels {
     default: (String, Stage),
     named: BTreeMap<String, Stage>,
+    /// The maps that they were loaded from.
+    maps: Maps,
     sources: Sources,
     stamps: Stamps,
 }
@@ -34,6 +39,7 @@ impl Levels {
         Self {
             default: (DEFAULT_NAME.into(), default),
             named: BTreeMap::new(),
+            maps: Maps::new(),
             sources: Sources::default(),
             stamps: Stamps::default(),
         }
@@ -42,7 +48,9 @@ impl Levels {
     /// Adds a level.
     #[must_use]
     pub fn with(mut self, name: impl Into<String>, stage: Stage) -> Self {
-        self.named.insert(name.into(), stage);
+        let name = name.into();
+        self.maps.remove(&Some(name.clone()));
+        self.named.insert(name, stage);
         self
     }
 
@@ -58,7 +66,9 @@ impl Levels {
             Sources { level: level.map(Into::into), folder: folder.map(Into::into), rules: rules.map(Into::into) };
         let mut levels = Self { sources, ..Self::new(Stage::default()) };
         if level.is_none() {
-            levels.default = (stem(BUILT_IN.as_ref()), stage_of(&Loader::new().load_path(BUILT_IN).map_err(refusal)?));
+            let map = Loader::new().load_path(BUILT_IN).map_err(refusal)?;
+            levels.default = (stem(BUILT_IN.as_ref()), stage_of(&map));
+            levels.maps.insert(None, map);
         }
         levels.load(&Stamps::default(), Err)?;
         Ok(levels)
@@ -94,12 +104,15 @@ impl Levels {
         let mut load = Load { loader, files: rules.into_iter().chain(folder.clone()).collect() };
         if let Some(path) = level.as_deref().map(Path::new) {
             match load.map(path) {
-                Ok(map) => self.default = (stem(path), logged_stage(path, &map, Some(&self.default.1))),
+                Ok(map) => {
+                    self.default = (stem(path), logged_stage(path, &map, Some(&self.default.1)));
+                    self.maps.insert(None, map);
+                }
                 Err(error) => failed(refusal(error))?,
             }
         }
         if let Some(folder) = &folder {
-            load.folder(folder, &mut self.named, &failed).or_else(&failed)?;
+            load.folder(folder, &mut self.named, &mut self.maps, &failed).or_else(&failed)?;
         }
         self.stamps = Stamps::of(load.files, before);
         Ok(())
@@ -109,6 +122,18 @@ impl Levels {
     #[cfg(feature = "ops")]
     pub(crate) fn stamps(&self) -> &Stamps {
         &self.stamps
+    }
+
+    /// The names of all but the default.
+    #[cfg(feature = "ops")]
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.named.keys().map(String::as_str)
+    }
+
+    /// The map that a room's level was loaded from, if it was.
+    #[cfg(feature = "ops")]
+    pub(crate) fn map_of_room(&self, room: &str) -> Option<&Map> {
+        self.maps.get(&self.named.contains_key(family(room)).then(|| family(room).into()))
     }
 
     pub(crate) fn of_room(&self, room: &str) -> (&str, Stage) {
@@ -139,6 +164,7 @@ impl Load {
         &mut self,
         folder: &Path,
         named: &mut BTreeMap<String, Stage>,
+        maps: &mut Maps,
         failed: &impl Fn(Error) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let problem = |what: String| Error::Level(format!("the folder {} has {what}", folder.display()));
@@ -156,7 +182,10 @@ impl Load {
             let map = self.map(&path);
             let is_free = !(must_be_level || map.is_ok()) || taken.insert(name.clone());
             match map {
-                Ok(map) if is_free => drop(named.insert(name.clone(), logged_stage(&path, &map, named.get(&name)))),
+                Ok(map) if is_free => {
+                    named.insert(name.clone(), logged_stage(&path, &map, named.get(&name)));
+                    maps.insert(Some(name), map);
+                }
                 Ok(_) if must_be_level => failed(problem(format!("two levels called {name}")))?,
                 Ok(_) => tracing::warn!(file = ?path, "passed over: another level has its name"),
                 Err(error) if must_be_level => failed(refusal(error))?,
