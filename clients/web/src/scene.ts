@@ -15,7 +15,9 @@ import type {
   Contact,
   Description,
   Handle,
+  Path,
   Pose,
+  Section,
   State,
   Tiles,
   Update,
@@ -30,6 +32,8 @@ export interface Body {
   readonly owner: number;
   /** What it follows. */
   readonly attached: Attachment | null;
+  /** The path that it is on, and where it set out from. */
+  readonly path: (Path & { start: Pose }) | null;
   /** The newest state that the server has sent. */
   readonly state: BodyState;
   /** Where it was at a recent time, such as `client.viewTime()`, interpolated between ticks. */
@@ -61,6 +65,7 @@ class SeenBody implements Body {
   def: BodyDef;
   owner: number;
   attached: Attachment | null;
+  path: Body["path"] = null;
   state: BodyState;
   warps: number;
   /** The batch that `state` belongs to, since datagrams and the stream overtake each other. */
@@ -140,7 +145,7 @@ export class Mirror implements Scene {
     for (const state of states) this.bodies.get(state.body)?.update(state, batch, tick, false);
   }
 
-  applyBatch(batch: Batch): Tick {
+  applyBatch(batch: Batch, sections: Section[] = []): Tick {
     const { tick, resync, applied, refused, hits } = batch;
     this.tick = tick;
     this.#applyLevelChanges(batch);
@@ -151,7 +156,7 @@ export class Mirror implements Scene {
       applied,
       refused,
       hits,
-      ...this.#applyBodies(batch),
+      ...this.#applyBodies(batch, sections),
       ...this.#applyContacts(batch),
     };
   }
@@ -171,13 +176,18 @@ export class Mirror implements Scene {
     }
   }
 
-  #applyBodies(batch: Batch): Pick<Tick, "appeared" | "gone"> {
+  #applyBodies(batch: Batch, sections: Section[]): Pick<Tick, "appeared" | "gone"> {
+    const paths = new Map<number, Body["path"]>();
+    for (const section of sections) {
+      if ("path" in section) paths.set(section.path.index, { ...section.path.path, start: section.path.start });
+    }
     const appeared: Handle[] = [];
-    for (const info of batch.appeared) {
+    for (const [index, info] of batch.appeared.entries()) {
       const { state, def, owner, attached } = info;
       const known = this.bodies.get(state.body);
       if (!known || this.#unannounced.delete(state.body)) appeared.push(state.body);
       const body = known ? Object.assign(known, { def, owner, attached }) : new SeenBody(info, batch.tick);
+      body.path = paths.get(index) ?? null;
       body.update(state, batch.number, batch.tick, true);
       this.bodies.set(state.body, body);
     }

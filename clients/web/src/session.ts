@@ -15,6 +15,7 @@ import {
   ClientMessage,
   type Hello,
   OLDEST_VERSION,
+  type Section,
   ServerDatagram,
   ServerMessage,
   VERSION,
@@ -154,7 +155,7 @@ export class Session {
     completeDefinitions(message, sections);
     if ("goodbye" in message) throw new CaromError(message.goodbye.code, message.goodbye.message);
     if ("welcome" in message) this.#handleWelcome(message.welcome, link);
-    else if ("batch" in message) this.#handleBatch(message.batch);
+    else if ("batch" in message) this.#handleBatch(message.batch, sections);
     else if ("chunkDescription" in message) this.mirror.chunkStore.keep(...message.chunkDescription);
     else if ("chunks" in message) this.mirror.applyChunks(message.chunks);
     else if ("description" in message) {
@@ -198,7 +199,7 @@ export class Session {
     this.requests.ask({ watch: this.plan.watch }).catch(refused);
   }
 
-  #handleBatch(batch: Batch): void {
+  #handleBatch(batch: Batch, sections: Section[]): void {
     const { clock } = this.place;
     clock.paused = batch.paused;
     if (batch.resync) clock.reset(batch.tick, performance.now());
@@ -208,7 +209,7 @@ export class Session {
       this.#phase = "ready";
       this.#onReady();
     }
-    this.backlog.push(this.mirror.applyBatch({ ...batch, refused }));
+    this.backlog.push(this.mirror.applyBatch({ ...batch, refused }, sections));
     this.moves.ack = batch.number;
     this.flush();
   }
