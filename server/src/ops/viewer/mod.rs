@@ -2,6 +2,7 @@
 //!
 //! The page and these routes ship in one binary, so the routes are no interface for anything else.
 
+mod history;
 mod player;
 
 use std::net::SocketAddr;
@@ -69,12 +70,19 @@ fn answer(player: &Mutex<Player>, request: &Request) -> Response {
 
 fn recording(player: &mut Player, route: &str) -> Result<Response, Box<dyn std::error::Error>> {
     Ok(match route.split('/').skip(1).collect::<Vec<_>>()[..] {
-        [] => http::json(&json!({ "room": player.room(), "steps": player.steps })),
+        [] => http::json(&json!({
+            "room": player.room(),
+            "steps": player.steps,
+            "problem": player.problem.as_ref().map(ToString::to_string),
+            "isCutShort": player.is_cut_short,
+            "firstDifference": player.first_difference,
+        })),
         ["level", step] => encoded(&player.describe(step.parse()?)?),
         ["chunks", step] => encoded(&player.describe_chunks(step.parse()?)?),
         ["frame", step, shown] => encoded(&player.frame(step.parse()?, shown.parse()?)?),
-        ["ray", step, x, y, to_x, to_y] => {
-            encoded(&player.ray(step.parse()?, [x.parse()?, y.parse()?], [to_x.parse()?, to_y.parse()?])?)
+        ["ray", step, x, y, to_x, to_y, triggers] => {
+            let ends = [[x.parse()?, y.parse()?], [to_x.parse()?, to_y.parse()?]];
+            encoded(&player.ray(step.parse()?, ends, triggers.parse()?)?)
         }
         _ => page::file(route),
     })

@@ -8,13 +8,16 @@ use std::path::Path;
 use carom_core::{Events, Handle, Level, QueryFilter, World};
 use carom_proto::Stage;
 use carom_proto::wire::{
-    self, Attachment, Batch, BodyInfo, CastHit, ChunkNews, Description, LevelHash, State, Stats, Switch, TickProfile,
+    self, Attachment, Batch, BodyInfo, CastHit, ChunkNews, Description, Footing, LevelHash, Section, State, Stats,
+    Switch,
 };
-use carom_room::{Bookmark, Replay, ReplayError, open_contacts, phase_names, phases_of};
+use carom_room::{Bookmark, Replay, ReplayError, open_contacts, phase_names};
 use serde::Serialize;
 
-/// How many steps before a frame have their events and profiles sent with it, at most.
-const LEAD_IN: u64 = 240;
+use super::history::{History, Sequel};
+
+/// The steps between bookmarks, until they are thinned.
+const FIRST_SPACING: u64 = 240;
 /// Bookmarks are thinned to stay within this, so a long recording costs time to seek in rather than memory.
 const MAX_BOOKMARKS: usize = 32;
 
@@ -25,10 +28,13 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 pub(super) struct Frame {
     /// Changes when the level does.
     level: u32,
-    /// Every body, edit and contact.
+    /// Every body, edit and contact, and the step's hits.
     state: Batch,
-    /// The events of the steps that led here.
-    events: Vec<Batch>,
+    /// What completes the bodies' definitions.
+    sections: Vec<Section>,
+    /// Of each body that is against something.
+    footing: Vec<(wire::Handle, Footing)>,
+    history: Sequel,
     stats: Stats,
     /// Every chunk, with its edits. The page fetches their levels when it lacks one.
     chunks: ChunkNews,
@@ -39,32 +45,38 @@ pub(super) struct Player {
     /// How many steps there are, and why the recording was not read further.
     pub steps: u64,
     pub problem: Option<ReplayError>,
-    /// The step that `replay` has reached.
-    at: u64,
+    /// Whether the file ends partway through a tick.
+    pub is_cut_short: bool,
+    /// The first tick that did not come out as it was recorded.
+    pub first_difference: Option<u64>,
+    /// Up to the step that `replay` has reached.
+    history: History,
     /// One for each multiple of `spacing`.
-    bookmarks: Vec<Bookmark>,
+    bookmarks: Vec<(Bookmark, History)>,
     spacing: u64,
 }
 
 impl Player {
     pub fn open(path: &Path, mut progress: impl FnMut(u64)) -> Result<Self, ReplayError> {
         let mut replay = crate::Replay::open(path)?.0;
-        let (mut steps, mut bookmarks, mut spacing) = (0, Vec::new(), LEAD_IN);
+        let (mut history, mut bookmarks, mut spacing) = (History::default(), Vec::new(), FIRST_SPACING);
         let problem = loop {
-            if steps % spacing == 0 {
+            if history.steps % spacing == 0 {
                 if bookmarks.len() == MAX_BOOKMARKS {
                     (bookmarks, spacing) = (bookmarks.into_iter().step_by(2).collect(), 2 * spacing);
                 }
-                bookmarks.push(replay.bookmark()?);
-                progress(steps);
+                bookmarks.push((replay.bookmark()?, history.clone()));
+                progress(history.steps);
             }
             match replay.next_tick() {
-                Ok(Some(_)) => steps += 1,
+                Ok(Some(events)) => history.add(&events, replay.world().settings().rate),
                 end => break end.err(),
             }
         };
-        replay.go_to(&bookmarks[0])?;
-        Ok(Self { replay, steps, problem, at: 0, bookmarks, spacing })
+        let (steps, is_cut_short, first_difference) = (history.steps, replay.is_cut_short(), replay.first_difference());
+        replay.go_to(&bookmarks[0].0)?;
+        let history = History::default();
+        Ok(Self { replay, steps, problem, is_cut_short, first_difference, history, bookmarks, spacing })
     }
 
     pub fn room(&self) -> &str {
@@ -85,71 +97,66 @@ impl Player {
         Ok(distinct.into_iter().map(|(name, stage)| (name, stage.describe())).collect())
     }
 
-    pub fn ray(&mut self, step: u64, from: wire::Vec2, to: wire::Vec2) -> Outcome<Option<CastHit>> {
+    pub fn ray(&mut self, step: u64, [from, to]: [wire::Vec2; 2], triggers: bool) -> Outcome<Option<CastHit>> {
         self.seek(step)?;
-        Ok(self.replay.world().query(QueryFilter::default())?.ray(from, to)?.map(Into::into))
+        Ok(self.replay.world().query(QueryFilter::default().triggers(triggers))?.ray(from, to)?.map(Into::into))
     }
 
     /// The frame at `step`, for a page that now shows the step `shown`.
     pub fn frame(&mut self, step: u64, shown: u64) -> Outcome<Frame> {
-        let earliest = step.saturating_sub(LEAD_IN);
-        self.seek(if shown < step { shown.max(earliest) } else { earliest })?;
-        let (mut events, mut ticks, mut open) = (Vec::new(), Vec::new(), Vec::new());
-        while self.at < step {
-            let results = self.advance()?;
-            let (tick, rate) = (results.tick(), self.replay.world().settings().rate);
-            let start_us = (self.at as f64 * 1e6 / f64::from(rate)) as u64;
-            ticks.push(TickProfile { tick, start_us, phases: phases_of(&results).into() });
-            let (entered, exited, hits) = (wired(results.entered()), wired(results.exited()), wired(results.hits()));
-            events.push(Batch { tick, entered, exited, hits, ..Batch::default() });
-            if self.at == step {
-                open = open_contacts(&results).map(|&contact| contact.into()).collect();
-            }
-        }
+        self.seek(step.saturating_sub(1))?;
+        let results = (step > 0).then(|| self.advance()).transpose()?;
         let (world, [a, b, c, d, ..]) = (self.replay.world(), self.replay.stage().hash());
-        let stats = stats(world, open.len(), ticks);
+        let state = whole_state(world, results.as_ref());
         Ok(Frame {
             level: u32::from_le_bytes([a, b, c, d]),
-            state: whole_state(world, open),
-            events,
-            stats,
+            sections: Section::of_bodies(world, state.appeared.iter().map(|info| info.state.body)),
+            footing: world.handles().filter_map(|body| footing(world, body)).collect(),
+            history: self.history.after(shown),
+            stats: stats(world, state.entered.len()),
             chunks: whole_chunks(world),
+            state,
         })
     }
 
     fn seek(&mut self, step: u64) -> Outcome<()> {
         let mark = step.min(self.steps) / self.spacing;
-        if !(mark * self.spacing..=step).contains(&self.at) {
-            self.replay.go_to(&self.bookmarks[mark as usize])?;
-            self.at = mark * self.spacing;
+        if !(mark * self.spacing..=step).contains(&self.history.steps) {
+            let (bookmark, history) = &self.bookmarks[mark as usize];
+            self.replay.go_to(bookmark)?;
+            self.history.clone_from(history);
         }
-        while self.at < step {
+        while self.history.steps < step {
             self.advance()?;
         }
         Ok(())
     }
 
     fn advance(&mut self) -> Outcome<Events> {
-        if self.at == self.steps {
+        if self.history.steps == self.steps {
             return Err(format!("the recording has only {} steps", self.steps).into());
         }
-        self.at += 1;
-        Ok(self.replay.next_tick()?.ok_or("the recording has changed since it was opened")?)
+        let events = self.replay.next_tick()?.ok_or("the recording has changed since it was opened")?;
+        self.history.add(&events, self.replay.world().settings().rate);
+        Ok(events)
     }
 }
 
-fn wired<T: Copy + Into<U>, U>(records: &[T]) -> Vec<U> {
-    records.iter().map(|&record| record.into()).collect()
+fn footing(world: &World, body: Handle) -> Option<(wire::Handle, Footing)> {
+    let footing = Footing::of(world, body).ok()?;
+    (footing.ground.is_some() || footing.wall_normal.is_some()).then(|| (body.into(), footing))
 }
 
-fn whole_state(world: &World, contacts: Vec<wire::Contact>) -> Batch {
+/// `results` are those of the step that led here.
+fn whole_state(world: &World, results: Option<&Events>) -> Batch {
     Batch {
         tick: world.tick(),
         resync: true,
         tiles: world.tile_edits().map(|(cell, kind)| wire::TileEdit { cell, kind }).collect(),
         statics: world.statics_off().map(|id| Switch { id: id.0, on: false }).collect(),
         appeared: world.handles().filter_map(|body| info(world, body)).collect(),
-        entered: contacts,
+        entered: results.into_iter().flat_map(open_contacts).map(|&contact| contact.into()).collect(),
+        hits: results.into_iter().flat_map(Events::hits).map(|&hit| hit.into()).collect(),
         ..Batch::default()
     }
 }
@@ -185,7 +192,7 @@ fn info(world: &World, body: Handle) -> Option<BodyInfo> {
     })
 }
 
-fn stats(world: &World, contacts: usize, ticks: Vec<TickProfile>) -> Stats {
+fn stats(world: &World, contacts: usize) -> Stats {
     let memory = world.memory();
     Stats {
         rate: world.settings().rate,
@@ -194,7 +201,7 @@ fn stats(world: &World, contacts: usize, ticks: Vec<TickProfile>) -> Stats {
         contacts: contacts as u32,
         memory_bytes: (memory.total() - memory.level) as u64,
         phases: phase_names().map(Into::into).collect(),
-        ticks,
+        ticks: Vec::new(),
         members: Vec::new(),
     }
 }
