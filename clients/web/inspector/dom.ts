@@ -42,7 +42,7 @@ export function prepare(canvas: HTMLCanvasElement, width: number, height: number
 export function onKey(handle: (code: string, down: boolean) => boolean, signal?: AbortSignal): void {
   const listen = (event: KeyboardEvent): void => {
     const down = event.type === "keydown";
-    const typing = event.target instanceof HTMLInputElement && event.target.type !== "checkbox";
+    const typing = event.target instanceof HTMLInputElement && !["checkbox", "range"].includes(event.target.type);
     if (down && (typing || event.ctrlKey || event.metaKey || event.altKey)) return;
     if (handle(event.code, down)) event.preventDefault();
   };

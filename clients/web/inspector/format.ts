@@ -8,6 +8,11 @@ export function count(value: number): string {
   return grouping.format(value);
 }
 
+/** A number with its noun. */
+export function counted(value: number, one: string, many = `${one}s`): string {
+  return `${count(value)} ${value === 1 ? one : many}`;
+}
+
 export function decimal(value: number): string {
   return String(Math.round(value * 100) / 100);
 }

@@ -11,6 +11,8 @@ export interface Gestures {
   /** Whether a plain drag draws a ray, as one with Shift always does. */
   wantsRay(): boolean;
   click(at: Vec2): void;
+  /** The pointer is at this point of the screen, or has left. */
+  hover(screen: Vec2 | undefined): void;
   ray(from: Vec2, to: Vec2): void;
   pan(): void;
   zoom(): void;
@@ -27,8 +29,9 @@ export function listenForGestures(canvas: HTMLCanvasElement, camera: Camera, on:
     press = { screen, world: camera.toWorld(screen), ray: event.shiftKey || on.wantsRay(), dragged: false };
   });
   canvas.addEventListener("pointermove", (event) => {
-    if (!press || !event.isPrimary) return;
     const screen = position(event);
+    on.hover(screen);
+    if (!press || !event.isPrimary) return;
     press.dragged ||= Math.hypot(screen.x - press.screen.x, screen.y - press.screen.y) > CLICK_SLACK;
     if (press.dragged && press.ray) on.ray(press.world, camera.toWorld(screen));
     else if (press.dragged) {
@@ -36,6 +39,7 @@ export function listenForGestures(canvas: HTMLCanvasElement, camera: Camera, on:
       on.pan();
     }
   });
+  canvas.addEventListener("pointerleave", () => on.hover(undefined));
   canvas.addEventListener("lostpointercapture", () => {
     if (press && !press.dragged) on.click(press.world);
     press = undefined;

@@ -1,77 +1,89 @@
 /** The stage and the panels around it, fed from one source. */
 
-import type { Area } from "../src/index.js";
-import { byId, onKey, setText } from "./dom.js";
-import { count, decimal, sentence } from "./format.js";
-import { targetName } from "./names.js";
-import { showLegend } from "./panels/legend.js";
+import type { Area, Handle } from "../src/index.js";
+import { touches } from "./camera.js";
+import { Controls } from "./controls.js";
+import { byId, setText } from "./dom.js";
+import { forgetTriggerColours } from "./draw/palette.js";
+import { count, decimal, point, sentence } from "./format.js";
+import { memberName, targetName } from "./names.js";
+import { Legend } from "./panels/legend.js";
+import { type LevelNotes, showLevelNotes } from "./panels/level.js";
 import { EventLog } from "./panels/log.js";
 import { Profiler } from "./panels/profiler.js";
+import { showRay } from "./panels/ray.js";
 import { showSelection } from "./panels/selection.js";
 import type { Source } from "./source.js";
 import { Stage } from "./stage.js";
 
-const [PANELS_MS, STATS_MS, CONTACTS_MS, RAY_MS] = [150, 250, 80, 30];
+const [PANELS_MS, STATS_MS, CONTACTS_MS, RAY_MS, HIDDEN_MS] = [150, 250, 80, 30, 500];
 /** Bodies this many pixels outside the stage are fetched too, so that they are there when it pans. */
 const LOOK_AHEAD = 160;
 const WORLD_LIMIT = 2 ** 20;
+/** Half of what a spectator may ask about in a tick. */
+const MOST_FOOTINGS = 32;
 const HINT = "Drag to pan · scroll to zoom · Shift-drag for a ray";
 
 export class Inspector {
   readonly stage = new Stage();
   /** Replaces the usual hint. */
   hint: string | undefined;
+  /** The member that this page plays as. */
+  player: number | undefined;
   #source: Source | undefined;
+  #notes: LevelNotes | undefined;
+  readonly #controls = new Controls(() => this.stage.fit());
+  readonly #legend = new Legend();
   readonly #log = new EventLog();
   readonly #profiler = new Profiler();
-  #owners = new Map<number, string>();
-  #lastTick = 0;
   #drawn = 0;
   /** When each repeated job is next due, which is never while it runs. */
   readonly #due = new Map<string, number>();
 
   constructor() {
-    const buttons = { KeyP: byId("pause", "button"), Period: byId("step", "button"), KeyF: byId("fit", "button") };
-    buttons.KeyP.addEventListener("click", () => this.#source?.pause(!this.#source.paused).catch(console.warn));
-    buttons.Period.addEventListener("click", () => this.#source?.step().catch(console.warn));
-    buttons.KeyF.addEventListener("click", () => this.stage.fit());
-    const shortcuts = new Map(Object.entries(buttons));
-    onKey((code, down) => {
-      if (down) shortcuts.get(code)?.click();
-      return shortcuts.has(code);
-    });
     const frame = (): void => {
       requestAnimationFrame(frame);
       if (this.#source) this.#frame(this.#source);
     };
     frame();
+    // A hidden tab has no frames, but must keep its log, and leave a server that shuts down.
+    setInterval(() => this.#source && this.#takeNews(this.#source), HIDDEN_MS);
   }
 
-  show(source: Source, room: string): void {
+  show(source: Source): void {
+    const isSameRoom = source.room === this.#source?.room;
     this.#source = source;
+    this.#controls.source = source;
+    forgetTriggerColours();
+    this.#legend.show(source.scene);
     this.stage.show(source);
+    if (!isSameRoom) this.stage.fit();
     this.#log.clear();
-    this.#profiler.reset(room);
-    showLegend(source.scene.level);
-    document.title = `${room} · Carom`;
+    this.#profiler.reset(source);
+    document.title = `${source.room} · Carom`;
   }
 
-  /** Everything hangs on the frame, so a hidden tab asks the server for nothing. */
+  showNotes(notes: LevelNotes): void {
+    this.#notes = notes;
+    showLevelNotes(notes);
+  }
+
+  /** Every request hangs on the frame, so a hidden tab asks the server for nothing. */
   #frame(source: Source): void {
-    for (const tick of source.poll()) {
-      if (tick.tick < this.#lastTick) {
-        this.#log.clear();
-        this.#profiler.rewind();
-      }
-      this.#lastTick = tick.tick;
-      this.#log.add(tick);
-      this.stage.add(tick);
-    }
+    this.#takeNews(source);
     this.#drawn = this.stage.draw();
     this.#every("panels", PANELS_MS, async () => this.#showPanels(source));
-    this.#every("stats", STATS_MS, () => this.#fetchStats(source));
+    this.#every("stats", STATS_MS, () => this.#profiler.update((member) => this.#nameOf(member)));
     this.#every("contacts", CONTACTS_MS, () => this.#fetchContacts(source));
+    this.#every("footing", CONTACTS_MS, () => this.#fetchFooting(source));
     this.#every("ray", RAY_MS, () => this.#castRay(source));
+  }
+
+  #takeNews(source: Source): void {
+    const { startsOver, happened, struck } = source.poll();
+    if (startsOver) this.#log.clear();
+    for (const tick of happened) this.#log.add(tick);
+    for (const tick of struck) this.stage.add(tick);
   }
 
   #every(job: string, milliseconds: number, run: () => Promise<void>): void {
@@ -84,24 +96,35 @@ export class Inspector {
   }
 
   #showPanels(source: Source): void {
+    const [{ scene }, { stage }] = [source, this];
     source.look(this.#area(LOOK_AHEAD));
-    showSelection(source.scene, this.stage.selected, this.#owners);
-    this.#log.show(source.scene, this.stage.selected);
-    setText(byId("tick", "span"), `${count(this.#drawn)} in view · tick ${count(source.scene.tick)}`);
-    setText(
-      byId("hint", "p"),
-      this.hint ?? (source.isCrowded && this.#drawn > 0 ? "Zoom in to see contacts and events" : HINT),
-    );
-    setText(byId("pause", "button"), source.paused ? "Resume" : "Pause");
-    byId("pause", "button").disabled = !source.mayControl;
-    byId("step", "button").disabled = !source.mayControl || !source.paused;
+    const known = {
+      scene,
+      notes: this.#notes,
+      footing: stage.footing,
+      nameOf: (member: number) => this.#nameOf(member),
+    };
+    showSelection(stage.selected, known);
+    showRay(scene, stage.ray);
+    this.#log.show(scene, stage.selectedBody);
+    this.#legend.show(scene);
+    this.#controls.show();
+    setText(byId("tick", "span"), `${count(this.#drawn)} in view · tick ${count(scene.tick)}`);
+    const crowdHint = source.isCrowded && this.#drawn > 0 ? "Zoom in to see contacts and events" : undefined;
+    setText(byId("hint", "p"), this.hint ?? crowdHint ?? this.#controls.obstacle ?? HINT);
+    this.#showPointer(scene);
   }
 
-  async #fetchStats(source: Source): Promise<void> {
-    const stats = await source.stats(this.#profiler.since);
-    if (source !== this.#source) return;
-    this.#owners = new Map(stats.members.map(({ member, name }) => [member, name]));
-    this.#profiler.show(stats);
+  #showPointer(scene: Source["scene"]): void {
+    const at = this.stage.pointer;
+    const under = at && this.stage.thingAt(at);
+    setText(byId("pointer", "p"), [at && point(at), under && targetName(scene, under)].filter(Boolean).join(" · "));
+  }
+
+  #nameOf(member: number): string {
+    const known = this.#profiler.members.get(member);
+    if (member === this.player) return "you";
+    return known ? memberName(known) : `member ${member}`;
   }
 
   async #fetchContacts(source: Source): Promise<void> {
@@ -110,10 +133,22 @@ export class Inspector {
     if (contacts.length + this.stage.contacts.length > 0) this.stage.contacts = contacts;
   }
 
+  async #fetchFooting(source: Source): Promise<void> {
+    const [area, selected] = [this.#area(0), this.stage.selectedBody];
+    const wanted = new Set<Handle>(selected && source.scene.bodies.has(selected) ? [selected] : []);
+    for (const { handle, state } of byId("show-normals", "input").checked ? source.scene.bodies.values() : []) {
+      if (wanted.size === MOST_FOOTINGS) break;
+      if (state.grounded && touches(area, state.at, 0)) wanted.add(handle);
+    }
+    if (wanted.size > 0) this.stage.footing = await source.footing([...wanted]);
+    else if (this.stage.footing.size > 0) this.stage.footing = new Map();
+  }
+
   /** The ray is cast again and again, so that it shows bodies crossing it. */
   async #castRay(source: Source): Promise<void> {
     if (!this.stage.ray) return;
-    const answer = await source.ray(this.stage.ray.from, this.stage.ray.to).then(
+    const { from, to } = this.stage.ray;
+    const answer = await source.ray(from, to, byId("ray-triggers", "input").checked).then(
       (hit) => ({ hit, label: hit ? `${targetName(source.scene, hit.b)} at t = ${decimal(hit.t)}` : "clear" }),
       (error: unknown) => ({ hit: null, label: sentence(error) }),
     );

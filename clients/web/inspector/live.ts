@@ -1,53 +1,109 @@
 /** A live room, seen through the browser client. */
 
-import type { Area, CastHit, Client, ClientEvent, Contact, Scene, Stats, Tick, Vec2 } from "../src/index.js";
-import type { Source } from "./source.js";
+import type {
+  Area,
+  CastHit,
+  Client,
+  ClientEvent,
+  Contact,
+  Footing,
+  Handle,
+  Scene,
+  Stats,
+  Tick,
+  Vec2,
+  Watch,
+} from "../src/index.js";
+import { type News, noNews, type Source } from "./source.js";
+import { Witness } from "./witness.js";
 
 /** The events of more bodies than this are too many to read, and cost more than the bodies do. */
 const CROWD = 2000;
+/** With no area, the events do not depend on the camera. */
+const WHOLE_ROOM: Watch = { area: null, bodies: true, events: "seen", hits: true };
+const NOTHING: Watch = { area: null, bodies: false, events: "none", hits: false };
+
+/** What to watch on joining a room of so many bodies. Of a crowd, the level comes first and says where to look. */
+export function firstWatch(bodies: number): Watch {
+  return bodies > CROWD ? NOTHING : WHOLE_ROOM;
+}
+
+/** Two thresholds, so that a number of bodies near one does not switch events on and off. */
+function isCrowd(bodies: number, wasCrowd: boolean): boolean {
+  return bodies > (wasCrowd ? 0.9 * CROWD : CROWD);
+}
 
 export class Live implements Source {
-  isCrowded = true;
-  #watched = "";
-  /** How many bodies the whole room has. Until that is known, it may be a crowd. */
-  #total = Number.POSITIVE_INFINITY;
+  readonly #witness = new Witness();
+  #watch: Watch;
+  #isChangingWatch = false;
+  /** How many bodies the whole room has. */
+  #total: number;
+  /** What was last asked for, until the server has answered. */
+  #pausing: { paused: boolean } | undefined;
 
+  /** `client` joined with the `firstWatch` for `bodies`. */
   constructor(
+    readonly room: string,
     readonly client: Client,
+    bodies: number,
     readonly onNews: (event: Exclude<ClientEvent, Tick>) => void,
-  ) {}
+  ) {
+    this.#total = bodies;
+    this.#watch = firstWatch(bodies);
+  }
 
   get scene(): Scene {
     return this.client.scene;
   }
 
   get paused(): boolean {
-    return this.client.paused;
+    return this.#pausing?.paused ?? this.client.paused;
   }
 
   get mayControl(): boolean {
     return this.client.role === "backend";
   }
 
+  get isCrowded(): boolean {
+    return this.#watch.events === "none";
+  }
+
   time(): number {
     return this.client.viewTime();
   }
 
-  poll(): Tick[] {
-    const events = this.client.poll();
-    for (const event of events) if (event.type !== "tick") this.onNews(event);
-    return events.filter((event) => event.type === "tick");
+  poll(): News {
+    const news = noNews();
+    for (const event of this.client.poll()) {
+      if (event.type === "tick") this.#witness.take(event, news);
+      else this.onNews(event);
+    }
+    return news;
   }
 
   look(area: Area): void {
-    // Two thresholds, so that a number of bodies near one does not switch events on and off.
-    this.isCrowded = (this.scene.bodies.size || this.#total) > (this.isCrowded ? 0.9 * CROWD : CROWD);
-    const watch = { area, bodies: true, events: this.isCrowded ? "none" : "seen", hits: !this.isCrowded } as const;
-    if (JSON.stringify(watch) === this.#watched) return;
-    this.#watched = JSON.stringify(watch);
-    this.client.watch(watch).catch(() => {
-      this.#watched = "";
-    });
+    const isCrowded = isCrowd(this.scene.bodies.size || this.#total, this.isCrowded);
+    const inView: Watch = { area, bodies: true, events: isCrowded ? "none" : "seen", hits: !isCrowded };
+    const watch = isCrowd(this.#total, this.#watch !== WHOLE_ROOM) ? inView : WHOLE_ROOM;
+    if (this.#isChangingWatch || JSON.stringify(watch) === JSON.stringify(this.#watch)) return;
+    this.#changeWatch(watch);
+  }
+
+  async #changeWatch(watch: Watch): Promise<void> {
+    const isUnsettling = watch.events !== this.#watch.events || !watch.area !== !this.#watch.area;
+    if (isUnsettling) this.#witness.unsettledUntil = Number.POSITIVE_INFINITY;
+    this.#isChangingWatch = true;
+    try {
+      await this.client.watch(watch);
+      this.#watch = watch;
+      this.#witness.hasArea = watch.area !== null;
+    } catch {
+      // The next look asks again.
+    }
+    this.#isChangingWatch = false;
+    // A running room shows the change in its next tick, and a paused one has done so in a resync.
+    if (isUnsettling) this.#witness.unsettledUntil = this.scene.tick + (this.client.paused ? 0 : 1);
   }
 
   async stats(since: number): Promise<Stats> {
@@ -60,12 +116,21 @@ export class Live implements Source {
     return this.isCrowded ? [] : this.client.contacts(area);
   }
 
-  ray(from: Vec2, to: Vec2): Promise<CastHit | null> {
-    return this.client.ray(from, to);
+  async footing(bodies: Handle[]): Promise<Map<Handle, Footing>> {
+    const found = await this.client.footing(bodies);
+    return new Map(bodies.flatMap((body, at) => (found[at] ? [[body, found[at]]] : [])));
   }
 
-  pause(paused: boolean): Promise<void> {
-    return this.client.pause(paused);
+  ray(from: Vec2, to: Vec2, triggers: boolean): Promise<CastHit | null> {
+    return this.client.ray(from, to, { triggers });
+  }
+
+  async pause(paused: boolean): Promise<void> {
+    const asked = { paused };
+    this.#pausing = asked;
+    await this.client.pause(paused).finally(() => {
+      if (this.#pausing === asked) this.#pausing = undefined;
+    });
   }
 
   async step(): Promise<void> {

@@ -9,7 +9,7 @@ import { Rooms } from "./rooms.js";
 const inspector = new Inspector();
 if (location.pathname === "/replay") {
   Recording.open().then(
-    (recording) => inspector.show(recording, recording.room),
+    (recording) => inspector.show(recording),
     (error: unknown) => showNotice(sentence(error)),
   );
 } else {

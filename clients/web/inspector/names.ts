@@ -1,21 +1,33 @@
 /** What to call the things in a scene. */
 
-import type { Description, Scene, Shape, Target } from "../src/index.js";
+import type { Blocking, Handle, MemberStats, Scene, Shape, Target } from "../src/index.js";
 import { decimal } from "./format.js";
+import { findStatic } from "./parts.js";
 
-/** What the level's file says of a static. */
-export function staticLabel(level: Description | undefined, id: number): { kind: string; class: string } | undefined {
-  return level?.labels.labels[level.labels.ofStatic[id] ?? -1];
+/** A handle as `carom run` writes it. */
+export function scriptName(handle: Handle): string {
+  return `body:${handle.replace("v", ".")}`;
+}
+
+/** The handle that a word is, as either the page or a script writes it. */
+export function parseHandle(word: string): Handle | undefined {
+  const [, slot, generation] = word.match(/^(\d+)v(\d+)$/) ?? word.match(/^body:(\d+)\.(\d+)$/) ?? [];
+  return slot === undefined ? undefined : `${Number(slot)}v${Number(generation)}`;
+}
+
+export function memberName({ name, role, member }: MemberStats): string {
+  return name || `${role} ${member}`;
+}
+
+export function roleName(blocking: Blocking): string {
+  return blocking.replace("_", "-");
 }
 
 export function targetName(scene: Scene, target: Target): string {
   if ("body" in target) return `body ${target.body}`;
   if ("static" in target) {
-    const chunk = [...scene.chunks.values()].find(
-      ({ level, firstStatic }) => level.level.statics[target.static - firstStatic],
-    );
-    const label = staticLabel(chunk?.level ?? scene.level, target.static - (chunk?.firstStatic ?? 0));
-    return `${label?.class || label?.kind || "static"} #${target.static}`;
+    const label = findStatic(scene, target.static)?.label;
+    return `${label?.name || label?.class || label?.kind || "static"} #${target.static}`;
   }
   const kind = scene.lattice?.kinds[target.tile - 1]?.name ?? "tile";
   return `${kind} (${target.cell.column}, ${target.cell.row})`;

@@ -1,26 +1,32 @@
 /** Choosing a room, and staying connected to it. */
 
 import { CaromError, type Client, type ClientEvent } from "../src/index.js";
-import { byId, element } from "./dom.js";
+import { byId, setText } from "./dom.js";
 import { sentence } from "./format.js";
 import type { Inspector } from "./inspector.js";
-import { Live } from "./live.js";
+import { firstWatch, Live } from "./live.js";
 import { hideNotice, showNotice } from "./notice.js";
 import { PlayButton } from "./play/button.js";
-import { join, listRooms, type RoomSummary, token } from "./server.js";
+import { revealCurrent, showRoomList } from "./room-list.js";
+import { type Directory, fetchDirectory, fetchLevelNotes, join, token } from "./server.js";
 
 const DEFAULT_ROOM = "main";
 const REFRESH_MS = 2000;
-const LISTED_ROOMS = 200;
 /** After this the page starts over, since a server that restarted has another certificate. */
 const RECONNECT_SECONDS = 5;
+const DRAINING = "The server is shutting down, so the inspector has left. It joins again when the server is back.";
 
 export class Rooms {
   readonly #play: PlayButton;
+  readonly #role = byId("role", "button");
   #room: string | undefined;
+  /** Whether the room is known not to be a slip of the keyboard. Joining a room makes it. */
+  #isMeant = false;
   #client: Client | undefined;
   /** Whether to try joining, which is pointless while an attempt runs or until there is a token. */
   #shouldJoin = true;
+  /** Whether the server said that it would close, which explains the failures after that. */
+  #wasDrained = false;
   /** Counts the attempts, so that a slow one cannot win over a later choice. */
   #attempt = 0;
 
@@ -33,32 +39,45 @@ export class Rooms {
     const given = new URLSearchParams(address.hash.slice(1)).get("token");
     if (given) token.set(given);
     history.replaceState(null, "", address.pathname + address.search);
-    this.#room = address.searchParams.get("room") ?? undefined;
+    this.#room = address.searchParams.get("room") || undefined;
     this.#play.isWanted = address.searchParams.has("play");
 
     byId("token-form", "form").addEventListener("submit", (event) => {
       event.preventDefault();
       token.set(byId("token", "input").value.trim());
-      this.#choose(this.#room);
+      byId("token-form", "form").reset();
+      this.#rejoin();
     });
+    this.#role.addEventListener("click", () => {
+      showNotice("Connect with another token.", { token: true, action: { label: "Cancel", run: hideNotice } });
+      byId("token", "input").focus();
+    });
+    new ResizeObserver(revealCurrent).observe(byId("rooms", "nav"));
     addEventListener("pagehide", () => this.#leave());
     setInterval(() => document.hidden || this.#refresh(), REFRESH_MS);
     this.#refresh();
   }
 
-  #choose(room: string | undefined): void {
-    this.#leave();
+  #choose(room: string): void {
     this.#room = room;
+    this.#isMeant = true;
     const address = new URL(location.href);
-    if (room) address.searchParams.set("room", room);
+    address.searchParams.set("room", room);
     history.replaceState(null, "", address);
+    this.#rejoin();
+  }
+
+  #rejoin(): void {
+    this.#leave();
     this.#refresh();
   }
 
   #leave(): void {
     this.#play.detach();
     this.#client?.close();
-    [this.#client, this.#shouldJoin] = [undefined, true];
+    this.#client = undefined;
+    this.#role.hidden = true;
+    this.#shouldJoin = true;
     this.#attempt++;
   }
 
@@ -66,33 +85,53 @@ export class Rooms {
     const [attempt, isJoining] = [this.#attempt, this.#shouldJoin];
     this.#shouldJoin = false;
     try {
-      const rooms = await listRooms();
-      this.#room ??= (rooms.find(({ name }) => name === DEFAULT_ROOM) ?? rooms[0])?.name ?? DEFAULT_ROOM;
-      this.#showRooms(rooms, this.#room);
-      if (isJoining) await this.#join(this.#room, attempt);
+      const directory = await fetchDirectory();
+      this.#room ??= firstRoom(directory);
+      const room = this.#room;
+      showRoomList(directory, room, (chosen) => this.#choose(chosen));
+      const notes = await fetchLevelNotes(room);
+      if (attempt !== this.#attempt) return;
+      this.#isMeant ||= isOnOffer(directory, room);
+      if (!this.#isMeant) return this.#askToMake(room, notes.name);
+      this.inspector.showNotes(notes);
+      if (isJoining) await this.#join(room, directory.rooms.find(({ name }) => name === room)?.bodies ?? 0, attempt);
     } catch (error) {
       if (isJoining && attempt === this.#attempt) this.#explain(error);
     }
   }
 
-  async #join(room: string, attempt: number): Promise<void> {
-    // The level comes first, and says where to look.
-    const watch = { bodies: false, events: "none", hits: false } as const;
-    const options = { room, name: "inspector", watch, reconnectSeconds: RECONNECT_SECONDS };
+  /** The page goes on looking meanwhile, and joins the room if somebody else makes it. */
+  #askToMake(room: string, level: string): void {
+    this.#shouldJoin = true;
+    const action = { label: `Make it, on the level ${level}`, run: () => this.#choose(room) };
+    showNotice(`There is no room or map called “${room}”.`, { action });
+  }
+
+  async #join(room: string, bodies: number, attempt: number): Promise<void> {
+    const options = { room, name: "inspector", watch: firstWatch(bodies), reconnectSeconds: RECONNECT_SECONDS };
     const client = await join({ ...options, role: "backend" }).catch((error: unknown) => {
       if (error instanceof CaromError && error.code === "unauthorized") return join({ ...options, role: "spectator" });
       throw error;
     });
     if (attempt !== this.#attempt) return client.close();
     this.#client = client;
+    this.#wasDrained = false;
     hideNotice();
-    this.inspector.show(new Live(client, (news) => client === this.#client && this.#hear(news)), room);
+    setText(this.#role, client.role);
+    this.#role.hidden = false;
+    this.inspector.show(new Live(room, client, bodies, (news) => client === this.#client && this.#hear(news)));
     this.#play.attach(room, client);
   }
 
   #hear(news: ClientEvent): void {
     if (news.type === "reconnecting") showNotice("The connection was lost. Reconnecting…");
     if (news.type === "reconnected") hideNotice();
+    if (news.type === "draining") {
+      // The server waits for its clients to go.
+      this.#leave();
+      this.#wasDrained = true;
+      showNotice(DRAINING);
+    }
     if (news.type === "closed") {
       this.#leave();
       this.#explain(news.error);
@@ -103,21 +142,17 @@ export class Rooms {
     const code = error instanceof CaromError ? error.code : undefined;
     this.#shouldJoin = code !== "unauthorized" && code !== "unsupported";
     if (code === "unsupported") showNotice(`${sentence(error)} The inspector needs it to reach the server.`);
-    else if (code === "unauthorized") showNotice(sentence(error), true);
-    else showNotice(`Not connected. ${sentence(error)} Trying again…`);
+    else if (code === "unauthorized") showNotice(sentence(error), { token: true });
+    else showNotice(this.#wasDrained ? DRAINING : `Not connected. ${sentence(error)} Trying again…`);
   }
+}
 
-  #showRooms(rooms: RoomSummary[], current: string): void {
-    const listed = rooms.slice(0, LISTED_ROOMS).map(({ name }) => name);
-    const buttons = [...new Set([...listed, current])].map((name) => {
-      const button = element("button", name);
-      button.ariaCurrent = String(name === current);
-      button.addEventListener("click", () => this.#choose(name));
-      return button;
-    });
-    const nav = byId("rooms", "nav");
-    const isSame =
-      buttons.length === nav.children.length && buttons.every((one, at) => one.isEqualNode(nav.children[at] ?? null));
-    if (!isSame) nav.replaceChildren(...buttons);
-  }
+function firstRoom({ rooms, levels }: Directory): string {
+  const names = [...rooms.map(({ name }) => name), ...levels];
+  return names.includes(DEFAULT_ROOM) ? DEFAULT_ROOM : (names[0] ?? DEFAULT_ROOM);
+}
+
+/** The room `arena/2` is on the map `arena`. */
+function isOnOffer({ rooms, levels }: Directory, room: string): boolean {
+  return room === DEFAULT_ROOM || rooms.some(({ name }) => name === room) || levels.includes(room.split("/")[0] ?? "");
 }

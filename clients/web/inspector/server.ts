@@ -1,10 +1,12 @@
 /** The server that this page came from. */
 
 import { CaromError, type Client, connect, type Options } from "../src/index.js";
+import type { LevelNotes } from "./panels/level.js";
 
-export interface RoomSummary {
-  name: string;
-  players: number;
+/** The rooms that are open, and the levels by whose names more can be. */
+export interface Directory {
+  rooms: { name: string; bodies: number }[];
+  levels: string[];
 }
 
 /** The token lasts as long as the tab, and is never in the address bar for longer than it takes to read it. */
@@ -22,10 +24,14 @@ export async function get(path: string): Promise<Response> {
   throw new CaromError(response.status === 401 ? "unauthorized" : "disconnected", (await response.text()).trim());
 }
 
-/** The rooms that can be joined, which private ones cannot. */
-export async function listRooms(): Promise<RoomSummary[]> {
-  const { rooms }: { rooms: RoomSummary[] } = await (await get("/rooms")).json();
-  return rooms.filter(({ name }) => !name.startsWith("~"));
+/** It leaves out the private rooms, which cannot be joined. */
+export async function fetchDirectory(): Promise<Directory> {
+  const { rooms, levels }: Directory = await (await get("/rooms")).json();
+  return { rooms: rooms.filter(({ name }) => !name.startsWith("~")), levels };
+}
+
+export async function fetchLevelNotes(room: string): Promise<LevelNotes> {
+  return (await get(`/level?${new URLSearchParams({ room })}`)).json();
 }
 
 export async function join(options: Omit<Options, "address" | "pins" | "token">): Promise<Client> {

@@ -11,7 +11,11 @@ export function trace(path: CanvasPath, shape: Shape, { at, angle }: Pose, dot: 
   if (shape === "point") capsule(path, at, at, dot);
   else if ("circle" in shape) capsule(path, at, at, shape.circle);
   else if ("capsule" in shape) capsule(path, place(shape.capsule.a), place(shape.capsule.b), shape.capsule.radius);
-  else polyline(path, corners(shape).map(place), !("chain" in shape));
+  else polyline(path, corners(shape).map(place), !isLine(shape));
+}
+
+export function isLine(shape: Shape): boolean {
+  return typeof shape === "object" && "chain" in shape;
 }
 
 export function polyline(path: CanvasPath, points: Vec2[], closed: boolean): void {

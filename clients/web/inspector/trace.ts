@@ -2,6 +2,9 @@
 
 import type { TickProfile } from "../src/index.js";
 
+/** A minute at the default rate, which is what an exported trace covers. */
+export const KEPT_TICKS = 3600;
+
 export function chromeTrace(room: string, phases: string[], ticks: TickProfile[]): string {
   const thread = { pid: 1, tid: 1 };
   const traceEvents: object[] = [{ ...thread, ph: "M", name: "thread_name", args: { name: room } }];

@@ -10,6 +10,7 @@ mod error;
 mod files;
 mod http;
 mod kernel;
+mod level_notes;
 mod logs;
 mod maps;
 mod metrics;

@@ -8,6 +8,7 @@ use hyper::{Method, StatusCode, header};
 use serde_json::json;
 
 use super::http::{self, Request, Response};
+use super::level_notes::LevelNotes;
 use super::metrics::{self, Metrics};
 use super::tokens::ANY_ROOM;
 use super::{Certificates, Keys, page};
@@ -31,6 +32,7 @@ impl Routes {
             "/readyz" => http::text(StatusCode::OK, "ready"),
             "/certificate" => self.certificate(),
             "/rooms" => self.visible_room(request).map_or_else(unauthorised, |visible| self.rooms(&visible)),
+            "/level" => self.visible_room(request).map_or_else(unauthorised, |visible| self.level(request, &visible)),
             "/metrics" => match self.visible_room(request).as_deref() {
                 Ok(ANY_ROOM) => http::content(metrics::CONTENT_TYPE, self.metrics.render(&self.server)),
                 Ok(_) => unauthorised("metrics need a token for the room *"),
@@ -54,8 +56,22 @@ impl Routes {
 
     fn rooms(&self, visible: &str) -> Response {
         let mut rooms = self.server.rooms();
-        rooms.retain(|room| visible == ANY_ROOM || room.name == visible);
-        http::json(&json!({ "rooms": rooms }))
+        rooms.retain(|room| shows(visible, &room.name));
+        let levels = self.server.levels();
+        let names: Vec<_> = levels.names().filter(|name| shows(visible, name)).collect();
+        http::json(&json!({ "rooms": rooms, "levels": names }))
+    }
+
+    /// Of the level that a room has, or would have if it were made.
+    fn level(&self, request: &Request, visible: &str) -> Response {
+        let Some(room) = request.parameter("room") else {
+            return http::text(StatusCode::BAD_REQUEST, "this needs the parameter `room`");
+        };
+        if !shows(visible, &room) {
+            return unauthorised("the token is for another room");
+        }
+        let levels = self.server.levels();
+        http::json(&json!(LevelNotes::new(levels.of_room(&room).0, levels.map_of_room(&room))))
     }
 
     fn control(&self, request: &Request) -> Response {
@@ -94,6 +110,11 @@ impl Routes {
         let claims = keys.claims(request.bearer_token().ok_or("off loopback this needs a bearer token")?)?;
         if claims.role == Role::Player { Err("this needs a spectator's or a backend's token") } else { Ok(claims.room) }
     }
+}
+
+/// Whether somebody who may look at the room `visible` may look at `room`.
+fn shows(visible: &str, room: &str) -> bool {
+    visible == ANY_ROOM || room == visible
 }
 
 /// The room that a request names, and its order.

@@ -1,6 +1,6 @@
 /** The bodies in view. */
 
-import type { Body, Pose, Scene, Vec2 } from "../../src/index.js";
+import type { Body, Pose, Scene } from "../../src/index.js";
 import { touches } from "../camera.js";
 import { reach, trace } from "../shapes.js";
 import { asPixel, COLOURS } from "./palette.js";
@@ -9,8 +9,6 @@ import { paint, type View } from "./view.js";
 /** With more than this many in view, those that reach fewer pixels than `LARGE` are plain squares. */
 const [MOST_OUTLINED, LARGE] = [600, 16];
 const POINT_PIXELS = 2.5;
-/** How many pixels a click may miss by. */
-const CLICK_REACH = 8;
 
 function colourOf({ def, owner }: Body): string {
   if (def.response === "solid") return COLOURS.solidBody;
@@ -71,22 +69,6 @@ export function highlight(view: View, body: Body, time: number): void {
   const ring = new Path2D();
   trace(ring, { circle: reach(body.def.shape) + 6 * view.pixel }, pose, 0);
   paint(view, ring, COLOURS.selected, 0.08);
-}
-
-/** The smallest body under `at`, or else the nearest that is close to it. */
-export function bodyAt(view: View, scene: Scene, time: number, at: Vec2): Body | undefined {
-  const slack = CLICK_REACH * view.pixel;
-  const onCanvas = view.context.getTransform().transformPoint(at);
-  let best: { body: Body; rank: number } | undefined;
-  for (const body of scene.bodies.values()) {
-    const [pose, size] = [body.poseAt(time), reach(body.def.shape)];
-    const distance = Math.hypot(pose.at.x - at.x, pose.at.y - at.y);
-    if (distance > size + slack) continue;
-    const isInside = view.context.isPointInPath(outline(view, body, pose), onCanvas.x, onCanvas.y);
-    const rank = isInside ? -1 / size : distance;
-    if ((isInside || distance < 2 * slack) && (!best || rank < best.rank)) best = { body, rank };
-  }
-  return best?.body;
 }
 
 function outline({ pixel }: View, body: Body, pose: Pose): Path2D {

@@ -1,10 +1,10 @@
-/** What the server found: contacts, the normals of hits, and a ray. */
+/** What the server found: contacts, normals, paths and a ray. */
 
-import type { CastHit, Contact, Hit, Scene, Vec2 } from "../../src/index.js";
+import type { CastHit, Contact, Footing, Handle, Hit, Scene, Vec2 } from "../../src/index.js";
 import { touches } from "../camera.js";
 import { polyline, reach, trace } from "../shapes.js";
 import { COLOURS } from "./palette.js";
-import { paint, type View, write } from "./view.js";
+import { dash, paint, type View, write } from "./view.js";
 
 const ARROW_PIXELS = 15;
 
@@ -39,6 +39,28 @@ export function drawHits(view: View, hits: Iterable<Hit>): void {
   paint(view, path, COLOURS.hit, 0);
 }
 
+/** The normal of the ground that each body stands on, from the body's position. */
+export function drawGround(view: View, scene: Scene, time: number, footing: Map<Handle, Footing>): void {
+  const path = new Path2D();
+  for (const [handle, { ground }] of footing) {
+    const body = scene.bodies.get(handle);
+    if (ground && body?.state.grounded) arrow(view, path, body.poseAt(time).at, ground.normal);
+  }
+  paint(view, path, COLOURS.ground, 0);
+}
+
+export function drawPaths(view: View, scene: Scene): void {
+  const [lines, stops] = [new Path2D(), new Path2D()];
+  for (const { path } of scene.bodies.values()) {
+    if (!path) continue;
+    const points = [path.start, ...path.points, ...path.points.slice(0, +path.repeats)].map(({ at }) => at);
+    polyline(lines, points, false);
+    for (const at of points) trace(stops, "point", { at, angle: 0 }, 2.5 * view.pixel);
+  }
+  dash(view, lines, COLOURS.solidBody);
+  paint(view, stops, COLOURS.solidBody, 0.9);
+}
+
 export function drawRay(view: View, { from, to, hit, label }: Ray): void {
   const [clear, blocked] = [new Path2D(), new Path2D()];
   const end = hit?.point ?? to;
@@ -48,9 +70,7 @@ export function drawRay(view: View, { from, to, hit, label }: Ray): void {
   paint(view, clear, COLOURS.ray, 0);
 
   polyline(blocked, [end, to], false);
-  view.context.setLineDash([3 * view.pixel, 4 * view.pixel]);
-  paint(view, blocked, COLOURS.quiet, 0);
-  view.context.setLineDash([]);
+  dash(view, blocked, COLOURS.quiet);
   write(view, label, end.x, end.y + (to.y >= from.y ? 16 : -16) * view.pixel, COLOURS.ray);
 }
 

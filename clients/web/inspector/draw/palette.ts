@@ -17,11 +17,14 @@ export const COLOURS = {
   hit: "#ffb066",
   contact: "#ff6ad5",
   ray: "#ffe9a8",
+  ground: "#6fdc8c",
+  note: "#8b98b1",
 } as const;
 
 const SOLID = "#64789f";
 const ONE_WAY = "#5fd0a5";
-const TRIGGERS = ["#58a6ff", "#e6c35c", "#c58cf5", "#5cd6d6", "#f0934f", "#a3d160"];
+/** Far in hue from each other, and from solid and one-way things. */
+const TRIGGERS = ["#c58cf5", "#f0934f", "#5cd6e6", "#a3d160", "#ff8fd0", "#e6c35c", "#58a6ff", "#ff6b7d"];
 const PHASES = ["#5cc8ff", "#7ee0c3", "#a3d160", "#ffc857", "#ff9d66", "#ff7fae", "#c9a2ff", "#7f96ff", "#8b98b1"];
 /** Triggers whose names say what colour people expect. */
 const FAMILIAR: [RegExp, string][] = [
@@ -30,11 +33,31 @@ const FAMILIAR: [RegExp, string][] = [
   [/coin|goal|ladder/i, "#e6c35c"],
 ];
 
-/** The colour of a tile kind or a static. A trigger's follows from its name, and so is the same in every level. */
+/** By name, in the order in which they were first asked for. */
+const triggerColours = new Map<string, string>();
+
+export function forgetTriggerColours(): void {
+  triggerColours.clear();
+}
+
+/** The colour of a tile kind or a static. No two kinds of trigger share one. */
 export function materialColour(blocking: Blocking, name: string): string {
   if (blocking !== "trigger") return blocking === "solid" ? SOLID : ONE_WAY;
-  const hash = [...name].reduce((sum, letter) => sum + letter.charCodeAt(0), 0);
-  return FAMILIAR.find(([pattern]) => pattern.test(name))?.[1] ?? TRIGGERS[hash % TRIGGERS.length] ?? SOLID;
+  const colour = triggerColours.get(name) ?? freeColour(name);
+  triggerColours.set(name, colour);
+  return colour;
+}
+
+function freeColour(name: string): string {
+  const taken = new Set(triggerColours.values());
+  const familiar = FAMILIAR.filter(([pattern]) => pattern.test(name)).map(([, colour]) => colour);
+  return [...familiar, ...TRIGGERS].find((colour) => !taken.has(colour)) ?? spreadColour(triggerColours.size);
+}
+
+/** Steps of the golden angle around the hues never come back to one. */
+function spreadColour(index: number): string {
+  const channel = (third: number) => Math.round(175 + 75 * Math.cos(2.39996 * index + (2 * Math.PI * third) / 3));
+  return `#${[0, 1, 2].map((third) => channel(third).toString(16)).join("")}`;
 }
 
 export function phaseColour(index: number): string {
@@ -45,11 +68,6 @@ export function phaseColour(index: number): string {
 export function faded(colour: string, opacity: number): string {
   const alpha = Math.round(opacity * 255).toString(16);
   return colour + alpha.padStart(2, "0");
-}
-
-/** How strongly the inside of a tile or a static is coloured. */
-export function tintOf(blocking: Blocking): number {
-  return blocking === "one_way" ? 0.14 : 0.3;
 }
 
 const PIXELS = new Map<string, number>();

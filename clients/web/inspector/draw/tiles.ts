@@ -2,8 +2,8 @@
 
 import type { Scene, TileKind, Tiles } from "../../src/index.js";
 import { polyline } from "../shapes.js";
-import { asPixel, faded, materialColour, tintOf } from "./palette.js";
-import { cellsBetween, paint, type View } from "./view.js";
+import { asPixel, faded, materialColour } from "./palette.js";
+import { cellsBetween, fillMaterial, paint, type View } from "./view.js";
 
 /** Cells of fewer pixels than this are drawn as a picture, without outlines. */
 const LEAST_OUTLINED = 7;
@@ -61,7 +61,10 @@ interface Sample {
 
 function makePicture(scene: Cells, tiles: Tiles, across: Sample, down: Sample): OffscreenCanvas {
   const image = new ImageData(across.count, down.count);
-  const colours = [0, ...tiles.kinds.map((kind) => asPixel(faded(colourOf(kind), 0.4)))];
+  const colours = [
+    0,
+    ...tiles.kinds.map((kind) => asPixel(faded(colourOf(kind), kind.material.blocking === "trigger" ? 0.25 : 0.4))),
+  ];
   const pixels = new Uint32Array(image.data.buffer);
   for (let y = 0; y < down.count; y++) {
     for (let x = 0; x < across.count; x++) {
@@ -105,8 +108,7 @@ function drawOutlines(view: View, scene: Cells, tiles: Tiles, columns: Range, ro
     }
   }
   for (const { kind, inside, edges } of layers) {
-    view.context.fillStyle = faded(colourOf(kind), tintOf(kind.material.blocking));
-    view.context.fill(inside);
+    fillMaterial(view, inside, colourOf(kind), kind.material.blocking);
     paint(view, edges, colourOf(kind), 0);
   }
 }

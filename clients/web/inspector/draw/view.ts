@@ -1,6 +1,6 @@
 /** A canvas set up for drawing in the world's coordinates. */
 
-import type { Area } from "../../src/index.js";
+import type { Area, Blocking } from "../../src/index.js";
 import type { Camera } from "../camera.js";
 import { prepare } from "../dom.js";
 import { faded } from "./palette.js";
@@ -29,6 +29,35 @@ export function paint({ context }: View, path: Path2D, colour: string, tint: num
   context.strokeStyle = colour;
   if (tint > 0) context.fill(path);
   context.stroke(path);
+}
+
+const HATCH_PIXELS = 6;
+const hatchings = new Map<string, OffscreenCanvas>();
+
+function hatching(colour: string): OffscreenCanvas {
+  const known = hatchings.get(colour);
+  if (known) return known;
+  const tile = new OffscreenCanvas(HATCH_PIXELS, HATCH_PIXELS);
+  const context = tile.getContext("2d");
+  if (context) context.fillStyle = faded(colour, 0.6);
+  for (let step = 0; step < HATCH_PIXELS; step++) context?.fillRect(step, HATCH_PIXELS - 1 - step, 1, 1);
+  hatchings.set(colour, tile);
+  return tile;
+}
+
+/** Fills a tile or a static. A trigger is hatched, so that it cannot be taken for a wall. */
+export function fillMaterial({ context, pixel }: View, path: Path2D, colour: string, blocking: Blocking): void {
+  const pattern = blocking === "trigger" ? context.createPattern(hatching(colour), "repeat") : null;
+  pattern?.setTransform({ a: pixel, d: pixel });
+  context.fillStyle = pattern ?? faded(colour, blocking === "one_way" ? 0.14 : 0.3);
+  context.fill(path);
+}
+
+/** Outlines a path with dashes, which mark what is no surface. */
+export function dash(view: View, path: Path2D, colour: string): void {
+  view.context.setLineDash([3 * view.pixel, 4 * view.pixel]);
+  paint(view, path, colour, 0);
+  view.context.setLineDash([]);
 }
 
 /** Writes text of a fixed size on the screen, centred on a point of the world. */

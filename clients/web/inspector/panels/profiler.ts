@@ -3,12 +3,11 @@
 import type { MemberStats, Stats, TickProfile } from "../../src/index.js";
 import { byId, element, setText, swatch } from "../dom.js";
 import { phaseColour } from "../draw/palette.js";
-import { count, duration, size } from "../format.js";
-import { chromeTrace, totalNanos } from "../trace.js";
+import { count, counted, duration, size } from "../format.js";
+import type { Source } from "../source.js";
+import { chromeTrace, KEPT_TICKS, totalNanos } from "../trace.js";
 import { drawChart } from "./chart.js";
 
-/** A minute at the default rate, which is what an exported trace covers. */
-const KEPT_TICKS = 3600;
 const AVERAGED_TICKS = 60;
 const LISTED_CLIENTS = 100;
 /** The server counts bytes once a second, so a rate over less than a few would jump about. */
@@ -21,7 +20,9 @@ interface Reading {
 }
 
 export class Profiler {
-  #room = "";
+  /** The room's members, by number. */
+  members = new Map<number, MemberStats>();
+  #source: Source | undefined;
   #phases: string[] = [];
   #ticks: TickProfile[] = [];
   #readings = new Map<number, Reading[]>();
@@ -30,37 +31,39 @@ export class Profiler {
     byId("export", "button").addEventListener("click", () => this.#export());
   }
 
-  /** The last tick whose profile is known. */
-  get since(): number {
-    return this.#ticks.at(-1)?.tick ?? 0;
-  }
-
-  reset(room: string): void {
-    this.#room = room;
+  reset(source: Source): void {
+    this.#source = source;
     this.#readings.clear();
-    this.rewind();
-  }
-
-  /** Forgets the ticks, once time has gone backwards. */
-  rewind(): void {
     this.#ticks = [];
   }
 
-  show(stats: Stats): void {
+  async update(nameOf: (member: number) => string): Promise<void> {
+    const [source, last] = [this.#source, this.#ticks.at(-1)];
+    if (!source) return;
+    // The last known tick is asked for again. If it is gone or has run anew, a restore has abandoned it and maybe more.
+    let stats = await source.stats(last ? last.tick - 1 : 0);
+    if (last && stats.ticks[0]?.startUs !== last.startUs) stats = await source.stats(0);
+    if (source !== this.#source) return;
+    const earlier = this.#ticks.filter(({ tick }) => tick < (stats.ticks[0]?.tick ?? 0));
+    this.#ticks = [...earlier, ...stats.ticks].slice(-KEPT_TICKS);
+    this.members = new Map(stats.members.map((member) => [member.member, member]));
+    this.#showTimes(stats);
+    this.#showClients(stats.members, nameOf);
+  }
+
+  #showTimes(stats: Stats): void {
     this.#phases = stats.phases;
-    this.#ticks = [...this.#ticks, ...stats.ticks.filter(({ tick }) => tick > this.since)].slice(-KEPT_TICKS);
     const budget = 1e9 / stats.rate;
     const mean = this.#mean(totalNanos);
     const totals = [
       `${duration(mean / 1000)}, ${((100 * mean) / budget).toFixed(1)}% of budget`,
-      `${count(stats.bodies)} ${stats.bodies === 1 ? "body" : "bodies"}`,
-      `${count(stats.contacts)} ${stats.contacts === 1 ? "contact" : "contacts"}`,
+      counted(stats.bodies, "body", "bodies"),
+      counted(stats.contacts, "contact"),
       size(stats.memoryBytes),
     ];
     setText(byId("totals", "span"), totals.join("  ·  "));
     drawChart(byId("chart", "canvas"), this.#ticks, budget);
     this.#showPhases();
-    this.#showClients(stats.members);
   }
 
   #mean(measure: (profile: TickProfile) => number): number {
@@ -76,23 +79,23 @@ export class Profiler {
     byId("phases", "tbody").replaceChildren(...rows);
   }
 
-  #showClients(members: MemberStats[]): void {
+  #showClients(members: MemberStats[], nameOf: (member: number) => string): void {
     this.#readings = new Map(
       members.map(({ member, link }) => [member, withReading(this.#readings.get(member), link)]),
     );
     // Of very many clients, those with the worst connections are of most interest.
     const slowestFirst = [...members].sort((a, b) => b.link.roundTripUs - a.link.roundTripUs);
     const listed = slowestFirst.slice(0, LISTED_CLIENTS).sort((a, b) => b.member - a.member);
-    const rows = listed.map(({ member, name, role, link }) => {
+    const rows = listed.map(({ member, link }) => {
       const rate = (field: "bytesSent" | "bytesReceived"): string => rateOf(this.#readings.get(member) ?? [], field);
-      return row([name || `${role} ${member}`], duration(link.roundTripUs), rate("bytesSent"), rate("bytesReceived"));
+      return row([nameOf(member)], duration(link.roundTripUs), rate("bytesSent"), rate("bytesReceived"));
     });
     byId("clients", "tbody").replaceChildren(...rows);
   }
 
   #export(): void {
     const link = element("a");
-    const trace = chromeTrace(this.#room, this.#phases, this.#ticks);
+    const trace = chromeTrace(this.#source?.room ?? "", this.#phases, this.#ticks);
     link.href = URL.createObjectURL(new Blob([trace], { type: "application/json" }));
     link.download = "carom-trace.json";
     link.click();

@@ -1,6 +1,6 @@
 /** Joins the room a second time, as a player, so that the game has no more rights than any other. */
 
-import type { Client } from "../../src/index.js";
+import type { Client, Handle } from "../../src/index.js";
 import { byId, setText } from "../dom.js";
 import { sentence } from "../format.js";
 import type { Inspector } from "../inspector.js";
@@ -18,7 +18,7 @@ export class PlayButton {
   /** Whether to play in whichever room is shown. */
   isWanted = false;
   readonly #button = byId("play", "button");
-  #room: { name: string; isPinball: boolean } | undefined;
+  #room: { name: string; watcher: Client } | undefined;
   #playing: AbortController | undefined;
 
   constructor(readonly inspector: Inspector) {
@@ -30,7 +30,7 @@ export class PlayButton {
 
   /** `watcher` is the inspector's own client, whose token says whether a player would be let in. */
   attach(name: string, watcher: Client): void {
-    if (watcher.role === "backend") this.#room = { name, isPinball: isPinballTable(watcher.scene.level) };
+    if (watcher.role === "backend") this.#room = { name, watcher };
     this.#restart();
   }
 
@@ -45,7 +45,7 @@ export class PlayButton {
     const playing = new AbortController();
     this.#playing = playing;
     this.#showButton();
-    this.#play(this.#room.name, this.#room.isPinball, playing.signal).catch((error: unknown) => {
+    this.#play(this.#room.name, this.#room.watcher, playing.signal).catch((error: unknown) => {
       if (!playing.signal.aborted) this.#stop(`Cannot play. ${sentence(error)}`);
     });
   }
@@ -53,24 +53,28 @@ export class PlayButton {
   #stop(reason: string | undefined): void {
     this.#playing?.abort();
     [this.#playing, this.inspector.hint] = [undefined, reason];
+    this.inspector.player = undefined;
     byId("score", "p").hidden = true;
     this.#showButton();
   }
 
   #showButton(): void {
     this.#button.hidden = !this.#room;
+    byId("pad", "div").hidden = !this.#playing;
     this.#button.classList.toggle("primary", !this.#playing);
     setText(this.#button, this.#playing ? "Stop playing" : "Play");
   }
 
-  async #play(room: string, isPinball: boolean, signal: AbortSignal): Promise<void> {
+  async #play(room: string, watcher: Client, signal: AbortSignal): Promise<void> {
     const watch = { bodies: false, hits: false };
-    const player = await join({ room, role: "player", name: "you", level: false, watch });
+    const player = await join({ room, role: "player", level: false, watch });
     if (signal.aborted) return player.close();
     signal.addEventListener("abort", () => player.close());
     const keys = new Keys(signal);
-    const game = await (isPinball ? startPinball : startCharacter)(player, keys);
-    if (game.body && !signal.aborted) this.inspector.stage.closeIn(game.body, LEAST_ZOOM);
+    this.inspector.player = player.member;
+    const follow = (body: Handle) => signal.aborted || this.inspector.stage.closeIn(body, LEAST_ZOOM);
+    const start = isPinballTable(watcher.scene.level) ? startPinball : startCharacter;
+    const game = await start({ player, watcher, keys, follow });
     await this.#run(game, keys, signal);
   }
 

@@ -12,16 +12,20 @@ export function isPinballTable(level: Description | undefined): boolean {
   return level?.labels.markers.some(({ name }) => name === "flipper_left") ?? false;
 }
 
-export const startPinball: StartGame = async (player, keys) => {
+export const startPinball: StartGame = async ({ player, keys }) => {
   const score = byId("score", "p");
   let sent: number | undefined;
+  const sendButtons = (): void => {
+    const launch = keys.isHeld("up") || keys.isHeld("down");
+    const buttons = LEFT * +keys.isHeld("left") + RIGHT * +keys.isHeld("right") + LAUNCH * +launch;
+    if (buttons !== sent) player.send(Uint8Array.of(buttons)).catch(() => (sent = undefined));
+    sent = buttons;
+  };
+  keys.onRelease = sendButtons;
   return {
     hint: "← → flippers · Space launch",
     update() {
-      const launch = keys.isHeld("up") || keys.isHeld("down");
-      const buttons = LEFT * +keys.isHeld("left") + RIGHT * +keys.isHeld("right") + LAUNCH * +launch;
-      if (buttons !== sent) player.send(Uint8Array.of(buttons)).catch(() => (sent = undefined));
-      sent = buttons;
+      sendButtons();
       for (const event of player.poll()) {
         if (event.type !== "message") continue;
         setText(score, count(Number(new TextDecoder().decode(event.data))));
