@@ -4,7 +4,8 @@ import { type Chunk, Chunks, cellIndex, packedKind } from "./chunks.js";
 import type { Tick } from "./events.js";
 import { pairOf } from "./forms.js";
 import type { BodyOptions } from "./options.js";
-import { Track } from "./track.js";
+import { unpack } from "./rounded.js";
+import { type Sequel, Track } from "./track.js";
 import type {
   Attachment,
   Batch,
@@ -28,6 +29,8 @@ export interface Body {
   readonly handle: Handle;
   /** What it is. */
   readonly def: BodyDef & BodyOptions;
+  /** The game's own data on it, which a backend sets. */
+  readonly data: Uint8Array;
   /** The member that may move it, or zero. */
   readonly owner: number;
   /** What it follows. */
@@ -60,9 +63,12 @@ export interface Scene {
   isOn(id: number): boolean;
 }
 
+const NO_DATA = new Uint8Array();
+
 class SeenBody implements Body {
   readonly handle: Handle;
   def: BodyDef;
+  data: Uint8Array = NO_DATA;
   owner: number;
   attached: Attachment | null;
   path: Body["path"] = null;
@@ -82,9 +88,9 @@ class SeenBody implements Body {
     return this.#track.poseAt(time);
   }
 
-  update({ now, warps }: State, batch: number, tick: number, resting: boolean): void {
+  update({ now, warps }: Omit<State, "body">, batch: number, tick: number, sequel: Sequel): void {
     if (batch < this.batch) return;
-    this.#track.push(tick, now, warps !== this.warps, resting);
+    this.#track.push(tick, now, warps !== this.warps, sequel);
     [this.state, this.warps, this.batch] = [now, warps, batch];
   }
 }
@@ -95,6 +101,8 @@ export class Mirror implements Scene {
   level: Description | undefined;
   levelVersion = 0;
   readonly bodies = new Map<Handle, SeenBody>();
+  /** The last body to appear in each slot. It may have gone since. */
+  readonly #bySlot = new Map<number, Handle>();
   readonly chunkStore = new Chunks();
   readonly chunks = this.chunkStore.all;
   readonly #contacts = new Map<string, Contact>();
@@ -141,8 +149,13 @@ export class Mirror implements Scene {
     this.#unannounced.add(info.state.body);
   }
 
-  applyUpdate({ states, batch, tick }: Update): void {
-    for (const state of states) this.bodies.get(state.body)?.update(state, batch, tick, false);
+  applyUpdate({ states, batch, tick }: Update, sections: Section[] = []): void {
+    for (const state of states) this.bodies.get(state.body)?.update(state, batch, tick, "nextTick");
+    const inSlot = (slot: number) => this.bodies.get(this.#bySlot.get(slot) ?? "0v0");
+    for (const section of sections) {
+      if (!("rounded" in section)) continue;
+      for (const state of unpack(section.rounded, inSlot)) state.body.update(state, batch, tick, state.sequel);
+    }
   }
 
   applyBatch(batch: Batch, sections: Section[] = []): Tick {
@@ -182,16 +195,19 @@ export class Mirror implements Scene {
       if ("path" in section) paths.set(section.path.index, { ...section.path.path, start: section.path.start });
     }
     const appeared: Handle[] = [];
+    const data = new Map(sections.flatMap((it) => ("data" in it ? [[it.data.index, it.data.data] as const] : [])));
     for (const [index, info] of batch.appeared.entries()) {
       const { state, def, owner, attached } = info;
       const known = this.bodies.get(state.body);
       if (!known || this.#unannounced.delete(state.body)) appeared.push(state.body);
       const body = known ? Object.assign(known, { def, owner, attached }) : new SeenBody(info, batch.tick);
       body.path = paths.get(index) ?? null;
-      body.update(state, batch.number, batch.tick, true);
+      body.data = data.get(index) ?? NO_DATA;
+      body.update(state, batch.number, batch.tick, "rest");
       this.bodies.set(state.body, body);
+      this.#bySlot.set(Number.parseInt(state.body, 10), state.body);
     }
-    for (const state of batch.settled) this.bodies.get(state.body)?.update(state, batch.number, batch.tick, true);
+    for (const state of batch.settled) this.bodies.get(state.body)?.update(state, batch.number, batch.tick, "rest");
 
     const listed = new Set(batch.resync ? batch.appeared.map((info) => info.state.body) : []);
     const ended = batch.resync ? [...this.bodies.keys()].filter((handle) => !listed.has(handle)) : batch.gone;
