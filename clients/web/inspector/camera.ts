@@ -2,6 +2,8 @@
 
 import type { Area, Vec2 } from "../src/index.js";
 
+/** As far as coordinates go. */
+export const WORLD: Area = { min: { x: -(2 ** 20), y: -(2 ** 20) }, max: { x: 2 ** 20, y: 2 ** 20 } };
 const [LEAST_ZOOM, MOST_ZOOM] = [1e-4, 4096];
 /** Room for the controls that lie over the stage. */
 const MARGIN = { x: 20, y: 52 };

@@ -1,7 +1,7 @@
 /** The stage and the panels around it, fed from one source. */
 
 import type { Area, Handle } from "../src/index.js";
-import { touches } from "./camera.js";
+import { touches, WORLD } from "./camera.js";
 import { Controls } from "./controls.js";
 import { byId, setText } from "./dom.js";
 import { forgetTriggerColours } from "./draw/palette.js";
@@ -19,7 +19,6 @@ import { Stage } from "./stage.js";
 const [PANELS_MS, STATS_MS, CONTACTS_MS, RAY_MS, HIDDEN_MS] = [150, 250, 80, 30, 500];
 /** Bodies this many pixels outside the stage are fetched too, so that they are there when it pans. */
 const LOOK_AHEAD = 160;
-const WORLD_LIMIT = 2 ** 20;
 /** Half of what a spectator may ask about in a tick. */
 const MOST_FOOTINGS = 32;
 const HINT = "Drag to pan · scroll to zoom · Shift-drag for a ray";
@@ -157,7 +156,7 @@ export class Inspector {
 
   #area(margin: number): Area {
     const { min, max } = this.stage.camera.view(margin);
-    const within = (value: number): number => Math.min(Math.max(value, -WORLD_LIMIT), WORLD_LIMIT);
+    const within = (value: number): number => Math.min(Math.max(value, WORLD.min.x), WORLD.max.x);
     return { min: { x: within(min.x), y: within(min.y) }, max: { x: within(max.x), y: within(max.y) } };
   }
 }

@@ -14,13 +14,14 @@ import type {
   Vec2,
   Watch,
 } from "../src/index.js";
+import { WORLD } from "./camera.js";
 import { type News, noNews, type Source } from "./source.js";
 import { Witness } from "./witness.js";
 
 /** The events of more bodies than this are too many to read, and cost more than the bodies do. */
 const CROWD = 2000;
-/** With no area, the events do not depend on the camera. */
-const WHOLE_ROOM: Watch = { area: null, bodies: true, events: "seen", hits: true };
+/** Its events do not depend on the camera. It names an area because only such a watch is shown changes while paused. */
+const WHOLE_ROOM: Watch = { area: WORLD, bodies: true, events: "seen", hits: true };
 const NOTHING: Watch = { area: null, bodies: false, events: "none", hits: false };
 
 /** What to watch on joining a room of so many bodies. Of a crowd, the level comes first and says where to look. */
@@ -91,13 +92,13 @@ export class Live implements Source {
   }
 
   async #changeWatch(watch: Watch): Promise<void> {
-    const isUnsettling = watch.events !== this.#watch.events || !watch.area !== !this.#watch.area;
+    const isUnsettling = watch.events !== this.#watch.events || [watch, this.#watch].includes(WHOLE_ROOM);
     if (isUnsettling) this.#witness.unsettledUntil = Number.POSITIVE_INFINITY;
     this.#isChangingWatch = true;
     try {
       await this.client.watch(watch);
       this.#watch = watch;
-      this.#witness.hasArea = watch.area !== null;
+      this.#witness.followsCamera = watch !== WHOLE_ROOM;
     } catch {
       // The next look asks again.
     }

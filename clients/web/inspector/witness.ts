@@ -7,8 +7,8 @@ import type { News } from "./source.js";
 const PRESSING_TICKS = 15;
 
 export class Witness {
-  /** Whether the watch has an area, so that bodies come and go with the camera. */
-  hasArea = false;
+  /** Whether only what is in view is watched, so that bodies come and go with the camera. */
+  followsCamera = false;
   /** The ticks up to this one list standing contacts as enters, or end them, because the watch changed. */
   unsettledUntil = -1;
   #tick: number | undefined;
@@ -36,13 +36,13 @@ export class Witness {
     } else if (tick > last) {
       note(`no events seen since tick ${last}`);
     }
-    const hasChanged = tick !== last || (exited.length > 0 && !this.hasArea);
+    const hasChanged = tick !== last || (exited.length > 0 && !this.followsCamera);
     this.#isBlind = entered.length + stayed.length === 0 && (hasChanged || this.#isBlind);
   }
 
   #takeEvents(tick: Tick, isStep: boolean, news: News): void {
     const without = (contacts: Contact[], bodies: Handle[]): Contact[] => {
-      const crossed = new Set(this.hasArea ? bodies : []);
+      const crossed = new Set(this.followsCamera ? bodies : []);
       return contacts.filter(({ a, b }) => !crossed.has(a) && !("body" in b && crossed.has(b.body)));
     };
     const isDoubtful = this.#isBlind && tick.entered.length > 0;

@@ -192,7 +192,8 @@ export class Mirror implements Scene {
   #applyBodies(batch: Batch, sections: Section[]): Pick<Tick, "appeared" | "gone"> {
     const paths = new Map<number, Body["path"]>();
     for (const section of sections) {
-      if ("path" in section) paths.set(section.path.index, { ...section.path.path, start: section.path.start });
+      if (typeof section === "object" && "path" in section)
+        paths.set(section.path.index, { ...section.path.path, start: section.path.start });
     }
     const appeared: Handle[] = [];
     const data = new Map(sections.flatMap((it) => ("data" in it ? [[it.data.index, it.data.data] as const] : [])));

@@ -1,6 +1,7 @@
 /** A client's place in a room, which lasts across connections. */
 
 import { Clock } from "./clock.js";
+import { completeStats } from "./corrections.js";
 import { asCaromError, CaromError, type ErrorCode } from "./error.js";
 import { Backlog } from "./events.js";
 import type { Link } from "./link.js";
@@ -153,6 +154,7 @@ export class Session {
     if (!received) return;
     const { message, sections } = received;
     completeDefinitions(message, sections);
+    completeStats(message, sections);
     if ("goodbye" in message) throw new CaromError(message.goodbye.code, message.goodbye.message);
     if ("welcome" in message) this.#handleWelcome(message.welcome, link);
     else if ("batch" in message) this.#handleBatch(message.batch, sections);

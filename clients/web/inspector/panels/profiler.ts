@@ -1,5 +1,6 @@
 /** Where a room's time, memory and bandwidth go. */
 
+import type { CorrectedMember } from "../../src/corrections.js";
 import type { MemberStats, Stats, TickProfile } from "../../src/index.js";
 import { byId, element, setText, swatch } from "../dom.js";
 import { phaseColour } from "../draw/palette.js";
@@ -79,16 +80,17 @@ export class Profiler {
     byId("phases", "tbody").replaceChildren(...rows);
   }
 
-  #showClients(members: MemberStats[], nameOf: (member: number) => string): void {
+  #showClients(members: CorrectedMember[], nameOf: (member: number) => string): void {
     this.#readings = new Map(
       members.map(({ member, link }) => [member, withReading(this.#readings.get(member), link)]),
     );
     // Of very many clients, those with the worst connections are of most interest.
     const slowestFirst = [...members].sort((a, b) => b.link.roundTripUs - a.link.roundTripUs);
     const listed = slowestFirst.slice(0, LISTED_CLIENTS).sort((a, b) => b.member - a.member);
-    const rows = listed.map(({ member, link }) => {
+    const rows = listed.map(({ member, link, corrections }) => {
       const rate = (field: "bytesSent" | "bytesReceived"): string => rateOf(this.#readings.get(member) ?? [], field);
-      return row([nameOf(member)], duration(link.roundTripUs), rate("bytesSent"), rate("bytesReceived"));
+      const rates = [rate("bytesSent"), rate("bytesReceived")];
+      return row([nameOf(member)], duration(link.roundTripUs), ...rates, correctionsCell(corrections));
     });
     byId("clients", "tbody").replaceChildren(...rows);
   }
@@ -116,6 +118,16 @@ function rateOf(readings: Reading[], field: "bytesSent" | "bytesReceived"): stri
   return `${size((1000 * (last.link[field] - first.link[field])) / (last.at - first.at))}/s`;
 }
 
-function row(head: (Node | string)[], ...cells: string[]): HTMLElement {
+function correctionsCell(corrections: CorrectedMember["corrections"]): Node | string {
+  if (!corrections) return "–";
+  const [mean, largest] = [corrections.distance / corrections.count, corrections.largest].map((by) =>
+    Number(by.toPrecision(3)),
+  );
+  const cell = element("span", `${count(corrections.count)} ≤ ${largest}`);
+  cell.title = `${counted(corrections.count, "correction")}, by ${mean} on average and ${largest} at most`;
+  return cell;
+}
+
+function row(head: (Node | string)[], ...cells: (Node | string)[]): HTMLElement {
   return element("tr", element("td", ...head), ...cells.map((cell) => element("td", cell)));
 }

@@ -1,42 +1,9 @@
 /** The inspector's page, as the server serves it. */
 
 import { readdirSync, readFileSync } from "node:fs";
-import { expect, type Locator, type Page } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { addBalls, enter, type Machine, type Server, test } from "../support.js";
-
-function fact(page: Page, name: string): Locator {
-  return page.locator(`#facts dt:text-is("${name}") + dd`);
-}
-
-async function tickShown(page: Page): Promise<number> {
-  await expect(page.locator("#tick")).toContainText("tick");
-  return Number((await page.locator("#tick").innerText()).replace(/.*tick|,/g, ""));
-}
-
-/** Moves the mouse to a point of the corridor, which is 320 by 80 and fitted to the stage's width. */
-async function pointAt(page: Page, x: number, y: number): Promise<void> {
-  const stage = (await page.locator("#stage").boundingBox()) ?? { x: 0, y: 0, width: 0, height: 0 };
-  const zoom = (stage.width - 40) / 320;
-  await page.mouse.move(stage.x + stage.width / 2 + (x - 160) * zoom, stage.y + stage.height / 2 + (y - 40) * zoom);
-}
-
-async function drag(page: Page, from: [number, number], to = from): Promise<void> {
-  await pointAt(page, ...from);
-  await page.mouse.down();
-  await pointAt(page, ...to);
-  await page.mouse.up();
-}
-
-/** Notes what a page writes on its canvases, in the title, since that cannot be read back from pixels. */
-function watchLabels(page: Page): Promise<unknown> {
-  return page.addInitScript(() => {
-    const { fillText } = CanvasRenderingContext2D.prototype;
-    CanvasRenderingContext2D.prototype.fillText = function (...args) {
-      this.canvas.title = args[0];
-      fillText.apply(this, args);
-    };
-  });
-}
+import { drag, fact, Script, tickShown, watchLabels } from "./inspector-support.js";
 
 /** A paused corridor in which a box has slid through the hazard to (200, 54), in three ticks. */
 async function stageSlide(machine: Machine, page: Page, ...args: string[]): Promise<Server> {
@@ -55,29 +22,8 @@ async function stageSlide(machine: Machine, page: Page, ...args: string[]): Prom
 
 test("keys steer a character, and a Rust client in the room sees the same", async ({ machine, page }) => {
   const server = await machine.serveCorridor();
-  const rust = machine.start(
-    "carom",
-    "run",
-    "--connect",
-    server.address,
-    "--cert-sha256",
-    `${server.pins}`,
-    "--room",
-    "main",
-    "-",
-  );
-  const answers = () =>
-    rust.stdout
-      .split("\n")
-      .slice(0, -1)
-      .map((line) => JSON.parse(line));
-  const ask = async (command: object) => {
-    const before = answers().length;
-    rust.child.stdin.write(`${JSON.stringify(command)}\n`);
-    await expect.poll(() => answers().length).toBe(before + 1);
-    return answers().at(-1);
-  };
-  await ask({ op: "step" });
+  const rust = new Script(machine, server);
+  await rust.ask({ op: "step" });
 
   await page.goto(`${server.url}?play`);
   await expect(fact(page, "Position")).toHaveText(/^40, (54|53\.9\d)$/);
@@ -87,10 +33,10 @@ test("keys steer a character, and a Rust client in the room sees the same", asyn
   await expect(fact(page, "Position")).toHaveText(/^(298|297\.9\d), (54|53\.9\d)$/);
   await expect(page.locator("#events li")).toHaveText([/exit.* → hazard \(10, 3\)/, /enter.* → hazard \(10, 3\)/]);
 
-  const seen = await ask({ op: "step" });
+  const seen = await rust.ask({ op: "step" });
   expect(seen.entered).toMatchObject([{ b: "tile:hazard", cell: [10, 3] }]);
   expect(seen.exited).toMatchObject([{ a: seen.entered[0].a, b: "tile:hazard" }]);
-  const { at } = await ask({ op: "get", id: seen.entered[0].a });
+  const { at } = await rust.ask({ op: "get", id: seen.entered[0].a });
   await expect(fact(page, "Position")).toHaveText(at.map((axis: number) => Math.round(axis * 100) / 100).join(", "));
 
   await page.keyboard.press("Space");
