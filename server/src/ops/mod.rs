@@ -15,6 +15,7 @@ mod logs;
 mod maps;
 mod metrics;
 mod page;
+mod ports;
 mod program;
 mod routes;
 mod service;
