@@ -1,5 +1,6 @@
 /** A body's options. The wire keeps those that came after release 1 apart from its definition, and games do not. */
 
+import { contentsOf } from "./sections.js";
 import { BODY_OPTIONS, type BodyDef, type BodyOption, type Section, type ServerMessage } from "./wire.js";
 
 /** Every option, by its name. */
@@ -17,10 +18,7 @@ export function optionsBeyond(plain: object, given: BodyOptions): BodyOption[] {
 /** Puts the options that a message's sections hold into its definitions. */
 export function completeDefinitions(message: ServerMessage, sections: Section[]): void {
   const definitions = sections.length > 0 ? definitionsIn(message) : [];
-  for (const section of sections) {
-    if (typeof section === "string" || !("bodyOption" in section)) continue;
-    Object.assign(definitions[section.bodyOption.index] ?? {}, section.bodyOption.option);
-  }
+  for (const { index, option } of contentsOf(sections, "bodyOption")) Object.assign(definitions[index] ?? {}, option);
 }
 
 function definitionsIn(message: ServerMessage): BodyDef[] {

@@ -5,6 +5,7 @@ import type { Tick } from "./events.js";
 import { pairOf } from "./forms.js";
 import type { BodyOptions } from "./options.js";
 import { unpack } from "./rounded.js";
+import { contentsOf } from "./sections.js";
 import { type Sequel, Track } from "./track.js";
 import type {
   Attachment,
@@ -152,9 +153,8 @@ export class Mirror implements Scene {
   applyUpdate({ states, batch, tick }: Update, sections: Section[] = []): void {
     for (const state of states) this.bodies.get(state.body)?.update(state, batch, tick, "nextTick");
     const inSlot = (slot: number) => this.bodies.get(this.#bySlot.get(slot) ?? "0v0");
-    for (const section of sections) {
-      if (!("rounded" in section)) continue;
-      for (const state of unpack(section.rounded, inSlot)) state.body.update(state, batch, tick, state.sequel);
+    for (const rounded of contentsOf(sections, "rounded")) {
+      for (const state of unpack(rounded, inSlot)) state.body.update(state, batch, tick, state.sequel);
     }
   }
 
@@ -190,13 +190,9 @@ export class Mirror implements Scene {
   }
 
   #applyBodies(batch: Batch, sections: Section[]): Pick<Tick, "appeared" | "gone"> {
-    const paths = new Map<number, Body["path"]>();
-    for (const section of sections) {
-      if (typeof section === "object" && "path" in section)
-        paths.set(section.path.index, { ...section.path.path, start: section.path.start });
-    }
     const appeared: Handle[] = [];
-    const data = new Map(sections.flatMap((it) => ("data" in it ? [[it.data.index, it.data.data] as const] : [])));
+    const data = new Map(contentsOf(sections, "data").map(({ index, data }) => [index, data]));
+    const paths = new Map(contentsOf(sections, "path").map(({ index, path, start }) => [index, { ...path, start }]));
     for (const [index, info] of batch.appeared.entries()) {
       const { state, def, owner, attached } = info;
       const known = this.bodies.get(state.body);

@@ -81,7 +81,9 @@ test("every move arrives once and in order over a link that loses half of everyt
     const space = frame % 2 ? 1400 : 600;
     for (const datagram of due(moves, frame * 16, space).filter(() => random() < 0.5)) {
       expect(datagram.length).toBeLessThanOrEqual(Math.min(space, 1100));
-      const { input } = decode(ClientDatagram, datagram);
+      const sent = decode(ClientDatagram, datagram);
+      if (!("input" in sent)) throw new Error("a datagram of moves has no input");
+      const { input } = sent;
       const known = arrived.length + 1 - input.first;
       if (known >= 0) arrived.push(...input.moves.slice(known).map(({ tick }) => tick));
     }
@@ -120,9 +122,9 @@ test("a refusal that is repeated after a resume is told once", () => {
 test("interpolation bridges losses and takes the short way round, but not across rests and teleports", () => {
   const pose = (x: number, angle = 0) => ({ at: { x, y: 0 }, angle });
   const track = new Track(1, pose(0));
-  track.push(10, pose(10, 170), false, false);
-  track.push(12, pose(30, -170), false, false);
-  track.push(13, pose(900), true, false);
+  track.push(10, pose(10, 170), false, "nextTick");
+  track.push(12, pose(30, -170), false, "nextTick");
+  track.push(13, pose(900), true, "nextTick");
   expect([0, 8, 9.5, 11, 12.9, 13, 99].map((time) => track.poseAt(time).at.x)).toEqual([0, 0, 5, 20, 30, 900, 900]);
   expect(track.poseAt(11).angle).toBe(180);
 });
