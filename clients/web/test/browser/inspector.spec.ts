@@ -160,12 +160,17 @@ test("a token is asked for, and a spectator's cannot control the room", async ({
   await expect(page.getByRole("button", { name: "Play" })).toBeHidden();
 });
 
-test("a lost connection and a browser with no WebTransport get plain messages", async ({ machine, page }) => {
+test("with no WebTransport the page uses WebSocket, and says plainly when it has no connection", async ({
+  machine,
+  page,
+}) => {
   const server = await machine.serve();
   const old = await page.context().newPage();
   await old.addInitScript("delete globalThis.WebTransport");
   await old.goto(server.url);
-  await expect(old.getByRole("alert")).toContainText("This browser has no WebTransport.");
+  await expect.poll(() => tickShown(old)).toBeGreaterThan(0);
+  await old.goto((await machine.serve("--no-websocket")).url);
+  await expect(old.getByRole("alert")).toContainText("This browser has no WebTransport");
   await old.close();
 
   await page.goto(server.url);
