@@ -81,9 +81,7 @@ test("every move arrives once and in order over a link that loses half of everyt
     const space = frame % 2 ? 1400 : 600;
     for (const datagram of due(moves, frame * 16, space).filter(() => random() < 0.5)) {
       expect(datagram.length).toBeLessThanOrEqual(Math.min(space, 1100));
-      const sent = decode(ClientDatagram, datagram);
-      if (!("input" in sent)) throw new Error("a datagram of moves has no input");
-      const { input } = sent;
+      const { input } = decode(ClientDatagram, datagram) as Extract<ClientDatagram, { input: unknown }>;
       const known = arrived.length + 1 - input.first;
       if (known >= 0) arrived.push(...input.moves.slice(known).map(({ tick }) => tick));
     }
