@@ -1,4 +1,4 @@
-/** Dragging, clicking and scrolling on the stage. */
+/** Dragging, clicking, scrolling and pinching on the stage. */
 
 import type { Vec2 } from "../src/index.js";
 import type { Camera } from "./camera.js";
@@ -18,11 +18,15 @@ export interface Gestures {
   zoom(): void;
 }
 
+const position = (event: MouseEvent): Vec2 => ({ x: event.offsetX, y: event.offsetY });
+const distance = (a: Vec2, b: Vec2): number => Math.hypot(a.x - b.x, a.y - b.y);
+
 export function listenForGestures(canvas: HTMLCanvasElement, camera: Camera, on: Gestures): void {
-  const position = (event: MouseEvent): Vec2 => ({ x: event.offsetX, y: event.offsetY });
   let press: { screen: Vec2; world: Vec2; ray: boolean; dragged: boolean } | undefined;
 
   canvas.addEventListener("pointerdown", (event) => {
+    // A second finger makes a pinch of the press.
+    if (!event.isPrimary) press = undefined;
     if (event.button !== 0 || !event.isPrimary) return;
     canvas.setPointerCapture(event.pointerId);
     const screen = position(event);
@@ -32,7 +36,7 @@ export function listenForGestures(canvas: HTMLCanvasElement, camera: Camera, on:
     const screen = position(event);
     on.hover(screen);
     if (!press || !event.isPrimary) return;
-    press.dragged ||= Math.hypot(screen.x - press.screen.x, screen.y - press.screen.y) > CLICK_SLACK;
+    press.dragged ||= distance(screen, press.screen) > CLICK_SLACK;
     if (press.dragged && press.ray) on.ray(press.world, camera.toWorld(screen));
     else if (press.dragged) {
       camera.hold(press.world, screen);
@@ -50,4 +54,24 @@ export function listenForGestures(canvas: HTMLCanvasElement, camera: Camera, on:
     camera.zoomAt(position(event), Math.exp(-pixels / 500));
     on.zoom();
   });
+  listenForPinches(canvas, camera, on);
+}
+
+function listenForPinches(canvas: HTMLCanvasElement, camera: Camera, on: Gestures): void {
+  const fingers = new Map<number, Vec2>();
+  canvas.addEventListener("pointerdown", (event) => {
+    if (event.pointerType === "touch") fingers.set(event.pointerId, position(event));
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    const [before, now] = [fingers.get(event.pointerId), position(event)];
+    if (!before) return;
+    fingers.set(event.pointerId, now);
+    const other = [...fingers.values()].find((finger) => finger !== now);
+    if (!other) return;
+    camera.zoomAt(other, Math.max(distance(now, other), 1) / Math.max(distance(before, other), 1));
+    on.zoom();
+  });
+  for (const type of ["pointerup", "pointercancel"] as const) {
+    canvas.addEventListener(type, (event) => fingers.delete(event.pointerId));
+  }
 }

@@ -21,7 +21,9 @@ const [PANELS_MS, STATS_MS, CONTACTS_MS, RAY_MS, HIDDEN_MS] = [150, 250, 80, 30,
 const LOOK_AHEAD = 160;
 /** Half of what a spectator may ask about in a tick. */
 const MOST_FOOTINGS = 32;
-const HINT = "Drag to pan · scroll to zoom · Shift-drag for a ray";
+const HINT = matchMedia("(pointer: coarse)").matches
+  ? "Drag to pan · pinch to zoom"
+  : "Drag to pan · scroll to zoom · Shift-drag for a ray";
 
 export class Inspector {
   readonly stage = new Stage();

@@ -61,10 +61,9 @@ interface Sample {
 
 function makePicture(scene: Cells, tiles: Tiles, across: Sample, down: Sample): OffscreenCanvas {
   const image = new ImageData(across.count, down.count);
-  const colours = [
-    0,
-    ...tiles.kinds.map((kind) => asPixel(faded(colourOf(kind), kind.material.blocking === "trigger" ? 0.25 : 0.4))),
-  ];
+  // Cells this small have no room for hatching, so brightness tells a trigger from a wall.
+  const opacity = ({ material }: TileKind): number => (material.blocking === "trigger" ? 0.8 : 0.4);
+  const colours = [0, ...tiles.kinds.map((kind) => asPixel(faded(colourOf(kind), opacity(kind))))];
   const pixels = new Uint32Array(image.data.buffer);
   for (let y = 0; y < down.count; y++) {
     for (let x = 0; x < across.count; x++) {

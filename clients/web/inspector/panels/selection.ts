@@ -33,6 +33,8 @@ function describe(target: Target, known: Known): [string, Facts | undefined] {
 
 function bodyFacts({ handle, def, state, owner, attached, path }: Body, { scene, footing, nameOf }: Known): Facts {
   const { ground, wallNormal } = footing.get(handle) ?? {};
+  // These rows stay through a jump, or the log below them would hop up and down.
+  const none = (def.response === "walk" || def.response === "slide") && "none";
   return {
     "In scripts": scriptName(handle),
     Shape: shapeName(def.shape),
@@ -40,9 +42,9 @@ function bodyFacts({ handle, def, state, owner, attached, path }: Body, { scene,
     Position: point(state.at) + (state.angle === 0 ? "" : ` at ${decimal(state.angle)}°`),
     Velocity: def.response === "ball" && `${point(state.velocity)}, spin ${decimal(state.spin)}`,
     Flags: FLAGS.filter((flag) => state[flag]).join(", ") || "none",
-    Ground: ground ? targetName(scene, ground.b) : false,
-    "Ground normal": ground ? point(ground.normal) : false,
-    "Wall normal": wallNormal ? point(wallNormal) : false,
+    Ground: ground ? targetName(scene, ground.b) : none,
+    "Ground normal": ground ? point(ground.normal) : none,
+    "Wall normal": wallNormal ? point(wallNormal) : none,
     Path: path !== null && `${counted(path.points.length, "waypoint")}${path.repeats ? ", repeating" : ""}`,
     Filter: `layer ${bits(def.layer)}, mask ${bits(def.mask)}${def.group === 0 ? "" : `, group ${def.group}`}`,
     Owner: owner !== 0 && nameOf(owner),

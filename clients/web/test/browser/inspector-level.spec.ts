@@ -19,9 +19,11 @@ function yard(hill = "west hill"): string {
     <layer name="Collision" width="20" height="5"><data encoding="csv">${[...rows.join("")]}</data></layer>
     <objectgroup name="Collision shapes">
       <object id="7" name="${hill}" x="220" y="64"><polygon points="0,0 64,-32 64,0"/></object>
-      <object id="8" name="&lt;img src=x&gt;" x="9" y="9"><polygon points="0,0 0,0 0,0"/></object>
     </objectgroup>
-    <objectgroup name="Triggers">${zone(9, "ladder", 0)}${zone(10, "coin", 32)}${zone(11, "goal", 64)}</objectgroup>
+    <objectgroup name="Collision &lt;img src=x&gt;">
+      <object id="8" x="9" y="9"><polygon points="0,0 0,0 0,0"/></object>
+    </objectgroup>
+    <objectgroup name="Collision zones">${zone(9, "ladder", 0)}${zone(10, "coin", 32)}${zone(11, "goal", 64)}</objectgroup>
     <objectgroup name="Markers">${marker(12, "", 40)}${marker(13, "beside", 44)}${marker(14, "far", 120)}</objectgroup>
   </map>`;
 }

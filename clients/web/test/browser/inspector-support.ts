@@ -16,14 +16,20 @@ export function waitForTick(page: Page, tick: number): Promise<void> {
   return expect.poll(() => tickShown(page)).toBe(tick);
 }
 
-/** Moves the mouse to a point of a level that is fitted to the stage. The corridor is 320 by 80. */
-export async function pointAt(page: Page, x: number, y: number, [width, height]: Pair = [320, 80]): Promise<void> {
+/** Where a point is on the screen while its level is fitted to the stage. The corridor is 320 by 80. */
+export async function screenPoint(page: Page, x: number, y: number): Promise<{ x: number; y: number }> {
+  const [width, height] = [320, 80];
   const stage = (await page.locator("#stage").boundingBox()) ?? { x: 0, y: 0, width: 0, height: 0 };
   const zoom = Math.min((stage.width - 40) / width, (stage.height - 104) / height);
-  await page.mouse.move(
-    stage.x + stage.width / 2 + (x - width / 2) * zoom,
-    stage.y + stage.height / 2 + (y - height / 2) * zoom,
-  );
+  return {
+    x: stage.x + stage.width / 2 + (x - width / 2) * zoom,
+    y: stage.y + stage.height / 2 + (y - height / 2) * zoom,
+  };
+}
+
+export async function pointAt(page: Page, x: number, y: number): Promise<void> {
+  const at = await screenPoint(page, x, y);
+  await page.mouse.move(at.x, at.y);
 }
 
 export type Pair = [number, number];

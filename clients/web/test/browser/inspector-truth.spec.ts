@@ -224,6 +224,8 @@ test("a recording has the live log however the slider moves, and its flaws are m
     expect(await logOf(page)).toEqual(live.filter((line) => Number.parseInt(line, 10) <= tick));
   }
   await expect.poll(() => tracedTicks(page)).toEqual(upTo(602));
+  await page.setViewportSize({ width: 390, height: 844 });
+  expect((await page.getByLabel("Tick").boundingBox())?.width).toBeGreaterThan(300);
   await page.getByLabel("Tick").fill("7");
   await page.getByLabel("Tick").press(".");
   await waitForTick(page, 8);

@@ -3,7 +3,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { enter, test } from "../support.js";
-import { drag, fact, logOf, Script, tickShown, upTo, waitForTick } from "./inspector-support.js";
+import { drag, fact, logOf, pointAt, Script, screenPoint, tickShown, upTo, waitForTick } from "./inspector-support.js";
 
 test("a handle in either form filters for that body alone, and two quick presses of P cancel", async ({
   machine,
@@ -85,6 +85,28 @@ test("on a phone, the chosen room and the controls are in view, and a character 
   await expect(page.locator("#hint")).toContainText("G gravity on");
   const id = await fact(page, "In scripts").innerText();
   expect(await new Script(machine, server, "field-14").ask({ op: "get", id })).toMatchObject({ at: [40, 40] });
+});
+
+test("two fingers zoom about the one that stays, and select nothing", async ({ machine, page }) => {
+  await page.setViewportSize({ width: 390, height: 844 });
+  await page.goto((await machine.serveCorridor()).url);
+  await tickShown(page);
+  const screen = await page.context().newCDPSession(page);
+  const still = { id: 0, ...(await screenPoint(page, 168, 56)) };
+  for (const [type, apart] of [
+    ["touchStart", 40],
+    ["touchMove", 80],
+  ] as const) {
+    await screen.send("Input.dispatchTouchEvent", {
+      type,
+      touchPoints: [still, { ...still, id: 1, x: still.x + apart }],
+    });
+  }
+  await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  // At twice the zoom, what was 96 units from the finger is now 48.
+  await pointAt(page, 168 - 96, 56);
+  await expect(page.locator("#pointer")).toHaveText(/^1(19|20)[.\d]*, 5[56]/);
+  await expect(page.locator("#selection-title")).toHaveText("Selection");
 });
 
 test("a held flipper is let go when its tab is hidden", async ({ machine, page }) => {
