@@ -35,7 +35,7 @@ function isCrowd(bodies: number, wasCrowd: boolean): boolean {
 }
 
 export class Live implements Source {
-  readonly #witness = new Witness();
+  readonly #witness: Witness;
   #watch: Watch;
   #isChangingWatch = false;
   /** How many bodies the whole room has. */
@@ -50,6 +50,7 @@ export class Live implements Source {
     bodies: number,
     readonly onNews: (event: Exclude<ClientEvent, Tick>) => void,
   ) {
+    this.#witness = new Witness(client.scene);
     this.#total = bodies;
     this.#watch = firstWatch(bodies);
   }

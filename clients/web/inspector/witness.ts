@@ -1,6 +1,6 @@
 /** Tells what happened in a live room from what only came into sight, which the protocol also sends as events. */
 
-import type { Contact, Handle, Hit, Tick } from "../src/index.js";
+import type { Contact, Description, Handle, Hit, Scene, Tick } from "../src/index.js";
 import type { News } from "./source.js";
 
 /** A hit that comes again within this many ticks is not listed again. `viewer/history.rs` does the same for recordings. */
@@ -12,10 +12,15 @@ export class Witness {
   /** The ticks up to this one list standing contacts as enters, or end them, because the watch changed. */
   unsettledUntil = -1;
   #tick: number | undefined;
+  #level: Description | undefined;
   /** Whether the open contacts are unknown, as after a restore, so that the next tick has them as enters. */
   #isBlind = false;
   /** When each body last had a hit from each surface. A body that stands on the floor hits it in every tick. */
   readonly #pressing = new Map<string, number>();
+
+  constructor(readonly scene: Scene) {
+    this.#level = scene.level;
+  }
 
   take(tick: Tick, news: News): void {
     const last = this.#tick ?? tick.tick;
@@ -28,11 +33,14 @@ export class Witness {
   /** A resync says how things stand, and not when they came to be so. */
   #takeResync({ tick, entered, stayed, exited }: Tick, last: number, news: News): void {
     const note = (text: string) => news.happened.push({ tick, entered: [], exited: [], hits: [], note: text });
-    if (tick < last) {
+    // The log knows statics and kinds by number, and a new level numbers them anew.
+    const isNewLevel = this.#level !== undefined && this.#level !== this.scene.level;
+    this.#level = this.scene.level;
+    if (tick < last || isNewLevel) {
       Object.assign(news, { startsOver: true, happened: [] });
       this.#pressing.clear();
       this.unsettledUntil = Math.min(this.unsettledUntil, tick + 1);
-      note(`restored, from tick ${last}`);
+      note(isNewLevel ? "the level has changed" : `restored, from tick ${last}`);
     } else if (tick > last) {
       note(`no events seen since tick ${last}`);
     }

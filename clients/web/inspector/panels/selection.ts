@@ -34,7 +34,7 @@ function describe(target: Target, known: Known): [string, Facts | undefined] {
 function bodyFacts({ handle, def, state, owner, attached, path }: Body, { scene, footing, nameOf }: Known): Facts {
   const { ground, wallNormal } = footing.get(handle) ?? {};
   // These rows stay through a jump, or the log below them would hop up and down.
-  const none = (def.response === "walk" || def.response === "slide") && "none";
+  const none = (def.response === "walk" || def.response === "slide") && "–";
   return {
     "In scripts": scriptName(handle),
     Shape: shapeName(def.shape),

@@ -1,9 +1,19 @@
 /** The inspector explains a level as the server has it. */
 
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { expect, type Page } from "@playwright/test";
 import { type Machine, type Server, test } from "../support.js";
-import { drag, fact, pointAt, Script, tickShown, watchLabels, written } from "./inspector-support.js";
+import {
+  drag,
+  fact,
+  logOf,
+  pointAt,
+  Script,
+  tickShown,
+  waitForTick,
+  watchLabels,
+  written,
+} from "./inspector-support.js";
 
 /** As large as the corridor. Its triggers' names have the same letters, or suggest the same colour. */
 function yard(hill = "west hill"): string {
@@ -127,6 +137,37 @@ test("ground normals, paths and chunks are shown", async ({ machine, page }) => 
   await drag(page, [24, 40]);
   await expectFacts(page, { Role: "one-way", Cell: "1, 2" });
   await expect(fact(page, "Chunk")).toContainText("at 16, 32");
+});
+
+test("an edit of the map is no event, and renames none, live or recorded", async ({ machine, page }) => {
+  const server = await serveYard(machine, "--watch", "--set", "room.stepped=true", "--record", machine.path("records"));
+  const script = new Script(machine, server, "yard");
+  await page.goto(`${server.url}?room=yard`);
+  await waitForTick(page, 0);
+  const dot = (id: string, at: number[]) => ({ op: "add", id, shape: { circle: 1 }, at });
+  await script.run(dot("in the hazard", [168, 56]), dot("on the ladder", [8, 8]), { op: "step" });
+  const enters = ["1 enter 0v1 → hazard (10, 3)", "1 enter 1v1 → ladder #1"];
+  await expect.poll(() => logOf(page)).toEqual(enters);
+
+  writeFileSync(machine.path("maps/yard.tmx"), yard().replace("ladder", "rope"));
+  const changed = "1 note the level has changed";
+  await expect.poll(() => logOf(page)).toEqual([changed]);
+  expect(await script.ask({ op: "step" })).toMatchObject({ entered: [], exited: [] });
+  const [, { exited }] = await script.run({ op: "move", id: "in the hazard", by: [0, -20] }, { op: "step" });
+  expect(exited).toMatchObject([{ b: "tile:hazard", cell: [10, 3] }]);
+  const exit = "3 exit 0v1 → hazard (10, 3)";
+  await expect.poll(() => logOf(page)).toEqual([changed, "2 note enters not known for this tick", exit]);
+
+  script.program.child.stdin.end();
+  server.program.child.kill("SIGTERM");
+  await server.program.exit;
+  const files = readdirSync(machine.path("records")).map((name) => machine.path(`records/${name}`));
+  await page.goto(await machine.start("carom", "replay", ...files, "--view").url());
+  await waitForTick(page, 1);
+  expect(await logOf(page)).toEqual(enters);
+  await page.getByLabel("Tick").fill("3");
+  await waitForTick(page, 3);
+  expect(await logOf(page)).toEqual([exit]);
 });
 
 test("maps are offered, a mistyped room is not made, and the view outlasts an edit and a restart", async ({

@@ -75,6 +75,8 @@ test("on a phone, the chosen room and the controls are in view, and a character 
   for (const name of ["field-14", "Step", "Pause", "Stop playing", "Right"]) {
     await expect(page.getByRole("button", { name })).toBeInViewport({ ratio: 0.98 });
   }
+  await expect(page.locator("#clients")).toContainText("you");
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   await page.getByRole("button", { name: "Right" }).hover();
   await page.mouse.down();
   await expect(fact(page, "Position")).toHaveText(/^(114|113\.9\d), 40$/);

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use carom_core::Events;
-use carom_proto::wire::{Batch, Contact, Handle, Hit, Target, TickProfile};
+use carom_proto::wire::{Batch, Contact, Handle, Hit, LevelHash, Target, TickProfile};
 use carom_room::phases_of;
 use serde::Serialize;
 
@@ -29,10 +29,11 @@ type Press = (Handle, Target, [u32; 2]);
 
 #[derive(Clone, Default)]
 pub(super) struct History {
-    /// How many steps it has been given, and how many of the last of those had consecutive ticks.
+    /// How many steps it has been given, and how many of the last of those had consecutive ticks on one level.
     pub steps: u64,
     unbroken_steps: u64,
     tick: u64,
+    level: LevelHash,
     entered: Latest<Contact>,
     exited: Latest<Contact>,
     hits: Latest<Hit>,
@@ -42,14 +43,15 @@ pub(super) struct History {
 }
 
 impl History {
-    pub fn add(&mut self, events: &Events, rate: f32) {
+    pub fn add(&mut self, events: &Events, level: LevelHash, rate: f32) {
         let tick = events.tick();
-        if tick <= self.tick {
-            self.rewind(tick);
+        let is_new_level = level != self.level;
+        if tick <= self.tick || is_new_level {
+            self.start_over(tick);
         }
-        self.unbroken_steps = if tick == self.tick + 1 { self.unbroken_steps + 1 } else { 1 };
+        self.unbroken_steps = if tick == self.tick + 1 && !is_new_level { self.unbroken_steps + 1 } else { 1 };
         self.steps += 1;
-        self.tick = tick;
+        (self.tick, self.level) = (tick, level);
 
         self.entered.extend(tick, events.entered().iter().map(|&contact| contact.into()));
         self.exited.extend(tick, events.exited().iter().map(|&contact| contact.into()));
@@ -79,8 +81,8 @@ impl History {
         }
     }
 
-    /// A restore has abandoned `tick` and those after it.
-    fn rewind(&mut self, tick: u64) {
+    /// A restore has abandoned `tick` and those after it, or a new level has numbered the statics and kinds anew.
+    fn start_over(&mut self, tick: u64) {
         (self.entered, self.exited, self.hits, self.pressing) = Default::default();
         self.profiles.retain(|profile| profile.tick < tick);
     }

@@ -69,7 +69,7 @@ impl Player {
                 progress(history.steps);
             }
             match replay.next_tick() {
-                Ok(Some(events)) => history.add(&events, replay.world().settings().rate),
+                Ok(Some(events)) => history.add(&events, replay.stage().hash(), replay.world().settings().rate),
                 end => break end.err(),
             }
         };
@@ -137,7 +137,7 @@ impl Player {
             return Err(format!("the recording has only {} steps", self.steps).into());
         }
         let events = self.replay.next_tick()?.ok_or("the recording has changed since it was opened")?;
-        self.history.add(&events, self.replay.world().settings().rate);
+        self.history.add(&events, self.replay.stage().hash(), self.replay.world().settings().rate);
         Ok(events)
     }
 }
