@@ -18,6 +18,6 @@ export async function play(address: string, pins: string[], draw: (pose: Pose) =
   });
 }
 
-// Node has no WebTransport, so here it must say so.
+// Nothing can listen on port 0, so the client must say that it cannot connect.
 const error: unknown = await play("127.0.0.1:0", [], console.log).catch((thrown: unknown) => thrown);
-if (!(error instanceof CaromError && error.code === "unsupported")) throw error;
+if (!(error instanceof CaromError && error.code === "disconnected")) throw error;
