@@ -165,7 +165,7 @@ mod tests {
             sender.push(PlayerMove { tick: 0, after: 0, body: Handle::default(), warps: 0, motion: Move::default() });
             sender.send(start + Duration::from_secs(frame) / 60, |datagram| {
                 bytes += datagram.len();
-                let ClientDatagram::Input(input) = frame::decode(&datagram).unwrap();
+                let ClientDatagram::Input(input) = frame::decode(&datagram).unwrap() else { unreachable!() };
                 let is_lost = (60..90).contains(&frame);
                 if !is_lost && input.first <= received + 1 {
                     received = received.max(input.first - 1 + input.moves.len() as u64);
