@@ -215,6 +215,8 @@ fn a_slow_socket_loses_positions_and_no_batches() {
     while batches.last().is_none_or(|&(_, tick)| tick < last_tick) {
         if let ServerMessage::Batch(batch) = spectator.next() {
             batches.push((batch.number, batch.tick));
+            // The pings that it would answer are behind the batches.
+            spectator.send(0, &[]);
         }
     }
     assert!(batches.len() >= TICKS && batches.windows(2).all(|pair| pair[1].0 == pair[0].0 + 1));

@@ -57,9 +57,8 @@ impl Script {
             }
             op => {
                 self.make_world()?;
-                // Another backend may have added a chunk that brought kinds.
-                if self.door.live_room().is_some() && !matches!(op, Op::Move(_) | Op::Place { .. } | Op::Get { .. }) {
-                    self.fetch_lattice()?;
+                if !matches!(op, Op::Move(_) | Op::Place { .. } | Op::Get { .. }) {
+                    self.follow_level()?;
                 }
                 let answer = self.run_in_world(op)?;
                 self.setup = None;
@@ -78,6 +77,17 @@ impl Script {
         let late =
             || Failure::bad_command("set-up must come before any other command, and a live room has had its own");
         self.setup.as_mut().ok_or_else(late)
+    }
+
+    /// A live room's level may have been reloaded, and another backend may have added a chunk that brought kinds.
+    fn follow_level(&mut self) -> Result<(), Failure> {
+        if self.door.live_room().is_some() {
+            self.fetch_lattice()?;
+        }
+        if let Some((stage, _)) = self.door.live_room() {
+            self.names.stage = stage;
+        }
+        Ok(())
     }
 
     fn make_world(&mut self) -> Result<(), Failure> {

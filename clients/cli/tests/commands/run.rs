@@ -151,6 +151,34 @@ fn a_script_is_a_live_rooms_backend() {
 }
 
 #[test]
+fn a_script_takes_the_names_of_a_reloaded_level() {
+    let folder = tempfile::tempdir().unwrap();
+    let levels_with = |name: &str| {
+        let file = folder.path().join("map.tmx");
+        let map = format!(
+            r#"<map orientation="orthogonal" width="9" height="9" tilewidth="16" tileheight="16">
+            <objectgroup name="Collision"><object id="2" y="32" width="32" height="8"/></objectgroup>
+            <objectgroup name="Markers"><object id="1" name="{name}" x="8" y="8"><point/></object></objectgroup></map>"#
+        );
+        std::fs::write(&file, map).unwrap();
+        carom_server::Levels::new(carom_server::stage_of(&carom_levels::Loader::new().load_path(&file).unwrap()))
+    };
+    let host = Host::start(|options| options.levels = levels_with("before"));
+    let mut child = command(&format!("run {} --room arena -", host.flags())).spawn().unwrap();
+    let (mut input, mut output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut marker = || {
+        writeln!(input, "{}", json!({"op": "step"})).unwrap();
+        writeln!(input, "{}", json!({"op": "markers"})).unwrap();
+        serde_json::from_str::<Value>(&output.nth(1).unwrap().unwrap()).unwrap()["markers"][0]["name"].clone()
+    };
+    assert_eq!(marker(), "before");
+    host.server.set_levels(levels_with("after"));
+    assert!((0..300).any(|_| marker() == "after"));
+    drop(input);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
 fn a_line_past_a_limit_is_refused_and_the_script_goes_on() {
     let many_values = format!(r#"{{"op":"static","id":"a","shape":{{"chain":[{}[0,0]]}}}}"#, "[0,0],".repeat(1 << 20));
     let many_bytes = format!(r#"{{"op":"get","id":"{}"}}"#, "a".repeat(128 << 20));
