@@ -5,6 +5,7 @@ import type { Tick } from "./events.js";
 import { pairOf } from "./forms.js";
 import type { BodyOptions } from "./options.js";
 import { unpack } from "./rounded.js";
+import { contentsOf } from "./sections.js";
 import { type Sequel, Track } from "./track.js";
 import type {
   Attachment,
@@ -16,6 +17,7 @@ import type {
   Contact,
   Description,
   Handle,
+  Path,
   Pose,
   Section,
   State,
@@ -34,6 +36,8 @@ export interface Body {
   readonly owner: number;
   /** What it follows. */
   readonly attached: Attachment | null;
+  /** The path that it is on, and where it set out from. */
+  readonly path: (Path & { start: Pose }) | null;
   /** The newest state that the server has sent. */
   readonly state: BodyState;
   /** Where it was at a recent time, such as `client.viewTime()`, interpolated between ticks. */
@@ -68,6 +72,7 @@ class SeenBody implements Body {
   data: Uint8Array = NO_DATA;
   owner: number;
   attached: Attachment | null;
+  path: Body["path"] = null;
   state: BodyState;
   warps: number;
   /** The batch that `state` belongs to, since datagrams and the stream overtake each other. */
@@ -148,9 +153,8 @@ export class Mirror implements Scene {
   applyUpdate({ states, batch, tick }: Update, sections: Section[] = []): void {
     for (const state of states) this.bodies.get(state.body)?.update(state, batch, tick, "nextTick");
     const inSlot = (slot: number) => this.bodies.get(this.#bySlot.get(slot) ?? "0v0");
-    for (const section of sections) {
-      if (typeof section === "string" || !("rounded" in section)) continue;
-      for (const state of unpack(section.rounded, inSlot)) state.body.update(state, batch, tick, state.sequel);
+    for (const rounded of contentsOf(sections, "rounded")) {
+      for (const state of unpack(rounded, inSlot)) state.body.update(state, batch, tick, state.sequel);
     }
   }
 
@@ -187,15 +191,14 @@ export class Mirror implements Scene {
 
   #applyBodies(batch: Batch, sections: Section[]): Pick<Tick, "appeared" | "gone"> {
     const appeared: Handle[] = [];
-    const data = new Map<number, Uint8Array>();
-    for (const section of sections) {
-      if (typeof section !== "string" && "data" in section) data.set(section.data.index, section.data.data);
-    }
+    const data = new Map(contentsOf(sections, "data").map(({ index, data }) => [index, data]));
+    const paths = new Map(contentsOf(sections, "path").map(({ index, path, start }) => [index, { ...path, start }]));
     for (const [index, info] of batch.appeared.entries()) {
       const { state, def, owner, attached } = info;
       const known = this.bodies.get(state.body);
       if (!known || this.#unannounced.delete(state.body)) appeared.push(state.body);
       const body = known ? Object.assign(known, { def, owner, attached }) : new SeenBody(info, batch.tick);
+      body.path = paths.get(index) ?? null;
       body.data = data.get(index) ?? NO_DATA;
       body.update(state, batch.number, batch.tick, "rest");
       this.bodies.set(state.body, body);

@@ -1,6 +1,7 @@
 /** A client's place in a room, which lasts across connections. */
 
 import { Clock } from "./clock.js";
+import { completeStats } from "./corrections.js";
 import { Dialler, type Directions, within } from "./dial.js";
 import { asCaromError, CaromError, type ErrorCode } from "./error.js";
 import { Backlog, type ClientEvent } from "./events.js";
@@ -206,6 +207,7 @@ export class Session {
     if (!received) return;
     const { message, sections } = received;
     completeDefinitions(message, sections);
+    completeStats(message, sections);
     if ("goodbye" in message) this.#handleGoodbye(new CaromError(message.goodbye.code, message.goodbye.message));
     else if ("notMoved" in message) {
       this.#abandonMove(new CaromError(message.notMoved.code, message.notMoved.message));
