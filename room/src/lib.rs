@@ -43,6 +43,8 @@ mod applicant;
 mod bans;
 mod game;
 mod interest;
+// In a browser a room can make no `Instant`, and a session has one of its own.
+#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 mod local;
 mod logic;
 mod mailbox;
@@ -62,6 +64,7 @@ pub use carom_core;
 pub use carom_proto::client::{Event, Join, Mirror, MirrorBody, Stats, Tick};
 pub use carom_proto::{Code, Fault, Role, Stage, wire};
 pub use interest::open_contacts;
+#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 pub use local::LocalClient;
 pub use logic::{GameLogic, MemberInfo};
 pub use mailbox::{Mailbox, Outgoing, Port};

@@ -1,6 +1,8 @@
 //! The client's estimate of the server's time, in ticks.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use super::Instant;
 
 /// How much of each new sample is believed.
 const SMOOTHING: f64 = 0.05;

@@ -6,6 +6,7 @@ mod clock;
 mod contacts;
 mod event;
 mod fade;
+mod instant;
 mod join;
 mod mirror;
 mod mirror_body;
@@ -19,12 +20,14 @@ mod support;
 mod track;
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytes::Bytes;
 use carom_core::{BodyState, Handle, Move};
 
 pub use event::{Event, Stats, Tick};
+#[doc(hidden)]
+pub use instant::Instant;
 pub use join::{Join, LevelCache};
 pub use mirror::Mirror;
 pub use mirror_body::MirrorBody;
@@ -256,6 +259,11 @@ impl Session {
             self.advance(now);
         }
         Ok(end)
+    }
+
+    /// The number that the next move will have, as in [`Tick::applied`].
+    pub fn next_move(&self) -> u64 {
+        self.moves.next_number()
     }
 
     /// Brings the mirror's prediction and its poses up to `now`. Gives the view time to draw them with.

@@ -1,10 +1,11 @@
 //! The datagrams that a client sends: its moves until they are known to have arrived, and its acknowledgement.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytes::Bytes;
 
+use super::Instant;
 use crate::wire::{ClientDatagram, Input, PlayerMove};
 use crate::{MAX_DATAGRAM, MAX_PENDING_MOVES, frame};
 

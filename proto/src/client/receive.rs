@@ -1,8 +1,8 @@
 //! What a session does with the server's messages and datagrams.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::{Clock, Event, MAX_QUEUED_EVENTS, Mirror, Phase, Session, Tick};
+use super::{Clock, Event, Instant, MAX_QUEUED_EVENTS, Mirror, Phase, Session, Tick};
 use crate::wire::{
     Batch, ChunkNews, LevelPackage, Refusal, Reply, Request, Section, ServerDatagram, ServerMessage, Welcome,
 };

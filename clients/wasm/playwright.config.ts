@@ -1,0 +1,3 @@
+import client from "../web/playwright.config.js";
+
+export default { ...client, projects: [{ name: "wasm", testDir: "test" }] };
