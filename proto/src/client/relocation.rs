@@ -1,8 +1,6 @@
 //! A session's way to another room: on its connection, or after its server has shut down.
 
-use std::time::Instant;
-
-use super::{Event, Phase, RequestId, Session};
+use super::{Event, Instant, Phase, RequestId, Session};
 use crate::wire::{ClientMessage, Reply, Welcome};
 use crate::{Code, Fault, Version, frame};
 
