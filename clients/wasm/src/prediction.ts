@@ -1,7 +1,7 @@
 /** Carries bytes and the time to `modules/predictor`, where all the logic is. */
 
 import type { Link } from "../../web/src/link.js";
-import { bool, bytes, count, f64, list, option, tuple, u32 } from "../../web/src/postcard.js";
+import { bool, bytes, count, f64, list, option, tuple } from "../../web/src/postcard.js";
 import type { Prediction, PredictionPlan } from "../../web/src/prediction.js";
 import { BodyState, Corrections, Footing, Handle, Move, Overlap, Pose, Watch } from "../../web/src/wire.js";
 import { type Instance, nothing } from "./instance.js";
@@ -13,7 +13,7 @@ function callsOf(instance: Instance) {
     send: instance.bind("send", bytes, option(bytes)),
     receive: instance.bind("receive", timed, messages),
     receiveDatagram: instance.bind("receive_datagram", timed, nothing),
-    flush: instance.bind("flush", tuple(u32, f64), tuple(messages, messages, messages)),
+    flush: instance.bind("flush", tuple(f64, f64), tuple(messages, messages, messages)),
     disconnected: instance.bind("disconnected", nothing, nothing),
     move: instance.bind("move_by", tuple(Handle, Move, f64), count),
     advance: instance.bind("advance", f64, f64),
@@ -21,7 +21,7 @@ function callsOf(instance: Instance) {
     pose: instance.bind("pose", bodyAt, option(Pose)),
     triggers: instance.bind("triggers", bodyAt, list(Overlap)),
     footing: instance.bind("footing", bodyAt, option(Footing)),
-    corrections: instance.bind("corrections", nothing, Corrections),
+    corrections: instance.bind("corrections", f64, Corrections),
   };
 }
 
@@ -90,7 +90,7 @@ export class HostedPrediction implements Prediction {
   }
 
   corrections(): Corrections {
-    return this.#calls.corrections([]);
+    return this.#calls.corrections(performance.now());
   }
 
   #send(link: Link, message: Uint8Array): void {

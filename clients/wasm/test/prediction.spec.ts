@@ -1,13 +1,8 @@
 import { CaromError, type Client, connect } from "../../web/src/index.js";
-import { Relay } from "../../web/test/relay.js";
 import { openLibrary, type Server } from "../../web/test/support.js";
-import { expect, type Page, type Predictors, predictors, servePackage, test } from "./support.js";
+import { expect, FLOOR, HERO, type Page, type Predictors, predictors, servePackage, test } from "./support.js";
 
-const HERO = { shape: { box: { x: 12, y: 14 } }, response: "walk" } as const;
-/** Where the hero's centre is on the corridor's floor, and against its far wall. */
-const [FLOOR, WALL] = [57, 298];
-
-async function enterPredicting(page: Page, server: Server, address: string) {
+async function enterPredicting(page: Page, server: Server) {
   await servePackage(page);
   await openLibrary(page, server.url);
   return page.evaluateHandle(
@@ -15,7 +10,7 @@ async function enterPredicting(page: Page, server: Server, address: string) {
       const { loadPredictor }: Predictors = await import(script);
       return carom.connect({ ...directions, transport: "webtransport", predictor: await loadPredictor() });
     },
-    { script: "/dist/wasm/src/predictor.js", address, pins: server.pins },
+    { script: "/dist/wasm/src/predictor.js", address: server.address, pins: server.pins },
   );
 }
 
@@ -24,61 +19,9 @@ async function joinFromNode({ address, socket }: Server, role: "player" | "backe
   return connect({ address, webSocket: socket, role, predictor });
 }
 
-test("at 120 ms and 3% loss, a key moves the player in its frame and is never corrected", async ({ page, machine }) => {
-  const server = await machine.serveCorridor();
-  const relay = Object.assign(new Relay(), { roundTripMs: 120, loss: 0.03 });
-  try {
-    const client = await enterPredicting(page, server, await relay.open(server.address));
-    const game = await client.evaluateHandle(async (client, def) => {
-      const hero = await client.spawn(def);
-      const keyed: { from: number; predicted: number; drawn: number; confirmed: number }[] = [];
-      const game = { hero, keyed, lastMove: 0, applied: 0, refused: 0, hazards: 0 };
-      let isHeld = false;
-      for (const type of ["keydown", "keyup"]) addEventListener(type, () => (isHeld = type === "keydown"));
-      const frame = (): void => {
-        for (const event of client.poll()) {
-          if (event.type !== "tick") continue;
-          game.applied = event.applied;
-          game.refused += event.refused.length;
-          game.hazards += event.entered.length;
-        }
-        if (isHeld) {
-          const from = hero.predicted.at.x;
-          game.lastMove = client.move(hero.handle, { by: { x: 2, y: 2 } });
-          const drawn = hero.poseAt(client.viewTime()).at.x;
-          keyed.push({ from, predicted: hero.predicted.at.x, drawn, confirmed: hero.state.at.x });
-        }
-        requestAnimationFrame(frame);
-      };
-      frame();
-      return game;
-    }, HERO);
-
-    await page.keyboard.down("ArrowRight");
-    await expect.poll(() => game.evaluate(({ hero }) => hero.state.at.x)).toBe(WALL);
-    await page.keyboard.up("ArrowRight");
-    await expect.poll(() => game.evaluate(({ applied, lastMove }) => applied - lastMove)).toBe(0);
-
-    const { keyed, refused, hazards } = await game.evaluate(({ keyed, refused, hazards }) => ({
-      keyed,
-      refused,
-      hazards,
-    }));
-    expect(keyed[0]).toEqual({ from: 40, predicted: 42, drawn: 42, confirmed: 40 });
-    const wanted = keyed.map((_, index) => Math.min(42 + 2 * index, WALL));
-    expect(keyed.map(({ predicted }) => predicted)).toEqual(wanted);
-    expect(keyed.map(({ drawn }) => drawn)).toEqual(wanted);
-    expect({ refused, hazards }).toEqual({ refused: 0, hazards: 1 });
-    expect(await game.evaluate(({ hero }) => hero.state.at)).toEqual({ x: WALL, y: FLOOR });
-    expect(await client.evaluate((client) => client.predicted?.corrections().count)).toBe(0);
-  } finally {
-    relay.close();
-  }
-});
-
 test("a predicting client resumes, and moves made meanwhile arrive", async ({ page, machine }) => {
   const server = await machine.serveCorridor();
-  const client = await enterPredicting(page, server, server.address);
+  const client = await enterPredicting(page, server);
   const hero = await client.evaluateHandle((client, def) => client.spawn(def), HERO);
   const predicted = await client.evaluate(async (client, hero) => {
     transports[0]?.close({ closeCode: 14 });
@@ -120,4 +63,37 @@ test("in Node it has the level, chunks and answers of any client, and is correct
     player.close();
     backend.close();
   }
+});
+
+test("a player that keeps moving outlasts a server that stalls for 12 seconds", async ({ page, machine }) => {
+  const server = await machine.serveCorridor();
+  const client = await enterPredicting(page, server);
+  const hero = await client.evaluateHandle((client, def) => client.spawn(def), HERO);
+  server.program.child.kill("SIGSTOP");
+  const played = client.evaluate(async (client, hero) => {
+    const seen = new Set<string>();
+    for (let [last, applied] = [0, 0]; !seen.has("reconnected") || applied < last; ) {
+      await new Promise((resolve) => setTimeout(resolve, 7));
+      for (const event of client.poll()) {
+        if (event.type === "tick") applied = event.applied;
+        else if (event.type === "closed") throw event.error;
+        else seen.add(event.type);
+      }
+      try {
+        if (!seen.has("reconnected")) last = client.move(hero.handle, { by: { x: 0.25, y: 0 } });
+      } catch (error) {
+        seen.add((error as CaromError).code);
+      }
+    }
+    return { seen: [...seen].sort(), x: hero.state.at.x, corrections: client.predicted?.corrections().count };
+  }, hero);
+  await new Promise((resolve) => setTimeout(resolve, 12_000));
+  server.program.child.kill("SIGCONT");
+
+  const { x, ...rest } = await played;
+  expect(rest).toEqual({ seen: ["busy", "reconnected", "reconnecting"], corrections: 0 });
+  expect(x).toBeGreaterThanOrEqual(40 + 512 * 0.25);
+  const backend = await joinFromNode(server, "backend");
+  expect([...backend.scene.bodies.keys()]).toEqual([await hero.evaluate(({ handle }) => handle)]);
+  backend.close();
 });

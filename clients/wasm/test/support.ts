@@ -11,7 +11,11 @@ export type Core = typeof import("../src/index.js");
 export type Levels = typeof import("../src/levels.js");
 export type Predictors = typeof import("../src/predictor.js");
 
-const DIST = join(REPOSITORY, "clients/wasm/dist");
+export const HERO = { shape: { box: { x: 12, y: 14 } }, response: "walk" } as const;
+/** Where the hero's centre is on the corridor's floor, and against its far wall. */
+export const [FLOOR, WALL] = [57, 298];
+
+export const DIST = join(REPOSITORY, "clients/wasm/dist");
 
 export const core: Core = await import(join(DIST, "wasm/src/index.js"));
 export const levels: Levels = await import(join(DIST, "wasm/src/levels.js"));

@@ -17,7 +17,7 @@ export function draw(canvas: HTMLCanvasElement, client: Client): void {
   const time = client.viewTime();
   for (const body of client.scene.bodies.values()) {
     const [fighter, isOwn] = [fighterOf(body), body.owner === client.member];
-    const { at } = isOwn ? body.state : body.poseAt(time);
+    const { at } = body.poseAt(time);
     if (!fighter) {
       disc(pen, at, BULLET_RADIUS, "#ffd866");
       continue;

@@ -1,5 +1,6 @@
 /** `npm run shooter`: the server, the backend of its rooms, and a site with the page and a login route. */
 
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -9,6 +10,10 @@ import { type Directions, serveRooms } from "../src/index.js";
 import { referee } from "./rules.js";
 import { startServer } from "./server.js";
 import { mint } from "./tokens.js";
+
+// The predictor is built first, unless `CAROM_PREDICTOR` names its file.
+if (!process.env.CAROM_PREDICTOR) execFileSync("../wasm/build", { stdio: ["ignore", "inherit", "inherit"] });
+const predictor = readFileSync(process.env.CAROM_PREDICTOR || "../wasm/dist/wasm/src/predictor.wasm");
 
 const server = await startServer();
 const webSocket = `ws://${server.websocket}/carom`;
@@ -23,14 +28,15 @@ async function logIn(player: string, room: string): Promise<Directions> {
 }
 
 const page = readFileSync("shooter/index.html");
-const script = buildSync({ entryPoints: ["shooter/page.ts"], bundle: true, write: false }).outputFiles[0]?.text;
+const [script] = buildSync({ entryPoints: ["shooter/page.ts"], bundle: true, format: "esm", write: false }).outputFiles;
 const site = createServer(async (request, response) => {
   try {
     const { pathname, searchParams } = new URL(request.url ?? "/", "http://localhost");
     if (pathname === "/login") {
       const directions = await logIn(searchParams.get("name") ?? "", searchParams.get("room") ?? "");
       response.setHeader("content-type", "application/json").end(JSON.stringify(directions));
-    } else if (pathname === "/page.js") response.setHeader("content-type", "text/javascript").end(script);
+    } else if (pathname === "/page.js") response.setHeader("content-type", "text/javascript").end(script?.text);
+    else if (pathname === "/predictor.wasm") response.setHeader("content-type", "application/wasm").end(predictor);
     else response.setHeader("content-type", "text/html; charset=utf-8").end(page);
   } catch (error) {
     response.writeHead(400, { "content-type": "text/plain" }).end((error as Error).message);

@@ -1,6 +1,7 @@
-/** A player. It does not predict, so its own body answers after one round trip. */
+/** A player. Its own body is predicted, so a key shows in the frame that reads it. */
 
-import { type Client, connect, type Directions } from "../src/index.js";
+import { loadPredictor } from "../../wasm/src/predictor.js";
+import { CaromError, type Client, connect, type Directions, type Handle } from "../src/index.js";
 import { draw } from "./draw.js";
 import { encodeShot, fighterOf, SPEED } from "./shared.js";
 
@@ -26,7 +27,7 @@ form.onsubmit = async (event) => {
   };
   form.hidden = true;
   try {
-    play(await connect({ ...(await logIn()), room, rejoin: logIn }));
+    play(await connect({ ...(await logIn()), room, rejoin: logIn, predictor: await loadPredictor() }));
   } catch (error) {
     stop(error as Error);
   }
@@ -41,7 +42,7 @@ function play(client: Client): void {
   const hero = () => [...client.scene.bodies.values()].find(({ owner }) => owner === client.member);
   addEventListener("pagehide", () => client.close());
   canvas.onpointerdown = ({ offsetX, offsetY }) => {
-    const at = hero()?.state.at;
+    const at = hero()?.predicted.at;
     // A shot that is refused is a shot missed.
     if (at) client.send(encodeShot(Math.atan2(offsetY - at.y, offsetX - at.x))).catch(() => {});
   };
@@ -53,16 +54,25 @@ function play(client: Client): void {
       if (event.type === "closed") return stop(event.error);
       if (event.type === "reconnecting" || event.type === "reconnected") isConnected = event.type === "reconnected";
     }
-    // First, so that a move which throws during a stall does not end the game.
-    requestAnimationFrame(frame);
+    const body = hero();
+    if (body && isConnected) steer(client, body.handle, seconds);
+    draw(canvas, client);
     status.textContent = isConnected ? `WASD moves, a click shoots. Over ${client.transport}.` : "Reconnecting";
     scores.textContent = scoresOf(client);
-    draw(canvas, client);
-
-    const [body, x, y] = [hero(), axis("KeyA", "KeyD"), axis("KeyW", "KeyS")];
-    const step = (SPEED * seconds) / Math.hypot(x, y);
-    if (body && isConnected && (x || y)) client.move(body.handle, { by: { x: x * step, y: y * step } });
+    requestAnimationFrame(frame);
   });
+}
+
+function steer(client: Client, body: Handle, seconds: number): void {
+  const [x, y] = [axis("KeyA", "KeyD"), axis("KeyW", "KeyS")];
+  if (x === 0 && y === 0) return;
+  const step = (SPEED * seconds) / Math.hypot(x, y);
+  try {
+    client.move(body, { by: { x: x * step, y: y * step } });
+  } catch (error) {
+    // The server has stalled, so the player stands still until it is back.
+    if (!(error instanceof CaromError && error.code === "busy")) throw error;
+  }
 }
 
 function scoresOf({ scene }: Client): string {

@@ -1,9 +1,11 @@
 import { completeBody, completeFilter, type NewBody, ZERO } from "./defaults.js";
 import { CaromError } from "./error.js";
 import type { ClientEvent } from "./events.js";
+import { expect } from "./expect.js";
 import type { Vec2 } from "./forms.js";
 import type { Transport } from "./link.js";
 import { type BodyOptions, optionsBeyond } from "./options.js";
+import type { Predicted } from "./prediction.js";
 import type { Body, Scene } from "./scene.js";
 import type { Session } from "./session.js";
 import type {
@@ -80,6 +82,11 @@ export class Client {
     return this.#session.place.clock.paused;
   }
 
+  /** More about its own bodies' prediction, if it was given a `predictor`. */
+  get predicted(): Predicted | undefined {
+    return this.#session.prediction;
+  }
+
   /** Takes what has happened since the last call, oldest first. Call it once a frame. */
   poll(): ClientEvent[] {
     return this.#session.backlog.take();
@@ -109,7 +116,8 @@ export class Client {
 
   /** The time, in ticks, at which to draw bodies now. A lag-compensated query names it. */
   viewTime(): number {
-    return this.#session.place.clock.viewTime(performance.now());
+    const { prediction, place } = this.#session;
+    return prediction ? prediction.advance() : place.clock.viewTime(performance.now());
   }
 
   /** Changes what is sent every tick. */
@@ -151,7 +159,19 @@ export class Client {
     // Waiting for the caller to finish puts all the moves of a frame in one datagram.
     queueMicrotask(() => session.flush());
     const motion = { by: { x: by.x, y: by.y }, turn, drop };
+    if (session.prediction) return session.prediction.move(body, motion);
     return session.moves.push({ tick: 0, after: session.requests.lastChange, body, warps, motion });
+  }
+
+  /**
+   * Players: fires a bullet from one of their bodies at the view time, so that it hits what they aimed at as drawn. The
+   * server flies it at `velocity`, in units a second, until it hits. The player then removes it.
+   */
+  async fire(bullet: NewBody, from: Handle, velocity: Vec2): Promise<Body> {
+    const [def, options] = completeBody({ response: "stop", ...bullet });
+    if (options.length > 0) throw new CaromError("bad_command", "a fired bullet has only the fields of a `BodyDef`");
+    const info = expect("spawned", await this.request({ fire: { def, from, velocity, time: this.viewTime() } }));
+    return this.#seen(info.state.body);
   }
 
   /** Sends a game message of at most 1,024 bytes. */
@@ -276,14 +296,4 @@ export class Client {
     if (!body) throw new CaromError("stale_handle", `the body ${handle} is gone, or not in sight`);
     return body;
   }
-}
-
-type Content<T, K extends string> = T extends Record<K, infer C> ? C : never;
-
-/** What a variant holds, which must be the one called `name`. */
-function expect<T, K extends string>(name: K, variant: T): Content<T, K> {
-  if (typeof variant !== "object" || variant === null || !(name in variant)) {
-    throw new CaromError("malformed", `the server's answer has no ${name}`);
-  }
-  return (variant as Record<K, Content<T, K>>)[name];
 }

@@ -1,8 +1,9 @@
 import { Client } from "./client.js";
 import { completeWatch } from "./defaults.js";
 import { Dialler, type Directions } from "./dial.js";
-import type { CaromError } from "./error.js";
+import { CaromError } from "./error.js";
 import type { Transport } from "./link.js";
+import type { Predictor } from "./prediction.js";
 import { Session } from "./session.js";
 import type { Role, Watch } from "./wire.js";
 
@@ -22,6 +23,8 @@ export interface Options extends Directions {
   delayMs?: number | undefined;
   /** How long to keep trying after a connection is lost. 30 by default. */
   reconnectSeconds?: number | undefined;
+  /** What `loadPredictor` of `carom-core/predictor` gives. With it, the client's own moves show at once. */
+  predictor?: Predictor | undefined;
   /** The only transport to try. By default a browser prefers WebTransport, and Node uses WebSocket. */
   transport?: Transport | undefined;
   /**
@@ -33,15 +36,15 @@ export interface Options extends Directions {
 
 /** Joins a room. It resolves once the level and the first tick are there, and rejects with a `CaromError`. */
 export async function connect(options: Options): Promise<Client> {
-  const session = sessionOf(options);
+  const session = await sessionOf(options);
   await session.start();
   return new Client(session);
 }
 
 /** @internal */
-export function sessionOf(options: Options): Session {
+export async function sessionOf(options: Options): Promise<Session> {
   const { room = "main", role = "player", name = "" } = options;
-  return new Session({
+  const plan = {
     dialler: new Dialler({ ...options }, options.transport),
     rejoin: options.rejoin,
     identity: { room, role, name },
@@ -49,5 +52,6 @@ export function sessionOf(options: Options): Session {
     wantsLevel: options.level ?? true,
     delayMs: options.delayMs ?? 50,
     reconnectMs: 1000 * (options.reconnectSeconds ?? 30),
-  });
+  };
+  return new Session(plan, await options.predictor?.start({ ...plan, errors: CaromError }));
 }

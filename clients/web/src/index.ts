@@ -10,6 +10,7 @@ export type { ClientEvent, Tick } from "./events.js";
 export { type Cell, pairOf, type Vec2 } from "./forms.js";
 export type { Transport } from "./link.js";
 export type { BodyOptions } from "./options.js";
+export type { Predicted, Predictor } from "./prediction.js";
 export { type RoomHandler, type Rooms, type RoomsOptions, serveRooms } from "./rooms.js";
 export type { Body, Scene } from "./scene.js";
 export type {
@@ -24,6 +25,7 @@ export type {
   Command,
   Contact,
   Control,
+  Corrections,
   Description,
   Filter,
   Footing,

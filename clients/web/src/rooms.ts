@@ -103,7 +103,7 @@ class Host implements Rooms {
     const stay = new Stay(1000 * idleSeconds);
     this.#stays.set(room, stay);
     try {
-      const session = sessionOf({ ...(await this.#directions()), room, role: "backend" });
+      const session = await sessionOf({ ...(await this.#directions()), room, role: "backend" });
       stay.begin(session);
       await session.start();
       await this.handler(new Client(session), room);

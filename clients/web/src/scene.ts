@@ -4,6 +4,7 @@ import { type Chunk, Chunks, cellIndex, packedKind } from "./chunks.js";
 import type { Tick } from "./events.js";
 import { pairOf } from "./forms.js";
 import type { BodyOptions } from "./options.js";
+import type { Prediction } from "./prediction.js";
 import { unpack } from "./rounded.js";
 import { type Sequel, Track } from "./track.js";
 import type {
@@ -36,7 +37,12 @@ export interface Body {
   readonly attached: Attachment | null;
   /** The newest state that the server has sent. */
   readonly state: BodyState;
-  /** Where it was at a recent time, such as `client.viewTime()`, interpolated between ticks. */
+  /** Its state after the client's moves that the server has yet to answer for. With no predictor, it is `state`. */
+  readonly predicted: BodyState;
+  /**
+   * Where to draw it, given `client.viewTime()`: where it was then, interpolated between ticks. With a predictor, the
+   * client's own bodies and the solids near them are in the present, as of that call.
+   */
   poseAt(time: number): Pose;
 }
 
@@ -73,15 +79,21 @@ class SeenBody implements Body {
   /** The batch that `state` belongs to, since datagrams and the stream overtake each other. */
   batch = 0;
   readonly #track: Track;
+  readonly #prediction: Prediction | undefined;
 
-  constructor({ state, def, owner, attached }: BodyInfo, tick: number) {
+  constructor({ state, def, owner, attached }: BodyInfo, tick: number, prediction: Prediction | undefined) {
     [this.handle, this.state, this.warps] = [state.body, state.now, state.warps];
     [this.def, this.owner, this.attached] = [def, owner, attached];
     this.#track = new Track(tick, state.now);
+    this.#prediction = prediction;
+  }
+
+  get predicted(): BodyState {
+    return this.#prediction?.state(this.handle) ?? this.state;
   }
 
   poseAt(time: number): Pose {
-    return this.#track.poseAt(time);
+    return this.#prediction?.pose(this.handle, time) ?? this.#track.poseAt(time);
   }
 
   update({ now, warps }: Omit<State, "body">, batch: number, tick: number, sequel: Sequel): void {
@@ -107,6 +119,11 @@ export class Mirror implements Scene {
   readonly #switchedOff = new Set<number>();
   /** Bodies known only from the answer to a spawn, which no tick has told of yet. */
   readonly #unannounced = new Set<Handle>();
+  readonly #prediction: Prediction | undefined;
+
+  constructor(prediction?: Prediction) {
+    this.#prediction = prediction;
+  }
 
   setLevel(level: Description): void {
     this.level = level;
@@ -141,7 +158,7 @@ export class Mirror implements Scene {
   /** A spawned body can be moved at once, even in a room that is not ticking. */
   addSpawned(info: BodyInfo): void {
     if (this.bodies.has(info.state.body)) return;
-    this.bodies.set(info.state.body, new SeenBody(info, this.tick));
+    this.bodies.set(info.state.body, new SeenBody(info, this.tick, this.#prediction));
     this.#unannounced.add(info.state.body);
   }
 
@@ -192,7 +209,9 @@ export class Mirror implements Scene {
       const { state, def, owner, attached } = info;
       const known = this.bodies.get(state.body);
       if (!known || this.#unannounced.delete(state.body)) appeared.push(state.body);
-      const body = known ? Object.assign(known, { def, owner, attached }) : new SeenBody(info, batch.tick);
+      const body = known
+        ? Object.assign(known, { def, owner, attached })
+        : new SeenBody(info, batch.tick, this.#prediction);
       body.data = data.get(index) ?? NO_DATA;
       body.update(state, batch.number, batch.tick, "rest");
       this.bodies.set(state.body, body);

@@ -8,6 +8,7 @@ import type { Link, Transport } from "./link.js";
 import { Moves } from "./moves.js";
 import { completeDefinitions } from "./options.js";
 import { encode } from "./postcard.js";
+import type { Prediction } from "./prediction.js";
 import { Requests } from "./requests.js";
 import { Backoff, PASSING } from "./retry.js";
 import { Mirror } from "./scene.js";
@@ -55,7 +56,7 @@ export function helloOf(identity: Plan["identity"], dialler: Dialler, resume: He
 }
 
 export class Session {
-  readonly mirror = new Mirror();
+  readonly mirror: Mirror;
   readonly backlog = new Backlog();
   readonly requests = new Requests();
   readonly moves = new Moves();
@@ -71,7 +72,12 @@ export class Session {
   #levelHash = "";
   #onReady = (): void => {};
 
-  constructor(readonly plan: Plan) {}
+  constructor(
+    readonly plan: Plan,
+    readonly prediction?: Prediction,
+  ) {
+    this.mirror = new Mirror(prediction);
+  }
 
   get place(): Place {
     if (!this.#place) throw new CaromError("malformed", "the server sent no welcome first");
@@ -100,6 +106,10 @@ export class Session {
   flush(): void {
     const link = this.#link;
     if (this.#phase !== "ready" || this.closed || !link) return;
+    if (this.prediction) {
+      this.prediction.flush();
+      return;
+    }
     for (;;) {
       const datagram = this.moves.datagram(performance.now(), link.datagramSpace());
       if (!datagram) return;
@@ -153,7 +163,8 @@ export class Session {
 
   /** Runs one connection, and rejects with the reason that it ended. */
   async #converse(): Promise<never> {
-    const link = await this.plan.dialler.open();
+    const opened = await this.plan.dialler.open();
+    const link = this.prediction?.carry(opened) ?? opened;
     const timer = setInterval(() => this.flush(), TIMER_MS);
     try {
       if (this.closed) throw this.closed;
@@ -216,6 +227,8 @@ export class Session {
         messageBytes: welcome.allowance.messageBytes,
       });
     }
+    // A prediction fetches the level and watches by itself.
+    if (this.prediction) return;
     const refused = (error: CaromError): void => {
       if (this.#link !== link) return;
       this.#close(error);

@@ -11,6 +11,7 @@ import type { Client, ClientEvent, Options, Role } from "../src/index.js";
 declare global {
   /** What `openLibrary` puts in a page. */
   var carom: typeof import("../src/index.js");
+  var trials: typeof import("./trials.js");
   var transports: WebTransport[];
 }
 
@@ -93,6 +94,12 @@ export class Machine {
     return this.serve("--level", this.path("corridor.tmx"), ...args);
   }
 
+  /** Serves the corridor to those with a token, and gives a player's. A signal drains it in a second. */
+  async serveGuardedCorridor(): Promise<[Server, string]> {
+    const token = this.mint("main", "player", "--player", "ada");
+    return [await this.serveCorridor("--token-keys", this.path("keys.json"), "--drain-seconds", "1"), token];
+  }
+
   /** Makes a key file if there is none, and a token from it. */
   mint(room: string, role: Role, ...args: string[]): string {
     const keys = this.path("keys.json");
@@ -119,7 +126,8 @@ export const test = base.extend<{ machine: Machine }>({
 
 export const library = buildSync({
   stdin: {
-    contents: 'import * as carom from "./index.js"; globalThis.carom = carom',
+    contents: `import * as carom from "./index.js"; import * as trials from "../test/trials.js";
+      Object.assign(globalThis, { carom, trials })`,
     resolveDir: join(REPOSITORY, "clients/web/src"),
   },
   bundle: true,

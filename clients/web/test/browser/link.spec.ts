@@ -1,30 +1,10 @@
 /** The client on a bad link, on a busy computer, and with a server that stalls. */
 
-import { expect, type JSHandle } from "@playwright/test";
-import type { Client } from "../../src/index.js";
+import { expect } from "@playwright/test";
 import { Relay } from "../relay.js";
 import { enter, eventsUntil, test } from "../support.js";
 
 const SECONDS = 15;
-
-/** Makes 144 moves a second, and gives for each the milliseconds until a tick answered it. */
-function delaysOfMoves(player: JSHandle<Client>): Promise<number[]> {
-  return player.evaluate(async (client, count) => {
-    const hero = (await client.spawn({ shape: { box: { x: 12, y: 20 } } })).handle;
-    const [start, sentAt, delays] = [performance.now(), [] as number[], [] as number[]];
-    while (delays.length < count) {
-      await new Promise((resolve) => setTimeout(resolve, 4));
-      const now = performance.now();
-      while (sentAt.length < Math.min((now - start) * 0.144, count)) {
-        client.move(hero, { by: { x: sentAt.push(now) % 2 ? 1 : -1, y: 0 } });
-      }
-      for (const event of client.poll()) {
-        if (event.type === "tick") delays.push(...sentAt.slice(delays.length, event.applied).map((at) => now - at));
-      }
-    }
-    return delays;
-  }, 144 * SECONDS);
-}
 
 for (const [name, loss, slowdown] of [
   ["3% loss", 0.03, 1],
@@ -35,7 +15,9 @@ for (const [name, loss, slowdown] of [
     const player = await enter(page, { ...server, address: await relay.open(server.address) }, {});
     Object.assign(relay, { roundTripMs: 120, loss });
     await (await context.newCDPSession(page)).send("Emulation.setCPUThrottlingRate", { rate: slowdown });
-    const delays = await delaysOfMoves(player).finally(() => relay.close());
+    const delays = await player
+      .evaluate((client, seconds) => trials.delaysOfMoves(client, seconds), SECONDS)
+      .finally(() => relay.close());
 
     const late = delays.slice(-3 * 144).sort((a, b) => a - b);
     const [medianMs, bytesPerSecond] = [late[late.length >> 1], relay.bytesUp / SECONDS];

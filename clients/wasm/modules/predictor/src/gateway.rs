@@ -109,7 +109,7 @@ impl Gateway {
     /// Ends a connection. The page fails its own requests, and decides whether to try another.
     pub fn disconnected(&mut self) {
         let fault = Fault::new(Code::Disconnected, "the connection ended");
-        self.session.disconnected(&fault);
+        self.session.displace(&fault);
         self.session.refuse_waiting(&fault);
         self.numbers.clear();
         self.round_trip = RoundTrip::default();

@@ -50,9 +50,10 @@ impl Predictor {
         self.0.session.handle_datagram(&datagram, instant(now)?)
     }
 
-    fn flush(&mut self, (space, now): (usize, f64)) -> Result<Traffic, Fault> {
+    /// The space for a datagram is infinite on a WebSocket.
+    fn flush(&mut self, (space, now): (f64, f64)) -> Result<Traffic, Fault> {
         let now = instant(now)?;
-        Ok((self.0.messages(now)?, self.0.datagrams(space, now), self.0.replies(now)))
+        Ok((self.0.messages(now)?, self.0.datagrams(space as usize, now), self.0.replies(now)))
     }
 
     fn disconnected(&mut self, (): ()) -> Result<(), Fault> {
@@ -91,7 +92,8 @@ impl Predictor {
         Ok(self.0.session.mirror().and_then(|mirror| mirror.footing(body.into())))
     }
 
-    fn corrections(&mut self, (): ()) -> Result<Corrections, Fault> {
+    fn corrections(&mut self, now: f64) -> Result<Corrections, Fault> {
+        self.advance(now)?;
         let stats = self.0.session.stats();
         Ok(Corrections {
             count: stats.corrections,
