@@ -10,7 +10,7 @@ function callsOf(instance: Instance) {
   const [timed, bodyAt, messages] = [tuple(bytes, f64), tuple(Handle, f64), list(bytes)];
   return {
     open: instance.bind("open", tuple(Watch, f64, bool), nothing),
-    send: instance.bind("send", bytes, option(bytes)),
+    send: instance.bind("send", bytes, nothing),
     receive: instance.bind("receive", timed, messages),
     receiveDatagram: instance.bind("receive_datagram", timed, nothing),
     flush: instance.bind("flush", tuple(f64, f64), tuple(messages, messages, messages)),
@@ -39,7 +39,7 @@ export class HostedPrediction implements Prediction {
     this.#link = link;
     return {
       transport: link.transport,
-      sendMessage: (message) => this.#send(link, message),
+      sendMessage: (message) => this.#send(message),
       datagramSpace: () => link.datagramSpace(),
       sendDatagram: (datagram) => link.sendDatagram(datagram),
       listen: (onMessage, onDatagram) => this.#listen(link, onMessage, onDatagram),
@@ -93,11 +93,10 @@ export class HostedPrediction implements Prediction {
     return this.#calls.corrections(performance.now());
   }
 
-  #send(link: Link, message: Uint8Array): void {
-    const direct = this.#calls.send(message);
-    if (direct) link.sendMessage(direct);
+  #send(message: Uint8Array): void {
+    this.#calls.send(message);
     // A refusal must not reach the page before it has noted its request.
-    else queueMicrotask(() => this.flush());
+    queueMicrotask(() => this.flush());
   }
 
   #listen(link: Link, ...[onMessage, onDatagram]: Parameters<Link["listen"]>): Promise<never> {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use carom_proto::client::{Instant, RequestId, Session};
-use carom_proto::wire::{ClientDatagram, ClientMessage, Input, LevelHash, ServerMessage};
+use carom_proto::wire::{ClientDatagram, ClientMessage, Hello, Input, LevelHash, ServerMessage};
 use carom_proto::{Code, Fault, Read, Stage, Version, frame};
 
 use crate::round_trip::RoundTrip;
@@ -19,27 +19,54 @@ pub struct Gateway {
     wants_level: bool,
     described: Option<LevelHash>,
     round_trip: RoundTrip,
+    /// Whether this connection has had a hello. A further one asks to move to another room.
+    has_greeted: bool,
+    /// A move to another room that the session refused without asking the server.
+    refused_move: Option<RequestId>,
+    /// What goes to the server ahead of all that the session still holds.
+    outgoing: Vec<u8>,
 }
 
 impl Gateway {
     pub fn new(session: Session, wants_level: bool) -> Self {
-        Self { session, numbers: BTreeMap::new(), wants_level, described: None, round_trip: RoundTrip::default() }
+        Self {
+            session,
+            numbers: BTreeMap::new(),
+            wants_level,
+            described: None,
+            round_trip: RoundTrip::default(),
+            has_greeted: false,
+            refused_move: None,
+            outgoing: Vec::new(),
+        }
     }
 
-    /// Takes a message of the page's, and gives it back if it goes straight to the server.
-    pub fn take_from_page(&mut self, message: &[u8]) -> Result<Option<Bytes>, Fault> {
+    pub fn take_from_page(&mut self, message: &[u8]) -> Result<(), Fault> {
         match frame::decode(message)? {
-            // The page's hello has its latest token, so it replaces the session's.
-            ClientMessage::Hello(mut hello) => {
-                self.session.connected();
-                self.session.poll_stream();
-                hello.simulation = carom_core::SIMULATION_VERSION;
-                return Ok(Some(frame::encode(&ClientMessage::Hello(hello))));
+            ClientMessage::Hello(hello) => self.greet(hello),
+            ClientMessage::Request { number, request } => {
+                self.numbers.insert(self.session.request(request), number);
             }
-            ClientMessage::Request { number, request } => self.numbers.insert(self.session.request(request), number),
             _ => return Err(Fault::new(Code::Version, "carom-client is newer than carom-core")),
+        }
+        Ok(())
+    }
+
+    /// The page's hello has its name, role and latest token, so it is sent in place of the session's.
+    fn greet(&mut self, mut hello: Hello) {
+        self.outgoing.extend(self.session.poll_stream().unwrap_or_default());
+        let asked = if std::mem::replace(&mut self.has_greeted, true) {
+            Some(self.session.move_to(hello.room.clone().unwrap_or_default(), None))
+        } else {
+            self.session.connected();
+            None
         };
-        Ok(None)
+        if self.session.poll_stream().is_some() {
+            hello.simulation = carom_core::SIMULATION_VERSION;
+            frame::append(&ClientMessage::Hello(hello), &mut self.outgoing);
+        } else {
+            self.refused_move = asked;
+        }
     }
 
     /// Takes a message of the server's, and gives those that the page gets for it.
@@ -54,6 +81,11 @@ impl Gateway {
             Read::Known(ServerMessage::ChunkLevel(hash, package), _) => {
                 let description = Stage::from_package(package)?.describe();
                 vec![frame::encode(&ServerMessage::ChunkDescription(hash, description))]
+            }
+            // On leaving for another room, the page fails its own requests.
+            Read::Known(ServerMessage::Goodbye(_), _) => {
+                self.numbers.clear();
+                vec![message]
             }
             _ => vec![message],
         };
@@ -75,6 +107,9 @@ impl Gateway {
             if let Some(estimate) = self.round_trip.answered(id, now) {
                 self.session.handle_round_trip(estimate);
             }
+            if let (Some(_), Err(fault)) = (self.refused_move.take_if(|refused| *refused == id), &answer) {
+                replies.push(frame::encode(&ServerMessage::NotMoved(fault.clone())));
+            }
             let Some(number) = self.numbers.remove(&id) else { continue };
             let (result, sections) = match answer {
                 Ok((reply, sections)) => (Ok(reply), sections),
@@ -93,6 +128,7 @@ impl Gateway {
     pub fn messages(&mut self, now: Instant) -> Result<Vec<Bytes>, Fault> {
         self.round_trip.ping_if_due(&mut self.session, now);
         let mut splitter = frame::Splitter::new(usize::MAX);
+        splitter.push(&std::mem::take(&mut self.outgoing));
         splitter.push(&self.session.poll_stream().unwrap_or_default());
         std::iter::from_fn(|| splitter.pop().transpose()).collect()
     }
@@ -112,7 +148,8 @@ impl Gateway {
         self.session.displace(&fault);
         self.session.refuse_waiting(&fault);
         self.numbers.clear();
-        self.round_trip = RoundTrip::default();
+        self.outgoing.clear();
+        (self.round_trip, self.has_greeted, self.refused_move) = (RoundTrip::default(), false, None);
     }
 }
 

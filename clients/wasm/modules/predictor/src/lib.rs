@@ -38,7 +38,7 @@ impl Predictor {
         Ok(Self(Gateway::new(Session::new(join), wants_level)))
     }
 
-    fn send(&mut self, message: Bytes) -> Result<Option<Bytes>, Fault> {
+    fn send(&mut self, message: Bytes) -> Result<(), Fault> {
         self.0.take_from_page(&message)
     }
 
