@@ -19,7 +19,22 @@ pub fn triggers_of(world: &World, body: Handle) -> Result<Vec<Overlap>> {
 
 fn role_of(world: &World, target: Target) -> Option<Role> {
     match target.as_tile() {
-        Some(kind) => Some(world.level().tiles()?.kinds().get(usize::from(kind))?.role),
-        None => Some(world.level().statics().get(target.as_static()?.0 as usize)?.role),
+        Some(kind) => Some(world.lattice()?.kinds().get(usize::from(kind))?.role),
+        None => Some(world.static_def(target.as_static()?).ok()?.role),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use carom_core::{BodyDef, Level, Settings, Shape, TileGrid};
+
+    use super::*;
+
+    #[test]
+    fn a_chunk_has_triggers_too() {
+        let mut world = World::new(Level::default(), Settings::default()).unwrap();
+        world.add_chunk(TileGrid::from_rows(&["^"], [16.0, 16.0], [0.0, 0.0]).unwrap(), [32.0, 0.0]).unwrap();
+        let body = world.add(&BodyDef::new(Shape::circle(4.0), [40.0, 8.0])).unwrap();
+        assert_eq!(triggers_of(&world, body).unwrap().len(), 1);
     }
 }
