@@ -1,3 +1,4 @@
 import client from "../web/playwright.config.js";
 
-export default { ...client, projects: [{ name: "wasm", testDir: "test" }] };
+// The long tests mostly wait for the clock, so two can share a machine.
+export default { ...client, workers: 2, fullyParallel: true, projects: [{ name: "wasm", testDir: "test" }] };

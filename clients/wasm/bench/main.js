@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import * as carom from "./carom.js";
 import * as check2d from "./check2d.js";
-import * as rapier from "./rapier.js";
+import { rapiers } from "./rapier.js";
 import { scenes } from "./scenes.js";
 
 const [WARM_ROUNDS, ROUNDS, STEPS] = [1, 5, 60];
@@ -24,7 +24,7 @@ function play(contender, round) {
 
 for (const [scene, start] of Object.entries(scenes)) {
   const contenders = [];
-  for (const [name, engine] of Object.entries({ carom, rapier, check2d })) {
+  for (const [name, engine] of Object.entries({ carom, ...rapiers, check2d })) {
     contenders.push({ name, step: await start(engine), times: [], distance: 0 });
   }
   // They take turns, so that a change in the machine's load falls on all.

@@ -1,23 +1,22 @@
-/** Rapier, in the build that loads in Node with no bundler. Circles are dynamic and ignore each other; bullets are rays. */
+/** Rapier, in the builds that load in Node with no bundler. Circles are dynamic and ignore each other; bullets are rays. */
 
-import RAPIER from "@dimforge/rapier2d-compat";
+import plain from "@dimforge/rapier2d-compat";
+import simd from "@dimforge/rapier2d-simd-compat";
 import { vectors, walls } from "./scenes.js";
 
-await RAPIER.init();
-const { ColliderDesc, RigidBodyDesc } = RAPIER;
 /** Memberships in the high half, and the filter in the low. */
 const [WALL, CIRCLE] = [0x0001_ffff, 0x0002_0001];
 
-function withCircles(places, radius, desc) {
+function withCircles(RAPIER, places, radius, desc) {
   const world = new RAPIER.World({ x: 0, y: 0 });
   world.lengthUnit = 32;
   for (const { x, y, width, height } of walls) {
-    const wall = ColliderDesc.cuboid(width / 2, height / 2).setTranslation(x + width / 2, y + height / 2);
+    const wall = RAPIER.ColliderDesc.cuboid(width / 2, height / 2).setTranslation(x + width / 2, y + height / 2);
     world.createCollider(wall.setFriction(0).setCollisionGroups(WALL));
   }
   const bodies = vectors(places).map(({ x, y }) => world.createRigidBody(desc.setTranslation(x, y)));
   for (const body of bodies) {
-    world.createCollider(ColliderDesc.ball(radius).setFriction(0).setCollisionGroups(CIRCLE), body);
+    world.createCollider(RAPIER.ColliderDesc.ball(radius).setFriction(0).setCollisionGroups(CIRCLE), body);
   }
   const velocity = { x: 0, y: 0 };
   const step = (by) => {
@@ -31,8 +30,8 @@ function withCircles(places, radius, desc) {
   return { world, bodies, step };
 }
 
-export function sliders(at, radius) {
-  const { bodies, step } = withCircles(at, radius, RigidBodyDesc.dynamic().lockRotations());
+function sliders(RAPIER, at, radius) {
+  const { bodies, step } = withCircles(RAPIER, at, radius, RAPIER.RigidBodyDesc.dynamic().lockRotations());
   return (by) => {
     step(by);
     for (let index = 0; index < bodies.length; index++) {
@@ -43,8 +42,8 @@ export function sliders(at, radius) {
   };
 }
 
-export function bullets(places, radius, guns, flights) {
-  const { world, step } = withCircles(places, radius, RigidBodyDesc.kinematicVelocityBased());
+function bullets(RAPIER, places, radius, guns, flights) {
+  const { world, step } = withCircles(RAPIER, places, radius, RAPIER.RigidBodyDesc.kinematicVelocityBased());
   const directions = vectors(flights);
   const rays = vectors(guns).map((origin, index) => new RAPIER.Ray(origin, directions[index]));
   return (paces, onHit) => {
@@ -61,3 +60,10 @@ export function bullets(places, radius, guns, flights) {
     }
   };
 }
+
+async function engineOf(RAPIER) {
+  await RAPIER.init();
+  return { sliders: sliders.bind(null, RAPIER), bullets: bullets.bind(null, RAPIER) };
+}
+
+export const rapiers = { rapier: await engineOf(plain), "rapier-simd": await engineOf(simd) };

@@ -1,7 +1,7 @@
 /** Carries bytes and the time to `modules/predictor`, where all the logic is. */
 
 import type { Link } from "../../web/src/link.js";
-import { bool, bytes, count, f64, list, option, tuple } from "../../web/src/postcard.js";
+import { bool, bytes, count, f64, list, option, tuple, u32 } from "../../web/src/postcard.js";
 import type { Prediction, PredictionPlan } from "../../web/src/prediction.js";
 import { BodyState, Corrections, Footing, Handle, Move, Overlap, Pose, Watch } from "../../web/src/wire.js";
 import { type Instance, nothing } from "./instance.js";
@@ -13,7 +13,7 @@ function callsOf(instance: Instance) {
     send: instance.bind("send", bytes, nothing),
     receive: instance.bind("receive", timed, messages),
     receiveDatagram: instance.bind("receive_datagram", timed, nothing),
-    flush: instance.bind("flush", tuple(f64, f64), tuple(messages, messages, messages)),
+    flush: instance.bind("flush", tuple(u32, f64), tuple(messages, messages, messages)),
     disconnected: instance.bind("disconnected", nothing, nothing),
     move: instance.bind("move_by", tuple(Handle, Move, f64), count),
     advance: instance.bind("advance", f64, f64),
@@ -59,7 +59,9 @@ export class HostedPrediction implements Prediction {
   flush(): void {
     const link = this.#link;
     if (!link) return;
-    const [messages, datagrams, replies] = this.#calls.flush([link.datagramSpace(), performance.now()]);
+    // A WebSocket's space is infinite, which the codec refuses.
+    const space = Math.min(link.datagramSpace(), 2 ** 32 - 1);
+    const [messages, datagrams, replies] = this.#calls.flush([space, performance.now()]);
     for (const message of messages) link.sendMessage(message);
     for (const datagram of datagrams) link.sendDatagram(datagram);
     for (const reply of replies) this.#toPage(reply);

@@ -1,7 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Body, CaromError, type Client, connect } from "../../web/src/index.js";
+import { CaromError, type Client, connect } from "../../web/src/index.js";
 import { openLibrary, type Server } from "../../web/test/support.js";
-import { expect, FLOOR, HERO, type Page, type Predictors, predictors, servePackage, test } from "./support.js";
+import { expect, FLOOR, HERO, type Page, type Predictors, predictors, servePackage, test, WALL } from "./support.js";
+
+// The library is opened on a page of the server's, whose policy allows no WebAssembly.
+test.use({ bypassCSP: true });
 
 async function enterPredicting(page: Page, server: Server) {
   await servePackage(page);
@@ -26,12 +29,6 @@ async function joinFromNode({ address, socket }: Server, role: "player" | "backe
   const client = await connect({ address, webSocket: socket, role, room, predictor });
   clients.push(client);
   return client;
-}
-
-/** Makes a move, and waits until the server has too. */
-async function moveAndWait(player: Client, { handle }: Body, x: number, y: number): Promise<void> {
-  const number = player.move(handle, { by: { x, y } });
-  for await (const event of player.events()) if (event.type === "tick" && event.applied >= number) return;
 }
 
 test("a predicting client resumes, and moves made meanwhile arrive", async ({ page, machine }) => {
@@ -114,16 +111,16 @@ test("it moves to another room and predicts there, or stays if it is refused", a
   await backend.setData(hero.handle, Uint8Array.of(7));
   await expect.poll(() => [...hero.data]).toEqual([7]);
   await expect(player.moveTo("no such name!")).rejects.toBeInstanceOf(CaromError);
-  await moveAndWait(player, hero, 50, 0);
-  expect(hero.state.at.x).toBe(90);
+  player.move(hero.handle, { by: { x: 50, y: 0 } });
+  await expect.poll(() => hero.state.at.x).toBe(90);
 
   const [heard] = await Promise.all([player.tellBackends(Uint8Array.of(1)), player.moveTo("south")]);
   expect([heard, await player.tellBackends(Uint8Array.of(1)), player.scene.bodies.size]).toEqual([true, false, 0]);
   const again = await player.spawn(HERO);
-  const moved = moveAndWait(player, again, 20, 0);
+  player.move(again.handle, { by: { x: 20, y: 0 } });
   expect([again.predicted.at.x, again.state.at.x]).toEqual([60, 40]);
-  await moved;
-  expect([again.state.at.x, player.predicted?.corrections().count]).toEqual([60, 0]);
+  await expect.poll(() => again.state.at.x).toBe(60);
+  expect(player.predicted?.corrections().count).toBe(0);
 });
 
 test("it rejoins another server after a drain, and predicts on that one's level", async ({ machine }) => {
@@ -148,7 +145,8 @@ test("a rider is drawn on its lift, ahead of the server's news", async ({ machin
     { shape: { box: { x: 30, y: 4 } }, at: { x: 40, y: 54 }, response: "solid" },
   ]);
   const hero = await player.spawn(HERO);
-  await moveAndWait(player, hero, 0, 20);
+  player.move(hero.handle, { by: { x: 0, y: 20 } });
+  await expect.poll(() => hero.state.at.y).toBe(45);
   const points = [100, 40].map((x) => ({ at: { x, y: 54 }, angle: null, ticks: 600 }));
   await backend.command({ setPath: [[handle, { points, repeats: true }]] });
   // A solid takes a while to be drawn in the present.

@@ -28,9 +28,10 @@ export async function playAndHearGoodbyes(options: Options, drain: () => Promise
   const refusal = await connect({ ...options, token: "forged" }).catch((error: CaromError) => error.code);
   const first = await connect(options);
   const hero = await first.spawn({ shape: { box: { x: 12, y: 20 } } });
+  const start = hero.state.at.x;
   first.move(hero.handle, { by: { x: 280, y: 0 } });
-  for await (const event of first.events()) if (event.type === "tick" && event.applied === 1) break;
-  const [{ transport }, x] = [first, Math.round(hero.predicted.at.x)];
+  for await (const _ of first.events()) if (hero.state.at.x !== start) break;
+  const [{ transport }, x] = [first, Math.round(hero.state.at.x)];
   const second = await connect({ ...options, transport });
   const takeover = await endOf(first);
   await drain();

@@ -50,10 +50,9 @@ impl Predictor {
         self.0.session.handle_datagram(&datagram, instant(now)?)
     }
 
-    /// The space for a datagram is infinite on a WebSocket.
-    fn flush(&mut self, (space, now): (f64, f64)) -> Result<Traffic, Fault> {
+    fn flush(&mut self, (space, now): (usize, f64)) -> Result<Traffic, Fault> {
         let now = instant(now)?;
-        Ok((self.0.messages(now)?, self.0.datagrams(space as usize, now), self.0.replies(now)))
+        Ok((self.0.messages(now)?, self.0.datagrams(space, now), self.0.replies(now)))
     }
 
     fn disconnected(&mut self, (): ()) -> Result<(), Fault> {
