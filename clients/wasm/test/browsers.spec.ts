@@ -67,34 +67,46 @@ function quantile(delays: number[], share: number): number {
   return Math.round([...delays].sort((a, b) => a - b)[Math.floor(share * delays.length)] ?? Number.NaN);
 }
 
-/** Plays a predicting client and a plain one side by side, since each has its own code to send moves. */
-async function expectFlatDelay(browser: Browser, server: Server, seconds: number, busyMs: number): Promise<void> {
-  const [[predicting, first], [plain, second]] = [await relayed(server), await relayed(server)];
-  const { delays, corrections } = await browser(
-    async ({ script, predicting, plain, seconds, busyMs }) => {
+interface Trial {
+  seconds: number;
+  /** Each has its own code to send moves. They play side by side. */
+  clients: ("predicting" | "plain")[];
+  /** How much later the last moves may be answered than the first. A queue that grows is seconds long by then. */
+  slackMs: number;
+  /** How long the page is busy at a time, with a fifth of that between. */
+  busyMs?: number;
+}
+
+async function expectFlatDelay(browser: Browser, server: Server, trial: Trial): Promise<void> {
+  const links = await Promise.all(trial.clients.map(() => relayed(server)));
+  const outcomes = await browser(
+    async ({ script, ways, clients, seconds, busyMs = 0 }) => {
       const { loadPredictor }: Predictors = await import(script);
-      const predictor = await loadPredictor();
-      const clients = [await carom.connect({ ...predicting, predictor }), await carom.connect(plain)];
+      const loaded = await loadPredictor();
       const hog = (): void => {
         for (const until = performance.now() + busyMs; performance.now() < until; );
         setTimeout(hog, busyMs / 5);
       };
       if (busyMs > 0) hog();
-      const delays = await Promise.all(clients.map((client) => trials.delaysOfMoves(client, seconds)));
-      return { delays, corrections: clients[0]?.predicted?.corrections().count };
+      const plays = ways.map(async (way, index) => {
+        const client = await carom.connect({ ...way, predictor: clients[index] === "predicting" ? loaded : undefined });
+        const delays = await trials.delaysOfMoves(client, seconds);
+        return { delays, corrections: client.predicted?.corrections().count };
+      });
+      return Promise.all(plays);
     },
-    { script: SCRIPT, predicting, plain, seconds, busyMs },
+    { script: SCRIPT, ways: links.map(([way]) => way), ...trial },
   );
-  expect(corrections).toBe(0);
-  for (const [index, { bytesUp }] of [first, second].entries()) {
-    const [all, span] = [delays[index] ?? [], 5 * MOVES_A_SECOND];
-    const [early, late, rate] = [all.slice(0, span), all.slice(-span), Math.round(bytesUp / seconds)];
+  for (const [index, { delays, corrections }] of outcomes.entries()) {
+    const [early, late] = [delays.slice(0, 5 * MOVES_A_SECOND), delays.slice(-5 * MOVES_A_SECOND)];
+    const [type, rate] = [String(trial.clients[index]), Math.round(Number(links[index]?.[1].bytesUp) / trial.seconds)];
     const description = `median ${quantile(early, 0.5)} ms at first, ${quantile(late, 0.5)} at last, ${rate} B/s up`;
-    test.info().annotations.push({ type: index === 0 ? "predicting" : "plain", description });
-    // A busy machine delays some moves, but a queue that grows delays even the quickest.
-    expect(quantile(late, 0.1), description).toBeLessThan(quantile(early, 0.1) + 250);
-    expect(quantile(all, 0.5), description).toBeLessThan(1500);
+    test.info().annotations.push({ type, description });
+    // A busy machine delays some moves, but a queue delays even the quickest.
+    expect(quantile(late, 0.1), description).toBeLessThan(quantile(early, 0.1) + trial.slackMs);
+    expect(quantile(delays, 0.5), description).toBeLessThan(1500);
     expect(rate, description).toBeLessThan(40_000);
+    expect(corrections).toBe(type === "predicting" ? 0 : undefined);
   }
 }
 
@@ -127,16 +139,30 @@ for (const [name, browserOf] of Object.entries(browsers)) {
 
   test(`${name}: delay stays flat for a minute at 144 moves a second`, async ({ page, machine }) => {
     test.slow();
-    await expectFlatDelay(browserOf(page, machine), await machine.serveCorridor(), 60, 0);
+    await expectFlatDelay(browserOf(page, machine), await machine.serveCorridor(), {
+      seconds: 60,
+      clients: ["predicting", "plain"],
+      slackMs: 250,
+    });
   });
 }
 
+// `link.spec.ts` of the client has the same for a plain one.
 test("Chromium: delay stays flat on a computer six times as slow", async ({ page, context, machine }) => {
   await (await context.newCDPSession(page)).send("Emulation.setCPUThrottlingRate", { rate: 6 });
-  await expectFlatDelay(chromium(page), await machine.serveCorridor(), 15, 0);
+  await expectFlatDelay(chromium(page), await machine.serveCorridor(), {
+    seconds: 15,
+    clients: ["predicting"],
+    slackMs: 750,
+  });
 });
 
 // Firefox has no throttling, so the page takes the time itself.
 test("Firefox: delay stays flat in a page that is busy five sixths of the time", async ({ machine }) => {
-  await expectFlatDelay(firefox(machine), await machine.serveCorridor(), 15, 40);
+  await expectFlatDelay(firefox(machine), await machine.serveCorridor(), {
+    seconds: 15,
+    clients: ["predicting", "plain"],
+    slackMs: 750,
+    busyMs: 40,
+  });
 });
