@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { loadavg } from "node:os";
 import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, gzipSync } from "node:zlib";
 import * as carom from "./carom.js";
 import * as check2d from "./check2d.js";
 import { rapiers } from "./rapier.js";
@@ -45,13 +45,12 @@ console.log(`load average: ${loadavg()[0].toFixed(1)}`);
 
 const near = (path) => fileURLToPath(new URL(path, import.meta.url));
 const { buildSync } = createRequire(near("../../web/"))("esbuild");
-const gzipped = (bytes) => `${(gzipSync(bytes, { level: 9 }).length / 1000).toFixed(0)} KB`;
+const kilobytes = ({ length }) => `${(length / 1000).toFixed(0)} KB`;
+const sizes = (bytes) => `${kilobytes(gzipSync(bytes, { level: 9 }))} (Brotli ${kilobytes(brotliCompressSync(bytes))})`;
 const script = (path) =>
   buildSync({ entryPoints: [near(path)], bundle: true, minify: true, format: "esm", write: false });
 for (const [entry, module] of Object.entries({ index: "world", levels: "readers", predictor: "predictor" })) {
   const wasm = readFileSync(near(`../dist/wasm/src/${module}.wasm`));
-  console.log(
-    `${module}.wasm: ${gzipped(wasm)}, script ${gzipped(script(`../src/${entry}.ts`).outputFiles[0].contents)}`,
-  );
+  console.log(`${module}.wasm: ${sizes(wasm)}, script ${sizes(script(`../src/${entry}.ts`).outputFiles[0].contents)}`);
 }
-console.log(`carom-client: ${gzipped(script("../../web/src/index.ts").outputFiles[0].contents)}`);
+console.log(`carom-client: ${sizes(script("../../web/src/index.ts").outputFiles[0].contents)}`);

@@ -169,8 +169,10 @@ test("the fall rule is predicted", async ({ machine }) => {
 });
 
 test("a fired bullet is flown by the server until it hits", async ({ machine }) => {
-  const player = await joinFromNode(await machine.serveCorridor(), "player");
+  const player = await joinFromNode(await machine.serveCorridor("--set", "room.rewind_ms=1000"), "player");
   const { handle } = await player.spawn(HERO);
+  // In a room that has just opened, the view time is before all history.
+  await expect.poll(() => player.viewTime()).toBeGreaterThan(2);
   const shape = { circle: 2 };
   await expect(player.fire({ shape, corner: 1 }, handle, { x: 1, y: 0 })).rejects.toThrow("only the fields");
   const bullet = await player.fire({ shape }, handle, { x: 500, y: 0 });
