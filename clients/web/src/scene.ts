@@ -6,6 +6,7 @@ import { pairOf } from "./forms.js";
 import type { BodyOptions } from "./options.js";
 import type { Prediction } from "./prediction.js";
 import { unpack } from "./rounded.js";
+import { contentsOf } from "./sections.js";
 import { type Sequel, Track } from "./track.js";
 import type {
   Attachment,
@@ -17,6 +18,7 @@ import type {
   Contact,
   Description,
   Handle,
+  Path,
   Pose,
   Section,
   State,
@@ -35,6 +37,8 @@ export interface Body {
   readonly owner: number;
   /** What it follows. */
   readonly attached: Attachment | null;
+  /** The path that it is on, and where it set out from. */
+  readonly path: (Path & { start: Pose }) | null;
   /** The newest state that the server has sent. */
   readonly state: BodyState;
   /** Its state after the client's moves that the server has yet to answer for. With no predictor, it is `state`. */
@@ -74,6 +78,7 @@ class SeenBody implements Body {
   data: Uint8Array = NO_DATA;
   owner: number;
   attached: Attachment | null;
+  path: Body["path"] = null;
   state: BodyState;
   warps: number;
   /** The batch that `state` belongs to, since datagrams and the stream overtake each other. */
@@ -165,9 +170,8 @@ export class Mirror implements Scene {
   applyUpdate({ states, batch, tick }: Update, sections: Section[] = []): void {
     for (const state of states) this.bodies.get(state.body)?.update(state, batch, tick, "nextTick");
     const inSlot = (slot: number) => this.bodies.get(this.#bySlot.get(slot) ?? "0v0");
-    for (const section of sections) {
-      if (typeof section === "string" || !("rounded" in section)) continue;
-      for (const state of unpack(section.rounded, inSlot)) state.body.update(state, batch, tick, state.sequel);
+    for (const rounded of contentsOf(sections, "rounded")) {
+      for (const state of unpack(rounded, inSlot)) state.body.update(state, batch, tick, state.sequel);
     }
   }
 
@@ -204,10 +208,8 @@ export class Mirror implements Scene {
 
   #applyBodies(batch: Batch, sections: Section[]): Pick<Tick, "appeared" | "gone"> {
     const appeared: Handle[] = [];
-    const data = new Map<number, Uint8Array>();
-    for (const section of sections) {
-      if (typeof section !== "string" && "data" in section) data.set(section.data.index, section.data.data);
-    }
+    const data = new Map(contentsOf(sections, "data").map(({ index, data }) => [index, data]));
+    const paths = new Map(contentsOf(sections, "path").map(({ index, path, start }) => [index, { ...path, start }]));
     for (const [index, info] of batch.appeared.entries()) {
       const { state, def, owner, attached } = info;
       const known = this.bodies.get(state.body);
@@ -215,6 +217,7 @@ export class Mirror implements Scene {
       const body = known
         ? Object.assign(known, { def, owner, attached })
         : new SeenBody(info, batch.tick, this.#prediction);
+      body.path = paths.get(index) ?? null;
       body.data = data.get(index) ?? NO_DATA;
       body.update(state, batch.number, batch.tick, "rest");
       this.bodies.set(state.body, body);

@@ -23,6 +23,11 @@ const REPEAT_BYTES_PER_SECOND: f32 = 16_000.0;
 const REPEATS_EARNED: f32 = 2.0;
 /// The most bandwidth that can be saved up for repeats.
 const MOST_REPEAT_BYTES: f32 = (DATAGRAMS_AT_ONCE * MAX_DATAGRAM) as f32;
+/// A server that has confirmed nothing for this long is paused or out of reach, so repeating all with each move is waste.
+const STALL: Duration = Duration::from_millis(250);
+/// Meanwhile all is repeated only this often, and in between only so many of the moves that were sent last.
+const STALLED_REPEAT: Duration = Duration::from_millis(250);
+const STALLED_COPIES: u64 = 2;
 
 #[derive(Debug, Default)]
 pub(super) struct MoveSender {
@@ -37,6 +42,11 @@ pub(super) struct MoveSender {
     ack: u64,
     ack_sent: u64,
     last_sent: Option<Instant>,
+    /// The number of the newest move that has been sent.
+    newest_sent: u64,
+    /// When moves were first sent after the last confirmation, and when they were last sent from the oldest.
+    unconfirmed_since: Option<Instant>,
+    last_repeat: Option<Instant>,
 }
 
 impl MoveSender {
@@ -72,7 +82,11 @@ impl MoveSender {
         let done = applied.saturating_sub(self.applied).min(self.pending.len() as u64);
         self.pending.drain(..done as usize);
         self.applied += done;
-        self.received = self.received.max(received).clamp(self.applied, self.next_number() - 1);
+        let received = self.received.max(received).clamp(self.applied, self.next_number() - 1);
+        if received > self.received {
+            self.unconfirmed_since = None;
+        }
+        self.received = received;
     }
 
     pub fn acknowledge(&mut self, batch: u64) {
@@ -99,7 +113,7 @@ impl MoveSender {
         let passed = self.last_sent.map_or(Duration::MAX, |sent| now.saturating_duration_since(sent));
         self.repeat_bytes = (self.repeat_bytes + passed.as_secs_f32() * REPEAT_BYTES_PER_SECOND).min(MOST_REPEAT_BYTES);
         let first_new = (self.next_number().saturating_sub(self.new_moves as u64)).max(self.received + 1);
-        let mut first = if self.repeat_bytes > 0.0 { self.received + 1 } else { first_new };
+        let mut first = if self.repeat_bytes > 0.0 { self.start_round(now) } else { first_new };
         let mut rest = self.pending.iter().skip((first - 1 - self.applied) as usize).peekable();
         for _ in 0..DATAGRAMS_AT_ONCE {
             let mut bytes = INPUT_HEADER_BYTES;
@@ -118,6 +132,21 @@ impl MoveSender {
             }
         }
         (self.new_moves, self.ack_sent, self.last_sent) = (0, self.ack, Some(now));
+        self.newest_sent = self.newest_sent.max(first - 1);
+    }
+
+    /// Gives the number of the first move to send now.
+    fn start_round(&mut self, now: Instant) -> u64 {
+        let oldest = self.received + 1;
+        if oldest == self.next_number() {
+            return oldest;
+        }
+        let is_stalled = now >= *self.unconfirmed_since.get_or_insert(now) + STALL;
+        if is_stalled && self.last_repeat.is_some_and(|last| now < last + STALLED_REPEAT) {
+            return oldest.max((self.newest_sent + 1).saturating_sub(STALLED_COPIES));
+        }
+        self.last_repeat = Some(now);
+        oldest
     }
 }
 
@@ -145,10 +174,12 @@ mod tests {
     }
 
     #[test]
-    fn repeats_to_a_silent_server_are_bounded_and_hold_up_no_new_move() {
+    fn repeats_at_144_moves_a_second_are_bounded_and_hold_up_no_new_move() {
         let (mut sender, start) = (MoveSender::default(), Instant::now());
         let (mut bytes, mut last_repeat) = (0, 0);
-        for number in 1..=3 * 144 {
+        for number in 1..=3 * 144_u64 {
+            let confirmed = number.saturating_sub(24);
+            sender.confirm(confirmed, confirmed);
             let (body, motion) = (Handle::default(), Move::default());
             sender.push(PlayerMove { tick: number, after: 0, body, warps: 0, motion });
             let mut numbers = Vec::new();
@@ -157,13 +188,31 @@ mod tests {
                 let Ok(ClientDatagram::Input(input)) = frame::decode(&datagram) else { panic!() };
                 numbers.extend(input.moves.iter().map(|sent| sent.tick));
             });
-            if numbers[0] == 1 {
+            assert_eq!(numbers.last(), Some(&number));
+            if numbers[0] == confirmed + 1 {
                 last_repeat = number;
-            } else {
-                assert_eq!(numbers, [number]);
             }
-            assert!(number - last_repeat < 36, "the oldest move is repeated four times a second");
+            assert!(number - last_repeat < 4, "a lost move waits too long for its repeat");
         }
         assert!(bytes < 3 * 30_000, "{bytes} bytes");
+    }
+
+    #[test]
+    fn a_server_that_confirms_nothing_is_not_flooded_and_still_gets_every_move() {
+        let (mut sender, start) = (MoveSender::default(), Instant::now());
+        let (mut bytes, mut received) = (0, 0);
+        for frame in 0..180 {
+            sender.push(PlayerMove { tick: 0, after: 0, body: Handle::default(), warps: 0, motion: Move::default() });
+            sender.send(start + Duration::from_secs(frame) / 60, |datagram| {
+                bytes += datagram.len();
+                let ClientDatagram::Input(input) = frame::decode(&datagram).unwrap() else { unreachable!() };
+                let is_lost = (60..90).contains(&frame);
+                if !is_lost && input.first <= received + 1 {
+                    received = received.max(input.first - 1 + input.moves.len() as u64);
+                }
+            });
+        }
+        assert_eq!(received, 180);
+        assert!(bytes < 3 * 12 * 1024, "{bytes} bytes in three seconds");
     }
 }

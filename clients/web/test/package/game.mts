@@ -25,6 +25,6 @@ export async function play(address: string, pins: string[], draw: (pose: Pose) =
   });
 }
 
-// Nothing listens there, so Node gets as far as trying its WebSocket.
+// Nothing can listen on port 0, so the client must say that it cannot connect.
 const error: unknown = await play("127.0.0.1:0", [], console.log).catch((thrown: unknown) => thrown);
 if (!(error instanceof CaromError && error.code === "disconnected")) throw error;
