@@ -6,12 +6,19 @@ export async function play(address: string, pins: string[], draw: (pose: Pose) =
   const client = await connect({ address, pins, room: "main" });
   const hero = await client.spawn({ shape: { box: { x: 12, y: 20 } } });
 
-  requestAnimationFrame(function frame() {
+  let last = performance.now();
+  requestAnimationFrame(function frame(now) {
+    const seconds = Math.min(Math.max(now - last, 0) / 1000, 0.1);
+    last = now;
     for (const event of client.poll()) {
       if (event.type === "closed") return;
       if (event.type === "tick") for (const contact of event.entered) console.log("met", contact.b);
     }
-    client.move(hero.handle, { by: { x: 2, y: 0 } });
+    try {
+      client.move(hero.handle, { by: { x: 120 * seconds, y: 0 } });
+    } catch (error) {
+      if (!(error instanceof CaromError && error.code === "busy")) throw error;
+    }
     const time = client.viewTime();
     for (const body of client.scene.bodies.values()) draw(body.poseAt(time));
     requestAnimationFrame(frame);
