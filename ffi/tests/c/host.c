@@ -8,6 +8,14 @@
 #include <xmmintrin.h>
 #endif
 
+#ifdef _WIN32
+#include <malloc.h>
+#define posix_memalign(memory, alignment, size) ((*(memory) = _aligned_malloc(size, alignment)) == NULL)
+#define free_aligned _aligned_free
+#else
+#define free_aligned free
+#endif
+
 static void *allocate(size_t size, size_t alignment, void *held) {
     void *memory = NULL;
     *(size_t *)held += size;
@@ -17,7 +25,7 @@ static void *allocate(size_t size, size_t alignment, void *held) {
 static void release(void *memory, size_t size, size_t alignment, void *held) {
     CHECK((uintptr_t)memory % alignment == 0);
     *(size_t *)held -= size;
-    free(memory);
+    free_aligned(memory);
 }
 
 static void all_memory_is_the_hosts(void) {
@@ -36,17 +44,26 @@ static void all_memory_is_the_hosts(void) {
     OK(carom_set_allocator(NULL));
 }
 
+/// As the header says to.
+static void set_default_float_mode(void) {
+#ifdef __MINGW32__
+    _mm_setcsr(0x1f80);
+#else
+    fesetenv(FE_DFL_ENV);
+#endif
+}
+
 static void another_float_mode_is_refused(carom_world *world) {
     const carom_events *events;
     fesetround(FE_UPWARD);
     FAILS(CAROM_FLOAT_MODE, "fesetenv", carom_world_step(world, &events));
-    fesetenv(FE_DFL_ENV);
+    set_default_float_mode();
 #ifdef __SSE__
     _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
     const carom_body_def def = carom_default_body_def();
     FAILS(CAROM_FLOAT_MODE, "fesetenv", carom_verify(CAROM_API_VERSION));
     FAILS(CAROM_FLOAT_MODE, "fesetenv", carom_world_add_later(world, &def));
-    fesetenv(FE_DFL_ENV);
+    set_default_float_mode();
 #endif
     CHECK(step(world)->tick == 1);
 }
