@@ -54,16 +54,16 @@ skip() {
 # Ends a check that needs the cases and maps which are kept outside the repository, if they are not here.
 skip_without_shared() { [ -d ../shared ] || skip "../shared is absent"; }
 
+# apt_get ARGUMENT...: with fresh lists. Checks take turns, since apt fails if another holds its lock.
+apt_get() {
+    (flock 9 && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get -y -qq "$@" >/dev/null) 9<"$root/.ci/common.sh"
+}
+
 # install_packages NAME...: Debian's, unless they are all here.
 install_packages() {
     [ "$(dpkg-query --show --showformat '${db:Status-Status}\n' "$@" 2>&1 | sort -u)" != installed ] || return 0
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+    apt_get install --no-install-recommends "$@"
 }
 
 # install_browser NAME: from Debian's package of that name.
-install_browser() {
-    command -v "$1" >/dev/null && return
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$1" >/dev/null
-}
+install_browser() { command -v "$1" >/dev/null || apt_get install "$1"; }
