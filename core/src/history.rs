@@ -153,6 +153,12 @@ impl History {
         self.ticks.drain(..self.ticks.len().saturating_sub(kept));
     }
 
+    /// Whether each of its bodies has a slot among so many. A cast at a body of the past looks that slot up.
+    pub fn fits(&self, slots: usize) -> bool {
+        let mut last_looks = self.ticks.iter().filter_map(|past| past.looks.iter().rev().find_map(|page| page.last()));
+        last_looks.all(|look| (look.traits.handle.slot as usize) < slots)
+    }
+
     /// A page that ticks share counts once.
     pub fn memory(&self) -> usize {
         let share = |page: &Arc<Vec<Look>>| bytes(page) / Arc::strong_count(page);

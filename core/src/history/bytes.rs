@@ -69,7 +69,11 @@ impl History {
         let (mut history, nothing) = (Self::default(), Past::default());
         for _ in 0..from.count()? {
             let before = history.ticks.back().map_or(&nothing, |before| before);
-            let past = Past::of(read_bodies(from, before)?, before);
+            let bodies = read_bodies(from, before)?;
+            if !bodies.is_sorted_by_key(|(look, _)| look.traits.handle.slot) {
+                return Err(Error::BadData("the snapshot's history is out of order"));
+            }
+            let past = Past::of(bodies, before);
             history.ticks.push_back(Arc::new(past));
         }
         Ok(history)

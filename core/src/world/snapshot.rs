@@ -231,6 +231,9 @@ impl World {
         state.read_sections(Reader(&snapshot.features))?;
         Reader(&snapshot.last_step).whole(|from| state.bodies.read_last_step(from))?;
         check_count("bodies", state.bodies.len(), self.fixed.settings.max_bodies as usize)?;
+        if !snapshot.history.fits(state.bodies.bounds().len()) {
+            return Err(Error::BadData("the snapshot's history has a body that never was"));
+        }
         state.history = snapshot.history.clone();
         state.history.trim(self.fixed.settings.history);
         Ok((state, saved))

@@ -116,6 +116,25 @@ fn the_hash_follows_the_tiles_as_they_are_and_not_the_edits_that_led_there() {
 }
 
 #[test]
+fn a_history_with_a_slot_that_the_world_lacks_is_refused() {
+    const USER: u64 = 0x1122_3344_5566_7788;
+    let mut settings = Settings::default();
+    settings.history = 4;
+    let mut world = World::new(Level::default(), settings).unwrap();
+    let bodies = [0, 1].map(|n| world.add(&BodyDef::new(Shape::circle(4.0), [0.0, 0.0]).user(USER + n)).unwrap());
+    world.step();
+    let bytes = world.save().to_bytes();
+    for (body, user) in bodies.into_iter().zip(USER..) {
+        let record = [body.to_bits().to_le_bytes(), user.to_le_bytes()].concat();
+        let at = bytes.windows(16).rposition(|window| window == record).unwrap();
+        let far = (body.to_bits() + (1 << 20)).to_le_bytes();
+        let damaged = altered(&bytes, |content| content[at..at + 8].copy_from_slice(&far));
+        let error = Snapshot::from_bytes(&damaged).and_then(|snapshot| world.restore(&snapshot)).unwrap_err();
+        assert!(error.to_string().contains("history"), "{error}");
+    }
+}
+
+#[test]
 fn damage_under_a_good_checksum_is_refused_or_harmless() {
     let mut rng = Rng::with_seed(2);
     let mut world = random::world(&mut rng, Vec2::ZERO);
