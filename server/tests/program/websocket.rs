@@ -198,6 +198,14 @@ fn a_slow_socket_loses_positions_and_no_batches() {
     let mut spectator = Socket::plain(host.address);
     spectator.join(hello(Some("main"), Role::Spectator)).unwrap();
     spectator.ask(WATCH);
+    // The first batch is so large that the room may hold back the rest until it is acknowledged.
+    loop {
+        let ServerMessage::Batch(batch) = spectator.next() else { continue };
+        spectator.send(1, &frame::encode(&ClientDatagram::Input(Input { ack: batch.number, first: 1, moves: vec![] })));
+        if !batch.resync {
+            break;
+        }
+    }
 
     const TICKS: usize = 120;
     let mut last_tick = 0;
@@ -215,8 +223,6 @@ fn a_slow_socket_loses_positions_and_no_batches() {
     while batches.last().is_none_or(|&(_, tick)| tick < last_tick) {
         if let ServerMessage::Batch(batch) = spectator.next() {
             batches.push((batch.number, batch.tick));
-            // The pings that it would answer are behind the batches.
-            spectator.send(0, &[]);
         }
     }
     assert!(batches.len() >= TICKS && batches.windows(2).all(|pair| pair[1].0 == pair[0].0 + 1));
