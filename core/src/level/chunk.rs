@@ -4,7 +4,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::{Level, StaticDef, StaticId, TileGrid};
+use super::{Level, StaticDef, TileGrid};
 use crate::codec::{Sink, hash_of};
 use crate::error::{Error, Result};
 use crate::limits::{ADDED_STATIC_IDS, MAX_CHUNK_CELL};
@@ -117,11 +117,6 @@ impl Chunk {
     pub fn static_ids(&self) -> Range<u32> {
         let first = self.0.placement.first_static;
         first..first + self.level().statics().len() as u32
-    }
-
-    /// Its level's own id for one of the world's statics, if that is one of its.
-    pub fn own_static(&self, id: StaticId) -> Option<StaticId> {
-        self.static_ids().contains(&id.0).then(|| StaticId(id.0 - self.static_ids().start))
     }
 
     /// The rectangle around its tile grid and statics in the world, if it has any.
