@@ -27,7 +27,7 @@ Hero::Hero(carom::World &world) : world_(world) {
         body.push_mask = body.block_mask = 0;
         added = world_.add(body);
     }
-    state = world_.get(or_exit(std::move(added))).value();
+    state = world_.get(or_exit(added)).value();
 
     // Two locators just under the soles tell what the hero treads on: lava, or a slime.
     for (int side : {0, 1}) {
