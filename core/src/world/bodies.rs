@@ -227,8 +227,15 @@ impl World {
 
     /// Fills `found` with every body whose bounds meet `area`, whatever its layers, by slot.
     pub fn bodies_in(&self, area: Aabb, found: &mut Vec<Handle>) {
+        /// Going through so few slots in order costs less than sorting a crowd that the index has found.
+        const SCANNED_SLOTS: usize = 512;
+        let (bodies, area) = (&self.state.bodies, area.finite());
         found.clear();
-        self.state.bodies.visit(&area.finite(), |slot| found.push(self.state.bodies.handle(slot)));
+        if bodies.bounds().len() <= SCANNED_SLOTS {
+            let met = (0..).zip(bodies.bounds()).filter(|&(slot, bounds)| bounds.meets(&area) && bodies.is_alive(slot));
+            return found.extend(met.map(|(slot, _)| bodies.handle(slot)));
+        }
+        bodies.visit(&area, |slot| found.push(bodies.handle(slot)));
         found.sort_unstable();
     }
 
