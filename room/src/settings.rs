@@ -125,7 +125,7 @@ impl Default for PlayerRules {
             turn_speed: 3600.0,
             burst_ms: 250,
             range: 640.0,
-            crowd_bytes: 12_000,
+            crowd_bytes: 10_000,
             send_every: 1,
             max_bodies: 8,
             max_reach: 64.0,
