@@ -30,6 +30,8 @@ pub struct Ascent {
     height: f32,
     risen: f32,
     sunk: f32,
+    /// The sum of its moves since the last one that went down, which may have landed it.
+    leap: Vec2,
 }
 
 impl Fall {
@@ -57,19 +59,20 @@ impl Fall {
 
     /// Starts `tick` for a body at `at`.
     pub fn begin(&self, arc: FallArc, at: Vec2, tick: u64) -> Ascent {
-        Ascent { arc, tick, height: at.dot(self.up), risen: 0.0, sunk: 0.0 }
+        Ascent { arc, tick, height: at.dot(self.up), risen: 0.0, sunk: 0.0, leap: Vec2::ZERO }
     }
 
     /// One of the body's moves, without the part of it that would rise above the arc.
     pub fn lower(&self, ascent: &mut Ascent, mut motion: Move) -> Move {
         let rise = motion.by.dot(self.up);
-        if rise <= 0.0 {
+        if rise > 0.0 {
+            let excess = self.excess(ascent, ascent.risen + rise).min(rise);
+            ascent.risen += rise - excess;
+            motion.by -= self.up * excess;
+        } else {
             ascent.sunk -= rise;
-            return motion;
         }
-        let excess = self.excess(ascent, ascent.risen + rise).min(rise);
-        ascent.risen += rise - excess;
-        motion.by -= self.up * excess;
+        ascent.leap = if rise < 0.0 { Vec2::ZERO } else { ascent.leap + motion.by };
         motion
     }
 
@@ -81,22 +84,28 @@ impl Fall {
 
     /// The body's arc once the world has been stepped.
     pub fn end(&self, ascent: Ascent, world: &World, body: Handle) -> FallArc {
-        let Ascent { arc, tick, risen, sunk, .. } = ascent;
+        let Ascent { arc, tick, risen, .. } = ascent;
         let Ok(state) = world.body(body) else { return arc };
         let (height, rested) = (state.at.dot(self.up), FallArc { air_jumps: 0, ..arc });
         if state.flags.grounded() || (self.rule.wall_jumps && state.flags.wall()) || self.is_climbing(world, body) {
             return self.restarted(rested, height, tick);
         }
-        // Several frames may fall in one tick, so a body can land and jump again with no state that shows it.
-        if risen > 0.0
-            && sunk > 0.0
-            && let Ok(below) = world.try_move(body, self.up * -risen, &mut Vec::new())
-            && below.flags.grounded()
-        {
-            return self.restarted(rested, below.at.dot(self.up), tick - 1);
+        if let Some(landing) = self.landing(ascent, world, body) {
+            return self.restarted(rested, landing.dot(self.up), tick - 1);
         }
         // In the tick of a jump, a lift or a slope may have raised the body first.
         if arc.since + 1 == tick { FallArc { height: arc.height.max(height - risen), ..arc } } else { arc }
+    }
+
+    /// Several frames may fall in one tick, so a body can land and jump again with no state that shows it. The ground
+    /// is then right below it, or back along its leap if that took it off a ledge or away from a slope.
+    fn landing(&self, ascent: Ascent, world: &World, body: Handle) -> Option<Vec2> {
+        if ascent.risen == 0.0 || ascent.sunk == 0.0 {
+            return None;
+        }
+        let ways_back = [self.up * -ascent.risen, -ascent.leap];
+        let mut ends = ways_back.into_iter().filter_map(|back| world.try_move(body, back, &mut Vec::new()).ok());
+        ends.find(|end| end.flags.grounded()).map(|end| end.at)
     }
 
     /// How far above the arc the body would be after rising so far. An air jump is spent when nothing else explains it.
@@ -142,5 +151,49 @@ impl Fall {
             }
         };
         !self.rule.climbable.is_empty() && triggers_of(world, body).is_ok_and(|found| found.iter().any(is_climbable))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use carom_core::{BodyDef, Level, Response, Settings, Shape, TileGrid};
+
+    use super::*;
+
+    /// The arc that a body over a hill, long after its last support, has after making these moves in tick 100.
+    fn arc_after(shape: &Shape, x: f32, moves: &[[f32; 2]]) -> FallArc {
+        let rows = ["........", "........", "##\\..##.", "###..##."];
+        let level = Level::from(TileGrid::from_rows(&rows, [16.0, 16.0], [0.0, 0.0]).unwrap());
+        let mut world = World::new(level.clone(), Settings::default()).unwrap();
+        let at = Vec2::new(x, 10.0);
+        let body = world.add(&BodyDef::new(shape.clone(), at).response(Response::Walk)).unwrap();
+        let rule = FallRule { gravity: 1200.0, jump_speed: 360.0, max_speed: 500.0, ..FallRule::default() };
+        let fall = Fall::new(rule, Stage::from(level), &world);
+        let mut ascent = fall.begin(fall.jump_from(at, 70), at, 100);
+        for &by in moves {
+            world.move_by(body, fall.lower(&mut ascent, Move::new(by))).unwrap();
+        }
+        world.step();
+        fall.end(ascent, &world, body)
+    }
+
+    #[test]
+    fn a_jump_in_the_tick_of_landing_starts_an_arc_wherever_it_heads() {
+        let jumps: [&[[f32; 2]]; 3] =
+            [&[[0.0, 20.0], [0.0, -2.0]], &[[0.0, 20.0], [8.0, -2.0]], &[[0.0, 20.0], [8.0, 0.0], [0.0, -2.0]]];
+        for shape in [Shape::rect(12.0, 14.0), Shape::circle(7.0)] {
+            for (place, x) in [("level ground", 12.0), ("a crest", 32.0), ("a slope", 39.0), ("a ledge", 112.0)] {
+                for moves in jumps {
+                    assert_eq!(arc_after(&shape, x, moves).since, 99, "{shape:?} on {place}: {moves:?}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_jump_with_no_landing_starts_none() {
+        for moves in [[[0.0, 5.0], [8.0, -2.0]], [[0.0, -2.0], [8.0, 5.0]]] {
+            assert_eq!(arc_after(&Shape::rect(12.0, 14.0), 12.0, &moves).since, 70, "{moves:?}");
+        }
     }
 }
