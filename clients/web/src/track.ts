@@ -6,7 +6,7 @@ import type { Pose } from "./wire.js";
 const KEPT_SAMPLES = 20;
 
 /** In a crowd, a body's states come this many ticks apart at most, unless the crowd is very large. */
-const SPARSE_TICKS = 12;
+const SPARSE_TICKS = 15;
 
 /** What is to come after a state: nothing until the body moves, the next tick's, or its next turn in a crowd. */
 export type Sequel = "rest" | "nextTick" | "later";

@@ -13,7 +13,7 @@ const VELOCITY_TICKS: u64 = 4;
 /// A body that is not heard of is taken to go on for this long, and then to stop.
 const GUESSED_TICKS: u64 = 32;
 /// In a crowd, a body's states come this many ticks apart at most, unless the crowd is very large.
-const SPARSE_TICKS: u64 = 12;
+const SPARSE_TICKS: u64 = 15;
 
 /// What is to come after a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
