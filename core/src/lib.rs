@@ -68,6 +68,8 @@ pub use level::Placement;
 pub use level::{Chunk, ChunkId, Level, LevelBuilder, StaticDef, StaticGrid, StaticId, TileGrid, TileKind};
 pub use math::{Aabb, Pose, Vec2};
 pub use path::{Path, Waypoint};
+#[doc(hidden)]
+pub use prefetch::prefetch_all;
 pub use profile::{Memory, Phase, Profile};
 pub use query::{Batch, CastHit, Closest, Overlap, Query, QueryFilter, Want};
 pub use settings::{Report, Settings};

@@ -13,6 +13,13 @@ pub(crate) fn prefetch_both_ends<T>(items: &[T], index: usize) {
     fetch(items.as_ptr().wrapping_add(index).wrapping_add(1).wrapping_byte_sub(1));
 }
 
+/// [`prefetch`] for every cache line of some items.
+#[inline]
+pub fn prefetch_all<T>(items: &[T]) {
+    const LINE_BYTES: usize = 64;
+    (0..size_of_val(items)).step_by(LINE_BYTES).for_each(|offset| fetch(items.as_ptr().wrapping_byte_add(offset)));
+}
+
 #[inline(always)]
 fn fetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]

@@ -78,6 +78,20 @@ pub(crate) fn meeting([left, upper, right, lower]: [&[u32]; 4], area: &Aabb) -> 
     })
 }
 
+/// One bit for each of up to 64 rectangles that meets `area`.
+#[inline]
+pub(crate) fn all_meeting(rectangles: &[Aabb], area: &Aabb) -> u64 {
+    let (fours, rest) = rectangles.as_chunks::<4>();
+    let last = rest.iter().rfold(0, |bits, rectangle| bits << 1 | u64::from(meet(rectangle, area)));
+    dispatch!(Level::baseline(), simd => fours.iter().rfold(last, |bits, four| {
+        let edges = four.map(|Aabb { min, max }| [min.x, min.y, max.x, max.y]);
+        let [left, upper, right, lower] = f32x4::load_four_interleaved(simd, edges.as_flattened());
+        let across = left.simd_le(area.max.x) & right.simd_ge(area.min.x);
+        let down = upper.simd_le(area.max.y) & lower.simd_ge(area.min.y);
+        bits << 4 | (across & down).to_bitmask()
+    }))
+}
+
 /// The highest bit of each of [`LANES`] words.
 #[inline(always)]
 pub(super) fn top_bits(words: &[u32]) -> u32 {

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use super::World;
 use crate::body::{Attachment, Filter, Marks};
+use crate::broad::lanes::all_meeting;
 use crate::error::{Error, Result, check_count, check_number};
 use crate::math::{Aabb, Pose, Vec2};
 use crate::motion::{CornerPool, Hits, Log, Mover, conveyance};
@@ -227,16 +228,29 @@ impl World {
 
     /// Fills `found` with every body whose bounds meet `area`, whatever its layers, by slot.
     pub fn bodies_in(&self, area: Aabb, found: &mut Vec<Handle>) {
-        /// Going through so few slots in order costs less than sorting a crowd that the index has found.
+        found.clear();
+        self.state.bodies.visit(&area.finite(), |slot| found.push(self.state.bodies.handle(slot)));
+        found.sort_unstable();
+    }
+
+    /// The same bodies, as the numbers of blocks of 64 slots with a bit for each. A block may come more than once.
+    #[doc(hidden)]
+    pub fn slots_in(&self, area: Aabb, mut found: impl FnMut(usize, u64)) {
+        /// Testing all of so few slots costs less than putting in order a crowd that the index has found.
         const SCANNED_SLOTS: usize = 512;
         let (bodies, area) = (&self.state.bodies, area.finite());
-        found.clear();
-        if bodies.bounds().len() <= SCANNED_SLOTS {
-            let met = (0..).zip(bodies.bounds()).filter(|&(slot, bounds)| bounds.meets(&area) && bodies.is_alive(slot));
-            return found.extend(met.map(|(slot, _)| bodies.handle(slot)));
+        if bodies.bounds().len() > SCANNED_SLOTS {
+            return bodies.visit(&area, |slot| found(slot as usize / 64, 1 << (slot % 64)));
         }
-        bodies.visit(&area, |slot| found.push(bodies.handle(slot)));
-        found.sort_unstable();
+        // A vacant slot's bounds are empty.
+        let blocks = bodies.bounds().chunks(64).map(|bounds| all_meeting(bounds, &area));
+        blocks.enumerate().filter(|&(_, bits)| bits != 0).for_each(|(block, bits)| found(block, bits));
+    }
+
+    /// The living body that has a [slot](Handle::slot).
+    #[doc(hidden)]
+    pub fn body_in(&self, slot: u32) -> Option<Handle> {
+        self.state.bodies.is_alive(slot).then(|| self.state.bodies.handle(slot))
     }
 
     pub(super) fn check_room(&self, more: usize) -> Result<()> {

@@ -37,6 +37,8 @@ pub struct Rounded {
 }
 
 impl Rounded {
+    pub const NONE: Self = Self { slot: 0, is_still: false, marks: 0, at: [0; 2], angle: 0 };
+
     pub fn new(state: &State, step: f32, is_still: bool) -> Self {
         let State { body, warps, now: BodyState { pose, flags, .. } } = *state;
         let marks = (flags & 15 | (body.generation & 3) << 4 | (warps & 3) << 6) as u8;
@@ -50,9 +52,13 @@ impl Rounded {
         REACH_IN_STEPS * step
     }
 
-    /// The bytes that it takes, after a state with a slot near its own.
-    pub fn size(&self) -> usize {
-        if self.angle == 0 { 6 } else { 8 }
+    pub fn is_turned(&self) -> bool {
+        self.angle != 0
+    }
+
+    /// The bytes that so many states take, of which some are turned, if their slots are near each other.
+    pub fn size_of(all: usize, turned: usize) -> usize {
+        6 * all + 2 * turned
     }
 }
 
@@ -68,7 +74,13 @@ impl RoundedStates {
         for Rounded { slot, is_still, marks, at, angle } in states {
             let gap = slot - std::mem::replace(&mut last_slot, slot);
             let head = gap << 2 | if angle == 0 { 0 } else { TURNED } | if is_still { STILL } else { 0 };
-            frame::write(&(head, marks, at.map(u16::to_le_bytes)), &mut packed);
+            // Nearly every head is one byte, and a call of the encoder for each is a tenth of sending to a crowd.
+            match u8::try_from(head) {
+                Ok(byte @ ..0x80) => packed.push(byte),
+                _ => frame::write(&head, &mut packed),
+            }
+            let [[x0, x1], [y0, y1]] = at.map(u16::to_le_bytes);
+            packed.extend([marks, x0, x1, y0, y1]);
             if angle != 0 {
                 packed.extend(angle.to_le_bytes());
             }

@@ -3,10 +3,14 @@
 //! Each body gathers priority while it waits, faster if it is near or has changed course, and those with the most are
 //! sent. A state depends on no earlier one, so a lost datagram costs nothing but the wait.
 
-use carom_core::{Handle, Vec2};
+use carom_core::Vec2;
 use carom_proto::wire::{Rounded, RoundedStates};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16, i16x32, mask16x32};
 
-use super::sightings::{Sighting, Sightings};
+use super::known::{Known, KnownBlock};
+use super::sightings::{Block, Sightings};
+use super::slots::{BLOCK, Slots, places, slot_at};
 
 /// About what the exact state of a body takes, unless it is a ball.
 const EXACT_BYTES: usize = 18;
@@ -15,78 +19,142 @@ const STATES_PER_DATAGRAM: usize = 64;
 /// Within these many pixels a body gathers priority four times and twice as fast.
 const NEAR: f32 = 128.0;
 const MIDWAY: f32 = 320.0;
-/// A change of velocity by one pixel a tick counts as this many ticks of waiting, up to the most.
-const SWERVE_TICKS: f32 = 4.0;
-const MOST_SWERVE_TICKS: f32 = 16.0;
-
-struct Candidate {
-    priority: f32,
-    /// Its place among the bodies that the viewer knows, which are in order of slot.
-    rank: u32,
-    rounded: Rounded,
-}
+/// This leaves room for a tick's gain.
+const MOST_PRIORITY: i16 = 32_000;
 
 /// One viewer's choice in one tick. The next is made in the same memory.
 #[derive(Default)]
-pub(crate) struct Crowd {
-    /// Where the viewer sees from.
-    eyes: Vec<Vec2>,
-    /// The layers that block its own bodies.
-    blocking: u32,
-    candidates: Vec<Candidate>,
+pub(super) struct Crowd {
+    /// Where the viewer sees from. With none, nothing is rounded.
+    pub eyes: Vec<Vec2>,
+    /// For each known block, the bodies that take turns.
+    members: Vec<u64>,
+    /// Those whose turn it is, in order, each as the rank of its known block and its place there.
+    chosen: Vec<(usize, usize)>,
 }
 
 impl Crowd {
-    /// With no `eyes`, nothing is rounded.
-    pub fn restart(&mut self, eyes: impl Iterator<Item = Vec2>, own: &[Handle], sightings: &Sightings) {
-        self.eyes.clear();
-        self.eyes.extend(eyes);
-        self.blocking = own.iter().filter_map(|&body| sightings.last(body)).fold(0, |all, own| all | own.blocked_by);
-        self.candidates.clear();
-    }
-
-    /// Takes a body as a candidate and raises its priority, unless its state must be exact.
-    #[inline]
-    pub fn offer(&mut self, rank: usize, sighting: &Sighting, priority: &mut f32, sightings: &Sightings) -> bool {
-        let (Some(rounded), Some(&centre)) = (sighting.rounded, self.eyes.first()) else { return false };
-        let at = Vec2::from(sighting.state.now.pose.at);
-        let apart = |eye: Vec2| (at.x - eye.x).abs().max((at.y - eye.y).abs());
-        let pixels = self.eyes.iter().fold(f32::MAX, |least, &eye| least.min(apart(eye))) / sightings.unit;
-        // What blocks the viewer is part of its prediction.
-        if apart(centre) > Rounded::reach(sightings.step()) || (sighting.layer & self.blocking != 0 && pixels < NEAR) {
-            return false;
+    /// Chooses the most urgent bodies that fit the budget and so many datagrams, and at least one. There is no crowd
+    /// if the budget has room for all of them exactly.
+    pub fn choose(&mut self, known: &mut Known, own: &Slots, sightings: &Sightings, budget: usize, datagrams: usize) {
+        let others =
+            |known: &KnownBlock| known.moving & sightings.block(known.index).may_round & !own.bits(known.index);
+        self.chosen.clear();
+        self.members.clear();
+        self.members.extend(known.blocks.iter().map(others));
+        if self.eyes.is_empty() || count(self.members.iter().copied()) * EXACT_BYTES <= budget {
+            return self.members.fill(0);
         }
-        let nearness = 1 << (u8::from(pixels < MIDWAY) + u8::from(pixels < NEAR));
-        *priority += nearness as f32 * (1.0 + (sighting.swerve * SWERVE_TICKS).min(MOST_SWERVE_TICKS));
-        self.candidates.push(Candidate { priority: *priority, rank: rank as u32, rounded });
-        true
+        dispatch!(Level::new(), simd => {
+            let highest = self.raise_priorities(simd, known, own, sightings);
+            let turned = known.blocks.iter().map(|known| sightings.block(known.index).turned);
+            let all = count(self.members.iter().copied());
+            let bytes = Rounded::size_of(all, count(turned.zip(&self.members).map(|(turned, bits)| turned & bits)));
+            let wanted = (budget * all / bytes.max(1)).clamp(1, datagrams * STATES_PER_DATAGRAM);
+            self.take_most_urgent(simd, known, wanted, highest);
+        });
     }
 
-    /// Gives up the candidates' ranks if the budget has room for them all exactly.
-    pub fn take_if_few(&mut self, budget: usize) -> impl Iterator<Item = usize> {
-        let count = if self.candidates.len() * EXACT_BYTES <= budget { self.candidates.len() } else { 0 };
-        self.candidates.drain(..count).map(|candidate| candidate.rank as usize)
-    }
-
-    /// Keeps the most urgent candidates that fit the budget and so many datagrams, and at least one.
-    pub fn choose(&mut self, budget: usize, datagrams: usize) {
-        let (all, bytes) = (self.candidates.len(), self.candidates.iter().map(|it| it.rounded.size()).sum::<usize>());
-        let count = (budget * all / bytes.max(1)).max(1).min(datagrams * STATES_PER_DATAGRAM);
-        if count < all {
-            self.candidates.select_nth_unstable_by_key(count, |it| std::cmp::Reverse(it.priority.to_bits()));
-            self.candidates.truncate(count);
-            self.candidates.sort_unstable_by_key(|candidate| candidate.rank);
-        }
+    /// The bodies of the known block of this rank whose states do not go exactly.
+    pub fn members(&self, rank: usize) -> u64 {
+        self.members[rank]
     }
 
     pub fn is_empty(&self) -> bool {
-        self.candidates.is_empty()
+        self.chosen.is_empty()
     }
 
-    /// Packs one datagram's share of the chosen, and hands their ranks to `sent`.
-    pub fn pack(&mut self, step: f32, mut sent: impl FnMut(usize)) -> Option<RoundedStates> {
-        let (centre, count) = (*self.eyes.first()?, self.candidates.len().min(STATES_PER_DATAGRAM));
-        let states = self.candidates.drain(..count).inspect(|it| sent(it.rank as usize)).map(|it| it.rounded);
-        (count > 0).then(|| RoundedStates::new(centre.into(), step, states))
+    /// Packs one datagram's share of the chosen, whose wait then starts again.
+    pub fn pack(&mut self, known: &mut Known, sightings: &Sightings) -> Option<RoundedStates> {
+        let (centre, count) = (*self.eyes.first()?, self.chosen.len().min(STATES_PER_DATAGRAM));
+        let states = self.chosen.drain(..count).map(|(rank, place)| {
+            let known = &mut known.blocks[rank];
+            known.priorities[place] = 0;
+            sightings.block(known.index).rounded[place]
+        });
+        (count > 0).then(|| RoundedStates::new(centre.into(), sightings.step(), states))
     }
+
+    /// Also drops the members whose states must be exact. Gives the highest priority.
+    #[inline(always)]
+    fn raise_priorities<S: Simd>(&mut self, simd: S, known: &mut Known, own: &Slots, sightings: &Sightings) -> i16 {
+        let blocking = own.iter().fold(0, |all, slot| all | sightings.of(slot).blocked_by);
+        let mut highest = i16x32::splat(simd, 0);
+        for (known, members) in known.blocks.iter_mut().zip(&mut self.members).filter(|(_, members)| **members != 0) {
+            let block = sightings.block(known.index);
+            let [near, midway, in_reach] = rings(simd, block, &self.eyes, sightings);
+            *members &= in_reach;
+            // What blocks the viewer is part of its prediction.
+            for place in places(if blocking == 0 { 0 } else { *members & near }) {
+                *members &= !(u64::from(sightings.of(slot_at(known.index, place)).layer & blocking != 0) << place);
+            }
+            for lanes in [0..32, 32..BLOCK] {
+                let mut gain = i16x32::from_slice(simd, &block.urgencies[lanes.clone()]);
+                for ring in [midway, near] {
+                    gain = mask16x32::from_bitmask(simd, ring >> lanes.start).select(gain + gain, gain);
+                }
+                let is_member = mask16x32::from_bitmask(simd, *members >> lanes.start);
+                let priorities = &mut known.priorities[lanes];
+                let raised = (i16x32::from_slice(simd, priorities) + gain).min(MOST_PRIORITY);
+                let raised = is_member.select(raised, i16x32::splat(simd, 0));
+                raised.store_slice(priorities);
+                highest = highest.max(raised);
+            }
+        }
+        highest.reduce_max()
+    }
+
+    #[inline(always)]
+    fn take_most_urgent<S: Simd>(&mut self, simd: S, known: &Known, wanted: usize, highest: i16) {
+        // At most `wanted` are above `high`, and the `spare` turns go to the first of those that are level with it.
+        let (mut low, mut high, mut spare) = (0, highest, wanted);
+        while spare > 0 && high - low > 1 {
+            let (middle, mut found) = (low.midpoint(high), 0);
+            for (known, members) in known.blocks.iter().zip(&self.members) {
+                found += (members & above(simd, &known.priorities, middle)).count_ones() as usize;
+            }
+            match wanted.checked_sub(found) {
+                Some(left) => (high, spare) = (middle, left),
+                None => low = middle,
+            }
+        }
+        for (rank, (known, members)) in known.blocks.iter().zip(&self.members).enumerate() {
+            let mut chosen = members & above(simd, &known.priorities, high);
+            for place in places(members & above(simd, &known.priorities, low) & !chosen).take(spare) {
+                chosen |= 1 << place;
+                spare -= 1;
+            }
+            self.chosen.extend(places(chosen).map(|place| (rank, place)));
+        }
+    }
+}
+
+#[inline(always)]
+fn count(blocks: impl Iterator<Item = u64>) -> usize {
+    blocks.map(|bits| bits.count_ones() as usize).sum()
+}
+
+/// The bodies of a block that are near an eye, that are within midway of one, and that can be sent about the first.
+#[inline(always)]
+fn rings<S: Simd>(simd: S, block: &Block, eyes: &[Vec2], sightings: &Sightings) -> [u64; 3] {
+    let radii = [NEAR * sightings.unit, MIDWAY * sightings.unit, Rounded::reach(sightings.step())];
+    let mut rings = [0; 3];
+    for (rank, eye) in eyes.iter().enumerate() {
+        for first in (0..BLOCK).step_by(16) {
+            let across = f32x16::from_slice(simd, &block.x[first..][..16]) - eye.x;
+            let down = f32x16::from_slice(simd, &block.y[first..][..16]) - eye.y;
+            let apart = across.abs().max(down.abs());
+            rings[0] |= apart.simd_lt(radii[0]).to_bitmask() << first;
+            rings[1] |= apart.simd_lt(radii[1]).to_bitmask() << first;
+            rings[2] |= if rank == 0 { apart.simd_le(radii[2]).to_bitmask() << first } else { 0 };
+        }
+    }
+    rings
+}
+
+#[inline(always)]
+fn above<S: Simd>(simd: S, priorities: &[i16; BLOCK], level: i16) -> u64 {
+    let lower = i16x32::from_slice(simd, &priorities[..32]).simd_gt(level);
+    let upper = i16x32::from_slice(simd, &priorities[32..]).simd_gt(level);
+    lower.to_bitmask() | upper.to_bitmask() << 32
 }

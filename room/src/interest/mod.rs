@@ -3,8 +3,10 @@
 mod chunks;
 mod crowd;
 mod index;
+mod known;
 mod scene;
 mod sightings;
+mod slots;
 mod view;
 
 pub(crate) use chunks::ChunkView;

@@ -5,6 +5,7 @@ use carom_proto::wire::{self, FallRule, MemberId, Section, Watch};
 
 use super::index::Index;
 use super::sightings::Sightings;
+use super::slots::Slots;
 use crate::game::Game;
 
 pub(crate) struct Scene<'a> {
@@ -13,46 +14,43 @@ pub(crate) struct Scene<'a> {
     events: Option<&'a Events>,
     index: Option<Index<'a>>,
     pub is_paused: bool,
-    /// What the viewer of the moment can see, in order.
-    pub visible: Vec<Handle>,
-    found: Vec<Handle>,
+    /// What the viewer of the moment can see, and which of that it owns.
+    pub(super) visible: Slots,
+    pub(super) own: Slots,
     pub sightings: &'a mut Sightings,
 }
 
 impl<'a> Scene<'a> {
     pub fn new(game: &'a Game, events: Option<&'a Events>, is_paused: bool, sightings: &'a mut Sightings) -> Self {
         sightings.expire(game);
-        let (index, visible, found) = Default::default();
-        Self { game, events, index, is_paused, visible, found, sightings }
+        let (index, visible, own) = Default::default();
+        Self { game, events, index, is_paused, visible, own, sightings }
     }
 
     /// The contacts and hits by body, with what the viewer of the moment can see.
-    pub fn index(&mut self) -> (&Index<'a>, &[Handle]) {
+    pub(super) fn index(&mut self) -> (&Index<'a>, &Slots) {
         let make = || self.events.map_or_else(|| Index::of_open(self.game.open_contacts()), Index::of_tick);
         (self.index.get_or_insert_with(make), &self.visible)
     }
 
-    /// Lists what a viewer can see, in order.
+    /// Finds what a viewer can see.
     pub fn look(&mut self, watch: &Watch, viewer: &Viewer) {
         let (world, visible) = (self.game.world(), &mut self.visible);
         visible.clear();
         match (viewer.range, watch.area.map(Aabb::from)) {
             _ if !watch.bodies && watch.events != wire::Events::Seen => {}
-            (None, None) => visible.extend(world.handles()),
-            (None, Some(area)) => world.bodies_in(area, visible),
+            (None, None) => world.handles().for_each(|body| visible.add(body)),
+            (None, Some(area)) => world.slots_in(area, |block, bits| visible.add_bits(block, bits)),
             (Some(range), area) => {
                 for sight in self.game.sights(viewer.member, range).filter_map(|sight| clip(sight, area)) {
-                    world.bodies_in(sight, &mut self.found);
-                    visible.extend(&self.found);
+                    world.slots_in(sight, |block, bits| visible.add_bits(block, bits));
                 }
             }
         }
-        // Nearly always there is one list, which is in order and has the viewer's bodies.
-        if !(visible.is_sorted_by(|a, b| a < b) && viewer.own.iter().all(|own| visible.binary_search(own).is_ok())) {
-            visible.extend(viewer.own);
-            visible.sort_unstable();
-            visible.dedup();
-        }
+        self.own.clear();
+        viewer.own.iter().filter(|&&body| world.contains(body)).for_each(|&body| self.own.add(body));
+        self.own.blocks().for_each(|(block, bits)| visible.add_bits(block, bits));
+        visible.sort();
     }
 }
 

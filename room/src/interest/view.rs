@@ -6,14 +6,13 @@ use carom_proto::server::{Session, append_update};
 use carom_proto::wire::{self, Batch, Section, ServerMessage, Update, Watch};
 
 use super::crowd::Crowd;
+use super::known::Known;
 use super::scene::{Scene, Viewer};
-use super::sightings::{Sighting, Sightings, Version};
+use super::sightings::Sightings;
+use super::slots::{Slots, places, slot_at};
 use crate::game::Game;
 use crate::mailbox::Datagrams;
 
-/// A body that has been still for this many ticks has its state sent once more, reliably, and then no more.
-const SETTLE_TICKS: u8 = 8;
-const SETTLED: u8 = u8::MAX;
 /// A datagram whose other sections take more than this has no room for a crowd.
 const SECTION_BYTES_BESIDE_A_CROWD: usize = 256;
 
@@ -31,40 +30,27 @@ impl Ration {
     const PAUSED: Self = Self { reliable_bodies: usize::MAX, datagrams: 0 };
 }
 
-/// A body that the client has been told of.
-#[derive(Clone, Copy)]
-struct Known {
-    body: Handle,
-    version: Version,
-    /// For how many ticks it has been still, or [`SETTLED`].
-    still: u8,
-    /// How urgent it is to send its state, if it is in a [`Crowd`].
-    priority: f32,
-}
-
 /// One tick's sending for one client. The next client's is made in the same memory.
 #[derive(Default)]
 pub(crate) struct Parcel {
     /// The batch, framed.
     pub batch: Vec<u8>,
     pub datagrams: Datagrams,
-    known: Vec<Known>,
     /// The encoded sections of the next datagram.
     sections: Vec<u8>,
     crowd: Crowd,
-    /// The bodies whose exact states are due: the viewer's own, and then the others from whoever's turn it is.
-    moving: Vec<Handle>,
+    /// The slots whose exact states are due: the viewer's own, and then the others from whoever's turn it is.
+    moving: Vec<u32>,
 }
 
 pub(crate) struct View {
     pub watch: Watch,
     /// The game's timeline that the client is in step with, if it is.
     timeline: Option<u32>,
-    /// In order.
-    known: Vec<Known>,
+    known: Known,
     contacts: Balancer,
-    /// The first body that the last tick's datagrams had no room for.
-    next_turn: Handle,
+    /// The first slot that the last tick's datagrams had no room for.
+    next_turn: u32,
     received_told: u64,
     /// The game's count of changes when the client was last told.
     changes_told: u64,
@@ -72,8 +58,8 @@ pub(crate) struct View {
 
 impl View {
     pub fn new(watch: Watch) -> Self {
-        let (known, contacts) = (Vec::new(), Balancer::default());
-        Self { watch, timeline: None, known, contacts, next_turn: Handle::NONE, received_told: 0, changes_told: 0 }
+        let (known, contacts) = Default::default();
+        Self { watch, timeline: None, known, contacts, next_turn: 0, received_told: 0, changes_told: 0 }
     }
 
     /// Forgets what the client was told, so that its next batch is a resync.
@@ -103,6 +89,7 @@ impl View {
         mut batch: Batch,
         parcel: &mut Parcel,
     ) {
+        self.known.prefetch();
         let game = scene.game;
         let resync = self.needs_resync(game);
         if resync {
@@ -119,7 +106,7 @@ impl View {
             Some(_) => Ration::PLAYER,
             None => Ration::OBSERVER,
         };
-        self.tell_bodies(scene, viewer, ration, &mut batch, &mut parcel.known);
+        self.known.tell(scene, self.watch.bodies, ration.reliable_bodies, &mut batch);
         self.tell_events(scene, viewer, &mut batch);
 
         let Batch { number, tick, applied, .. } = batch;
@@ -140,53 +127,18 @@ impl View {
         session.version().append(&ServerMessage::Batch(batch), &sections, &mut parcel.batch);
     }
 
-    fn tell_bodies(
-        &mut self,
-        scene: &mut Scene,
-        viewer: &Viewer,
-        ration: Ration,
-        batch: &mut Batch,
-        now: &mut Vec<Known>,
-    ) {
-        let (game, bodies) = (scene.game, if self.watch.bodies { &scene.visible } else { viewer.own });
-        let mut before = self.known.iter().peekable();
-        let settle_ticks = if batch.paused { 0 } else { SETTLE_TICKS };
-        now.clear();
-        for &body in bodies {
-            while let Some(old) = before.next_if(|old| old.body < body) {
-                batch.gone.push(old.body.into());
-            }
-            let Some(sighting) = scene.sightings.get(game, body) else { continue };
-            let fits = batch.appeared.len() + batch.settled.len() < ration.reliable_bodies || viewer.owns(body);
-            let (mut version, mut still, mut priority) = (sighting.version, SETTLED, 0.0);
-            match before.next_if(|old| old.body == body) {
-                Some(old) if old.version.edits == version.edits || !fits => {
-                    let has_stirred =
-                        old.version.stirs != version.stirs || (old.version.moves != version.moves && viewer.owns(body));
-                    (version.edits, priority) = (old.version.edits, old.priority);
-                    still = if has_stirred { 0 } else { old.still + u8::from(old.still < SETTLE_TICKS) };
-                    if (settle_ticks..SETTLED).contains(&still) && fits {
-                        still = SETTLED;
-                        batch.settled.push(sighting.state);
-                    }
-                }
-                None if !fits => continue,
-                _ => batch.appeared.extend(game.info(body)),
-            }
-            now.push(Known { body, version, still, priority });
-        }
-        batch.gone.extend(before.map(|old| wire::Handle::from(old.body)));
-        self.known.clone_from(now);
-    }
-
     fn tell_events(&mut self, scene: &mut Scene, viewer: &Viewer, batch: &mut Batch) {
         if !self.wants_events() {
             return self.tell_contacts(std::iter::empty(), batch);
         }
+        let world = scene.game.world();
         let (index, visible) = scene.index();
-        let subjects = if self.watch.events == wire::Events::Own { viewer.own } else { visible };
+        let subjects: &[Handle] = match self.watch.events {
+            wire::Events::Own => viewer.own,
+            _ => &Vec::from_iter(visible.iter().filter_map(|slot| world.body_in(slot))),
+        };
         // Of others' contacts and hits, a player hears only when both bodies are in its sight.
-        let is_hidden = |body| body != Handle::NONE && visible.binary_search(&body).is_err();
+        let is_hidden = |body: Handle| body != Handle::NONE && !(visible.contains(body.slot()) && world.contains(body));
         let is_allowed =
             |a, b| viewer.range.is_none() || viewer.owns(a) || viewer.owns(b) || !(is_hidden(a) || is_hidden(b));
         let contacts = index.contacts(subjects).filter(|(contact, _)| is_allowed(contact.a, contact.b.body));
@@ -212,29 +164,23 @@ impl View {
 
     /// Sorts the bodies that have moved lately into those that go exactly, and a crowd.
     fn list_moving(&mut self, scene: &Scene, viewer: &Viewer, datagrams: usize, parcel: &mut Parcel) {
-        let (Parcel { moving, crowd, .. }, sightings) = (parcel, &*scene.sightings);
+        let Parcel { moving, crowd, .. } = parcel;
         let range = viewer.budget.and(viewer.range);
         let sights = range.into_iter().flat_map(|range| scene.game.sights(viewer.member, range));
-        crowd.restart(sights.map(|sight| (sight.min + sight.max) * 0.5), viewer.own, sightings);
+        crowd.eyes.clear();
+        crowd.eyes.extend(sights.map(|sight| (sight.min + sight.max) * 0.5));
+        crowd.choose(&mut self.known, &scene.own, scene.sightings, viewer.budget.unwrap_or_default(), datagrams);
         moving.clear();
         let mut own = 0;
-        for (rank, known) in self.known.iter_mut().enumerate().filter(|(_, known)| known.still != SETTLED) {
-            if viewer.owns(known.body) {
-                moving.insert(own, known.body);
-                own += 1;
-            } else if !crowd.offer(rank, seen(sightings, known.body), &mut known.priority, sightings) {
-                moving.push(known.body);
+        for (rank, known) in self.known.blocks.iter().enumerate() {
+            for slot in places(known.moving & !crowd.members(rank)).map(|place| slot_at(known.index, place)) {
+                let is_own = scene.own.contains(slot);
+                moving.insert(if is_own { own } else { moving.len() }, slot);
+                own += usize::from(is_own);
             }
         }
-        let budget = viewer.budget.unwrap_or_default();
-        for rank in crowd.take_if_few(budget) {
-            self.known[rank].priority = 0.0;
-            moving.push(self.known[rank].body);
-        }
-        crowd.choose(budget, datagrams);
         let others = &mut moving[own..];
-        others.sort_unstable();
-        others.rotate_left(others.partition_point(|&body| body < self.next_turn));
+        others.rotate_left(others.partition_point(|&slot| slot < self.next_turn));
     }
 
     fn tell_states(&mut self, sightings: &Sightings, header: &Update, most: usize, parcel: &mut Parcel) {
@@ -243,31 +189,27 @@ impl View {
         while datagrams.len() < most && !(rest.is_empty() && crowd.is_empty() && self.received_told == header.received)
         {
             if sections.len() <= SECTION_BYTES_BESIDE_A_CROWD
-                && let Some(states) = crowd.pack(sightings.step(), |rank| self.known[rank].priority = 0.0)
+                && let Some(states) = crowd.pack(&mut self.known, sightings)
             {
                 carom_proto::Version::NEWEST.append_sections(&[Section::Rounded(states)], sections);
             }
-            let states = rest.iter().map(|&body| &seen(sightings, body).encoded);
+            let states = rest.iter().map(|&slot| &sightings.of(slot).encoded);
             rest = &rest[datagrams.push((), |out| append_update(header, states, sections, out))..];
             sections.clear();
             self.received_told = header.received;
         }
-        self.next_turn = rest.first().copied().unwrap_or(Handle::NONE);
+        self.next_turn = rest.first().copied().unwrap_or_default();
     }
 
     /// Takes a body as told of, since the reply to its spawn has done that.
-    pub fn introduce(&mut self, game: &Game, body: Handle) {
-        if let (Some((_, marks)), Err(at)) =
-            (game.sighting(body), self.known.binary_search_by_key(&body, |known| known.body))
-        {
-            // It still appears in the next batch, like any other body.
-            let version = Version { edits: marks.edits.wrapping_sub(1), ..Version::default() };
-            self.known.insert(at, Known { body, version, still: SETTLED, priority: 0.0 });
-        }
+    pub fn introduce(&mut self, body: Handle) {
+        self.known.introduce(body);
     }
-}
 
-#[inline]
-fn seen(sightings: &Sightings, body: Handle) -> &Sighting {
-    sightings.last(body).expect("what is known was just seen")
+    /// Follows a round in which others were sent news, and this client none.
+    pub fn sit_out(&mut self, sightings: &Sightings, own: &[Handle]) {
+        let mut slots = Slots::default();
+        own.iter().for_each(|&body| slots.add(body));
+        self.known.note_changes(sightings, &slots);
+    }
 }

@@ -143,17 +143,19 @@ impl Mailbox {
 
     /// Has `add` add so many bytes for the stream, unless the connection is closing.
     fn post(&self, bytes: usize, add: impl FnOnce(&mut Queues)) {
+        wake(self.post_quietly(bytes, add));
+    }
+
+    /// The same, but gives the writer to wake.
+    fn post_quietly(&self, bytes: usize, add: impl FnOnce(&mut Queues)) -> Option<Waker> {
         let mut queues = self.lock();
         if queues.goodbye.is_some() {
-            return;
+            return None;
         }
         queues.backlog += bytes;
         queues.has_outgoing = true;
         add(&mut queues);
-        let writer = queues.awaiting_outgoing.take();
-        // The writer's first act is to take the lock.
-        drop(queues);
-        wake(writer);
+        queues.awaiting_outgoing.take()
     }
 }
 

@@ -1,6 +1,7 @@
 //! The room's end of a mailbox.
 
 use std::sync::Arc;
+use std::task::Waker;
 use std::time::Instant;
 
 use bytes::Bytes;
@@ -59,11 +60,13 @@ impl Port {
     }
 
     /// Sends a tick's batch and datagrams at once, so that they can share a packet. They replace any unsent datagrams.
-    pub(crate) fn send_tick(&self, batch: &[u8], datagrams: &Datagrams) {
-        self.0.post(batch.len(), |queues| {
+    /// They go when the writer that this gives is woken.
+    #[must_use]
+    pub(crate) fn send_tick(&self, batch: &[u8], datagrams: &Datagrams) -> Option<Waker> {
+        self.0.post_quietly(batch.len(), |queues| {
             queues.outgoing.copy(batch);
             queues.outgoing.replace_datagrams(datagrams);
-        });
+        })
     }
 
     /// Has a batch go with whatever is sent next.

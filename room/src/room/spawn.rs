@@ -50,7 +50,7 @@ impl Room {
         self.falls.iter_mut().for_each(|falls| falls.spawned(&self.game, body, anchor, def.response));
         if let Some(member) = self.members.get_mut(&id) {
             member.last_spawn = if is_first { Some(now) } else { member.last_spawn };
-            member.peer.iter_mut().flat_map(|peer| &mut peer.view).for_each(|view| view.introduce(&self.game, body));
+            member.peer.iter_mut().flat_map(|peer| &mut peer.view).for_each(|view| view.introduce(body));
         }
         self.send_near_chunks(id);
         let info = self.game.info(body).ok_or(carom_core::Error::StaleHandle(body))?;

@@ -1,5 +1,6 @@
 //! One tick: players' moves in, the world's step, results out.
 
+use std::task::Waker;
 use std::time::{Duration, Instant};
 
 use carom_core::Events;
@@ -79,6 +80,7 @@ impl Room {
     pub(super) fn publish(&mut self, events: Option<&Events>, now: Instant) -> usize {
         let mut scene = Scene::new(&self.game, events, self.is_paused, &mut self.sightings);
         let (mut sent, mut closing, mut parcel) = (0, Vec::new(), Parcel::default());
+        let (mut passed_over, mut writers) = (Vec::new(), Vec::new());
         let rules = &self.settings.players;
         let bytes_per_tick = (rules.crowd_bytes / self.settings.rate) as usize;
         for (&id, member) in &mut self.members {
@@ -118,13 +120,20 @@ impl Room {
                     let batch = Batch { number, applied, refused: member.refusals.load(number), ..Batch::default() };
                     view.advance(&mut scene, &viewer, &peer.session, batch, &mut parcel);
                     match is_due {
-                        true => peer.port.send_tick(&parcel.batch, &parcel.datagrams),
+                        true => writers.extend(peer.port.send_tick(&parcel.batch, &parcel.datagrams)),
                         false => peer.port.keep_for_later(&parcel.batch),
                     }
                     sent += 1;
                 }
-                _ => {}
+                _ => passed_over.push(id),
             }
+        }
+        // Writers that were woken one by one would compete with the rest of the tick for the cores.
+        writers.into_iter().for_each(Waker::wake);
+        for id in passed_over.into_iter().filter(|_| sent > 0) {
+            let peer = self.members.get_mut(&id).and_then(|member| member.peer.as_mut());
+            let views = peer.into_iter().flat_map(|peer| &mut peer.view);
+            views.for_each(|view| view.sit_out(&self.sightings, self.game.bodies_of(id)));
         }
         closing.into_iter().for_each(|(id, fault)| self.disconnect(id, &fault, now));
         sent

@@ -10,5 +10,6 @@ mod keeping;
 mod logic;
 mod onlookers;
 mod ownership;
+mod sight;
 mod spawning;
 mod support;
