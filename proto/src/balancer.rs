@@ -19,6 +19,8 @@ pub struct Balancer {
     exiting: Vec<Pair>,
     takes: u64,
     replacements: u64,
+    /// How many episodes have been entered since the last replacement began.
+    renewed: usize,
 }
 
 #[derive(Debug)]
@@ -49,11 +51,13 @@ impl Balancer {
         match self.episodes.entry(contact.pair()) {
             Entry::Occupied(known) => {
                 let known = known.into_mut();
+                self.renewed += usize::from(known.seen != seen);
                 *known = Episode { contact, exit: None, seen, ..*known };
             }
             Entry::Vacant(new) => {
                 new.insert(Episode { contact, exit: None, is_in_exiting: false, began: self.takes, seen });
                 self.entered.push(contact);
+                self.renewed += 1;
             }
         }
     }
@@ -77,7 +81,11 @@ impl Balancer {
     /// Ends every contact that `tell` does not enter, as after a gap or when things go out of sight.
     pub fn replace(&mut self, tell: impl FnOnce(&mut Self)) {
         self.replacements += 1;
+        self.renewed = 0;
         tell(self);
+        if self.renewed == self.episodes.len() {
+            return;
+        }
         for contact in self.open_where(|episode| episode.seen != self.replacements) {
             self.exit(Contact { normal: [0.0; 2], depth: 0.0, t: 0.0, ..contact });
         }

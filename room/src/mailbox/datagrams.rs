@@ -1,5 +1,7 @@
 //! Datagrams on their way between a connection and its room.
 
+use super::prefetch_end;
+
 /// Some datagrams end to end, each with a note.
 ///
 /// They are copied in and out of memory that is kept, since one thread frees slowly what another has allocated.
@@ -33,6 +35,12 @@ impl<Note: Copy> Datagrams<Note> {
     pub fn copy_from(&mut self, other: &Self) {
         self.bytes.clone_from(&other.bytes);
         self.ends.clone_from(&other.ends);
+    }
+
+    /// Asks for the memory that the next will be written to.
+    pub fn prefetch(&mut self) {
+        prefetch_end(&mut self.bytes);
+        prefetch_end(&mut self.ends);
     }
 
     pub fn clear(&mut self) {

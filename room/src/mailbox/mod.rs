@@ -167,6 +167,13 @@ impl Queues {
     }
 }
 
+/// Asks for the start of a buffer's spare room, which is as much as a usual tick fills.
+fn prefetch_end<T>(buffer: &mut Vec<T>) {
+    const BYTES: usize = 256;
+    let spare = buffer.spare_capacity_mut();
+    carom_core::prefetch_all(&spare[..spare.len().min(BYTES / size_of::<T>())]);
+}
+
 fn wait<T>(waiter: &mut Option<Waker>, context: &Context<'_>) -> Poll<T> {
     *waiter = Some(context.waker().clone());
     Poll::Pending

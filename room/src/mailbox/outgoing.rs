@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use super::Datagrams;
+use super::{Datagrams, prefetch_end};
 
 /// A message up to this size is copied, and a buffer that grew beyond it is let go.
 const SMALL_BYTES: usize = 4 << 10;
@@ -43,6 +43,11 @@ impl Outgoing {
     /// The next pieces of the stream, in order.
     pub fn stream(&self) -> impl Iterator<Item = &[u8]> {
         self.pieces.iter().map(|piece| &piece[..]).chain([&self.tail[..]])
+    }
+
+    pub(super) fn prefetch(&mut self) {
+        self.datagrams.prefetch();
+        prefetch_end(&mut self.tail);
     }
 
     pub(super) fn clear(&mut self) {

@@ -69,6 +69,11 @@ impl Port {
         })
     }
 
+    /// Asks for the buffers that [`send_tick`](Self::send_tick) fills, which another core may have had last.
+    pub(crate) fn prefetch(&self) {
+        self.0.lock().outgoing.prefetch();
+    }
+
     /// Has a batch go with whatever is sent next.
     pub(crate) fn keep_for_later(&self, batch: &[u8]) {
         let mut queues = self.0.lock();

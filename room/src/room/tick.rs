@@ -3,7 +3,7 @@
 use std::task::Waker;
 use std::time::{Duration, Instant};
 
-use carom_core::Events;
+use carom_core::{Events, prefetch_all};
 use carom_proto::server::Pace;
 use carom_proto::wire::{Batch, Reply, Report, Step};
 use carom_proto::{Code, Fault, Role, Version};
@@ -84,6 +84,7 @@ impl Room {
         let rules = &self.settings.players;
         let bytes_per_tick = (rules.crowd_bytes / self.settings.rate) as usize;
         for (&id, member) in &mut self.members {
+            prefetch_all(std::slice::from_ref(member));
             let Some(peer) = &mut member.peer else { continue };
             let is_congested = peer.view.is_some() && peer.is_congested();
             let Some(view) = &mut peer.view else { continue };
@@ -101,6 +102,7 @@ impl Room {
                     self.observer.observe(Measure::Resync);
                 }
                 pace @ (Pace::Full | Pace::Thin) if has_news => {
+                    peer.port.prefetch();
                     let range = is_player.then_some(rules.range);
                     let falls = self.falls.as_ref().filter(|_| range.is_some());
                     let (own, fall) = (self.game.bodies_of(id), falls.map(|falls| falls.sections(&self.game, id)));
