@@ -9,8 +9,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, i16x32, mask16x32};
 
 use super::known::{Known, KnownBlock};
+use super::scene::Scene;
 use super::sightings::{Block, Sightings};
-use super::slots::{BLOCK, Slots, places, slot_at};
+use super::slots::{BLOCK, places, slot_at};
 
 /// About what the exact state of a body takes, unless it is a ball.
 const EXACT_BYTES: usize = 18;
@@ -25,8 +26,6 @@ const MOST_PRIORITY: i16 = 32_000;
 /// One viewer's choice in one tick. The next is made in the same memory.
 #[derive(Default)]
 pub(super) struct Crowd {
-    /// Where the viewer sees from. With none, nothing is rounded.
-    pub eyes: Vec<Vec2>,
     /// For each known block, the bodies that take turns.
     members: Vec<u64>,
     /// Those whose turn it is, in order, each as the rank of its known block and its place there.
@@ -35,18 +34,20 @@ pub(super) struct Crowd {
 
 impl Crowd {
     /// Chooses the most urgent bodies that fit the budget and so many datagrams, and at least one. There is no crowd
-    /// if the budget has room for all of them exactly.
-    pub fn choose(&mut self, known: &mut Known, own: &Slots, sightings: &Sightings, budget: usize, datagrams: usize) {
+    /// if there is no budget, or it has room for all of them exactly.
+    pub fn choose(&mut self, known: &mut Known, scene: &Scene, budget: Option<usize>, datagrams: usize) {
+        let Scene { own, eyes, sightings, .. } = scene;
         let others =
             |known: &KnownBlock| known.moving & sightings.block(known.index).may_round & !own.bits(known.index);
         self.chosen.clear();
         self.members.clear();
         self.members.extend(known.blocks.iter().map(others));
-        if self.eyes.is_empty() || count(self.members.iter().copied()) * EXACT_BYTES <= budget {
+        let exact_bytes = count(self.members.iter().copied()) * EXACT_BYTES;
+        let Some(budget) = budget.filter(|&budget| budget < exact_bytes && !eyes.is_empty()) else {
             return self.members.fill(0);
-        }
+        };
         dispatch!(Level::new(), simd => {
-            let highest = self.raise_priorities(simd, known, own, sightings);
+            let highest = self.raise_priorities(simd, known, scene);
             let turned = known.blocks.iter().map(|known| sightings.block(known.index).turned);
             let all = count(self.members.iter().copied());
             let bytes = Rounded::size_of(all, count(turned.zip(&self.members).map(|(turned, bits)| turned & bits)));
@@ -65,8 +66,9 @@ impl Crowd {
     }
 
     /// Packs one datagram's share of the chosen, whose wait then starts again.
-    pub fn pack(&mut self, known: &mut Known, sightings: &Sightings) -> Option<RoundedStates> {
-        let (centre, count) = (*self.eyes.first()?, self.chosen.len().min(STATES_PER_DATAGRAM));
+    pub fn pack(&mut self, known: &mut Known, scene: &Scene) -> Option<RoundedStates> {
+        let Scene { eyes, sightings, .. } = scene;
+        let (centre, count) = (*eyes.first()?, self.chosen.len().min(STATES_PER_DATAGRAM));
         let states = self.chosen.drain(..count).map(|(rank, place)| {
             let known = &mut known.blocks[rank];
             known.priorities[place] = 0;
@@ -77,12 +79,13 @@ impl Crowd {
 
     /// Also drops the members whose states must be exact. Gives the highest priority.
     #[inline(always)]
-    fn raise_priorities<S: Simd>(&mut self, simd: S, known: &mut Known, own: &Slots, sightings: &Sightings) -> i16 {
+    fn raise_priorities<S: Simd>(&mut self, simd: S, known: &mut Known, scene: &Scene) -> i16 {
+        let Scene { own, eyes, sightings, .. } = scene;
         let blocking = own.iter().fold(0, |all, slot| all | sightings.of(slot).blocked_by);
         let mut highest = i16x32::splat(simd, 0);
         for (known, members) in known.blocks.iter_mut().zip(&mut self.members).filter(|(_, members)| **members != 0) {
             let block = sightings.block(known.index);
-            let [near, midway, in_reach] = rings(simd, block, &self.eyes, sightings);
+            let [near, midway, in_reach] = rings(simd, block, eyes, sightings);
             *members &= in_reach;
             // What blocks the viewer is part of its prediction.
             for place in places(if blocking == 0 { 0 } else { *members & near }) {

@@ -36,13 +36,19 @@ impl Known {
         prefetch_all(&self.blocks[..self.blocks.len().min(BLOCKS)]);
     }
 
+    #[inline]
     fn block(&mut self, index: usize) -> &mut KnownBlock {
-        let at = self.blocks.binary_search_by_key(&index, |known| known.index).unwrap_or_else(|at| {
-            let (priorities, handles) = ([0; BLOCK], Box::new([Handle::NONE; BLOCK]));
-            self.blocks.insert(at, KnownBlock { index, bodies: 0, outdated: 0, moving: 0, priorities, handles });
-            at
-        });
+        let at = self.blocks.partition_point(|known| known.index < index);
+        if self.blocks.get(at).is_none_or(|known| known.index != index) {
+            self.insert(at, index);
+        }
         &mut self.blocks[at]
+    }
+
+    #[cold]
+    fn insert(&mut self, at: usize, index: usize) {
+        let (priorities, handles) = ([0; BLOCK], Box::new([Handle::NONE; BLOCK]));
+        self.blocks.insert(at, KnownBlock { index, bodies: 0, outdated: 0, moving: 0, priorities, handles });
     }
 
     /// Takes a body as told of. It still appears in the next batch, like any other.

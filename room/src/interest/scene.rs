@@ -1,6 +1,6 @@
 //! What every viewer's share of a tick is made from, and who can see what.
 
-use carom_core::{Aabb, Events, Handle};
+use carom_core::{Aabb, Events, Handle, Vec2};
 use carom_proto::wire::{self, FallRule, MemberId, Section, Watch};
 
 use super::index::Index;
@@ -17,14 +17,16 @@ pub(crate) struct Scene<'a> {
     /// What the viewer of the moment can see, and which of that it owns.
     pub(super) visible: Slots,
     pub(super) own: Slots,
+    /// Where it sees from, if it is a player.
+    pub(super) eyes: Vec<Vec2>,
     pub sightings: &'a mut Sightings,
 }
 
 impl<'a> Scene<'a> {
     pub fn new(game: &'a Game, events: Option<&'a Events>, is_paused: bool, sightings: &'a mut Sightings) -> Self {
         sightings.expire(game);
-        let (index, visible, own) = Default::default();
-        Self { game, events, index, is_paused, visible, own, sightings }
+        let (index, visible, own, eyes) = Default::default();
+        Self { game, events, index, is_paused, visible, own, eyes, sightings }
     }
 
     /// The contacts and hits by body, with what the viewer of the moment can see.
@@ -37,14 +39,18 @@ impl<'a> Scene<'a> {
     pub fn look(&mut self, watch: &Watch, viewer: &Viewer) {
         let (world, visible) = (self.game.world(), &mut self.visible);
         visible.clear();
+        self.eyes.clear();
         match (viewer.range, watch.area.map(Aabb::from)) {
             _ if !watch.bodies && watch.events != wire::Events::Seen => {}
             (None, None) => world.handles().for_each(|body| visible.add(body)),
             (None, Some(area)) => world.slots_in(area, |block, bits| visible.add_bits(block, bits)),
             (Some(range), area) => {
-                for sight in self.game.sights(viewer.member, range).filter_map(|sight| clip(sight, area)) {
-                    world.slots_in(sight, |block, bits| visible.add_bits(block, bits));
-                }
+                self.game.sights(viewer.member, range).for_each(|sight| {
+                    self.eyes.push((sight.min + sight.max) * 0.5);
+                    if let Some(sight) = clip(sight, area) {
+                        world.slots_in(sight, |block, bits| visible.add_bits(block, bits));
+                    }
+                });
             }
         }
         self.own.clear();

@@ -116,7 +116,7 @@ impl View {
             self.list_moving(scene, viewer, ration.datagrams, parcel);
             parcel.sections.clear();
             viewer.fall.iter().for_each(|(_, arcs)| session.version().append_sections(arcs, &mut parcel.sections));
-            self.tell_states(scene.sightings, &header, ration.datagrams, parcel);
+            self.tell_states(scene, &header, ration.datagrams, parcel);
         }
         parcel.batch.clear();
         let mut sections = Section::of_bodies(game.world(), batch.appeared.iter().map(|info| info.state.body));
@@ -165,11 +165,7 @@ impl View {
     /// Sorts the bodies that have moved lately into those that go exactly, and a crowd.
     fn list_moving(&mut self, scene: &Scene, viewer: &Viewer, datagrams: usize, parcel: &mut Parcel) {
         let Parcel { moving, crowd, .. } = parcel;
-        let range = viewer.budget.and(viewer.range);
-        let sights = range.into_iter().flat_map(|range| scene.game.sights(viewer.member, range));
-        crowd.eyes.clear();
-        crowd.eyes.extend(sights.map(|sight| (sight.min + sight.max) * 0.5));
-        crowd.choose(&mut self.known, &scene.own, scene.sightings, viewer.budget.unwrap_or_default(), datagrams);
+        crowd.choose(&mut self.known, scene, viewer.budget, datagrams);
         moving.clear();
         let mut own = 0;
         for (rank, known) in self.known.blocks.iter().enumerate() {
@@ -183,17 +179,17 @@ impl View {
         others.rotate_left(others.partition_point(|&slot| slot < self.next_turn));
     }
 
-    fn tell_states(&mut self, sightings: &Sightings, header: &Update, most: usize, parcel: &mut Parcel) {
+    fn tell_states(&mut self, scene: &Scene, header: &Update, most: usize, parcel: &mut Parcel) {
         let Parcel { datagrams, moving, crowd, sections, .. } = parcel;
         let mut rest = &moving[..];
         while datagrams.len() < most && !(rest.is_empty() && crowd.is_empty() && self.received_told == header.received)
         {
             if sections.len() <= SECTION_BYTES_BESIDE_A_CROWD
-                && let Some(states) = crowd.pack(&mut self.known, sightings)
+                && let Some(states) = crowd.pack(&mut self.known, scene)
             {
                 carom_proto::Version::NEWEST.append_sections(&[Section::Rounded(states)], sections);
             }
-            let states = rest.iter().map(|&slot| &sightings.of(slot).encoded);
+            let states = rest.iter().map(|&slot| &scene.sightings.of(slot).encoded);
             rest = &rest[datagrams.push((), |out| append_update(header, states, sections, out))..];
             sections.clear();
             self.received_told = header.received;
