@@ -13,7 +13,7 @@ pub(crate) fn prefetch_both_ends<T>(items: &[T], index: usize) {
     fetch(items.as_ptr().wrapping_add(index).wrapping_add(1).wrapping_byte_sub(1));
 }
 
-/// [`prefetch`] for every cache line of some items.
+/// Starts to bring every line of some items into the cache.
 #[inline]
 pub fn prefetch_all<T>(items: &[T]) {
     const LINE_BYTES: usize = 64;
