@@ -204,9 +204,11 @@ impl Mirror {
     }
 
     pub(super) fn apply_batch(&mut self, batch: &Batch, sections: &[Section], tick: &mut Tick) -> Result<(), Fault> {
+        // A solid is guessed to go on, and the only news that it has stopped may be that there is none.
+        let has_guessed = self.predictor.has_moving_solids(&self.bodies);
         self.hear_of(batch.number, batch.tick);
         self.batch_tick = batch.tick;
-        if batch.resync || !batch.tiles.is_empty() || !batch.statics.is_empty() {
+        if has_guessed || batch.resync || !batch.tiles.is_empty() || !batch.statics.is_empty() {
             self.staleness = self.staleness.max(Staleness::States);
         }
         self.apply_level_changes(batch)?;

@@ -166,8 +166,8 @@ impl Predictor {
         }
     }
 
-    fn has_moving_solids(&self, bodies: &Bodies) -> bool {
-        self.solids().any(|solid| bodies.is_moving(&bodies[&solid]))
+    pub fn has_moving_solids(&self, bodies: &Bodies) -> bool {
+        self.solids().filter_map(|solid| bodies.get(&solid)).any(|solid| bodies.is_moving(solid))
     }
 
     fn step_until(&mut self, world: &mut World, bodies: &Bodies, last: u64) {
