@@ -29,6 +29,15 @@ pub(crate) fn push<T>(buffer: &mut Vec<T>, item: T) {
     buffer.push(item);
 }
 
+/// Every index of a list, in an order that takes turns among far parts of it. Work on neighbouring items often shares a
+/// body, and would wait for the item before.
+#[inline(always)]
+pub(crate) fn in_strands(len: usize) -> impl Iterator<Item = usize> {
+    const STRANDS: usize = 8;
+    let stride = len.div_ceil(STRANDS);
+    (0..stride).flat_map(move |first| (first..len).step_by(stride))
+}
+
 /// [`Vec::resize`] with default items, growing as [`reserve`] does.
 pub(crate) fn set_len<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) {
     reserve(buffer, len.saturating_sub(buffer.len()));

@@ -60,6 +60,8 @@ mod world;
 
 pub use body::{Ball, BodyDef, Move, Response};
 pub use broad::SimdLevel;
+#[doc(hidden)]
+pub use broad::lanes::ones;
 pub use error::{Error, ErrorCode, Result};
 pub use events::{BodyState, Contact, Events, Flags, Hit, Target, TargetKind};
 pub use handle::Handle;

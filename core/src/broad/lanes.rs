@@ -100,7 +100,8 @@ pub(super) fn top_bits(words: &[u32]) -> u32 {
 
 /// The places of the bits that are set, lowest first.
 #[inline(always)]
-pub(crate) fn ones(mut bits: u32) -> impl Iterator<Item = usize> + Clone {
+pub fn ones(bits: impl Into<u64>) -> impl Iterator<Item = usize> + Clone {
+    let mut bits = bits.into();
     core::iter::from_fn(move || {
         let place = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
         bits &= bits - 1;

@@ -233,17 +233,18 @@ impl World {
         found.sort_unstable();
     }
 
-    /// The same bodies, as the numbers of blocks of 64 slots with a bit for each. A block may come more than once.
+    /// The same bodies, as the numbers of blocks of slots, with a bit for each. A block may come more than once.
     #[doc(hidden)]
     pub fn slots_in(&self, area: Aabb, mut found: impl FnMut(usize, u64)) {
         /// Testing all of so few slots costs less than putting in order a crowd that the index has found.
         const SCANNED_SLOTS: usize = 512;
+        const BLOCK: u32 = u64::BITS;
         let (bodies, area) = (&self.state.bodies, area.finite());
         if bodies.bounds().len() > SCANNED_SLOTS {
-            return bodies.visit(&area, |slot| found(slot as usize / 64, 1 << (slot % 64)));
+            return bodies.visit(&area, |slot| found((slot / BLOCK) as usize, 1 << (slot % BLOCK)));
         }
         // A vacant slot's bounds are empty.
-        let blocks = bodies.bounds().chunks(64).map(|bounds| all_meeting(bounds, &area));
+        let blocks = bodies.bounds().chunks(BLOCK as usize).map(|bounds| all_meeting(bounds, &area));
         blocks.enumerate().filter(|&(_, bits)| bits != 0).for_each(|(block, bits)| found(block, bits));
     }
 

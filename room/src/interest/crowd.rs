@@ -3,7 +3,7 @@
 //! Each body gathers priority while it waits, faster if it is near or has changed course, and those with the most are
 //! sent. A state depends on no earlier one, so a lost datagram costs nothing but the wait.
 
-use carom_core::Vec2;
+use carom_core::{Vec2, ones};
 use carom_proto::wire::{Rounded, RoundedStates};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, i16x32, mask16x32};
@@ -11,7 +11,7 @@ use fearless_simd::{Level, dispatch, f32x16, i16x32, mask16x32};
 use super::known::{Known, KnownBlock};
 use super::scene::Scene;
 use super::sightings::{Block, Sightings};
-use super::slots::{BLOCK, places, slot_at};
+use super::slots::{BLOCK, slot_at};
 
 /// About what the exact state of a body takes, unless it is a ball.
 const EXACT_BYTES: usize = 18;
@@ -88,7 +88,7 @@ impl Crowd {
             let [near, midway, in_reach] = rings(simd, block, eyes, sightings);
             *members &= in_reach;
             // What blocks the viewer is part of its prediction.
-            for place in places(if blocking == 0 { 0 } else { *members & near }) {
+            for place in ones(if blocking == 0 { 0 } else { *members & near }) {
                 *members &= !(u64::from(sightings.of(slot_at(known.index, place)).layer & blocking != 0) << place);
             }
             for lanes in [0..32, 32..BLOCK] {
@@ -123,11 +123,11 @@ impl Crowd {
         }
         for (rank, (known, members)) in known.blocks.iter().zip(&self.members).enumerate() {
             let mut chosen = members & above(simd, &known.priorities, high);
-            for place in places(members & above(simd, &known.priorities, low) & !chosen).take(spare) {
+            for place in ones(members & above(simd, &known.priorities, low) & !chosen).take(spare) {
                 chosen |= 1 << place;
                 spare -= 1;
             }
-            self.chosen.extend(places(chosen).map(|place| (rank, place)));
+            self.chosen.extend(ones(chosen).map(|place| (rank, place)));
         }
     }
 }

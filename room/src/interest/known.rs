@@ -1,11 +1,11 @@
 //! The bodies that one client has been told of, and which of them it is owed news of.
 
-use carom_core::{Handle, prefetch_all};
+use carom_core::{Handle, ones, prefetch_all};
 use carom_proto::wire::{self, Batch};
 
 use super::scene::Scene;
 use super::sightings::Sightings;
-use super::slots::{BLOCK, Slots, place_of, places, slot_at};
+use super::slots::{BLOCK, Slots, place_of, slot_at};
 
 /// What a client knows of one block of slots.
 pub(super) struct KnownBlock {
@@ -87,7 +87,7 @@ impl Known {
             let block = sightings.block(known.index);
             let lively = if batch.paused { 0 } else { block.stirred_lately | block.asked_lately & own };
             let appearing = seen & !known.bodies | known.outdated;
-            for place in places(appearing | known.moving & !lively) {
+            for place in ones(appearing | known.moving & !lively) {
                 let (bit, state) = (1 << place, sightings.of(slot_at(known.index, place)).state);
                 if batch.appeared.len() + batch.settled.len() >= most && own & bit == 0 {
                     continue;
@@ -114,7 +114,7 @@ impl KnownBlock {
     }
 
     fn tell_gone(&mut self, sightings: &Sightings, seen: u64, batch: &mut Batch) {
-        for place in places(self.bodies & !seen | self.outdated) {
+        for place in ones(self.bodies & !seen | self.outdated) {
             let (bit, body) = (1 << place, self.handles[place].into());
             if seen & bit == 0 || sightings.of(slot_at(self.index, place)).state.body != body {
                 batch.gone.push(body);

@@ -1,10 +1,10 @@
 //! Bodies' states, each worked out and encoded once a tick however many viewers see it.
 
-use carom_core::{Response, Vec2};
+use carom_core::{Response, Vec2, ones};
 use carom_proto::server::EncodedState;
 use carom_proto::wire::{Rounded, State};
 
-use super::slots::{BLOCK, place_of, places, slot_at};
+use super::slots::{BLOCK, place_of, slot_at};
 use crate::game::{Game, Marks};
 
 /// Rounded positions are multiples of this share of a pixel, or of a unit if that is smaller.
@@ -111,7 +111,7 @@ impl Sightings {
         }
         let unsighted = bodies & !block.sighted;
         block.sighted |= bodies;
-        places(unsighted).for_each(|place| self.sight(game, slot_at(index, place)));
+        ones(unsighted).for_each(|place| self.sight(game, slot_at(index, place)));
     }
 
     pub(super) fn changes(&self, index: usize) -> Changes {

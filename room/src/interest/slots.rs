@@ -1,6 +1,6 @@
 //! Sets of bodies as bits, so that a viewer deals with a crowd a block of slots at a time.
 
-use carom_core::Handle;
+use carom_core::{Handle, ones};
 
 /// The slots in a block.
 pub(super) const BLOCK: usize = u64::BITS as usize;
@@ -13,15 +13,6 @@ pub(super) fn place_of(slot: u32) -> (usize, usize) {
 /// The reverse of [`place_of`].
 pub(super) fn slot_at(block: usize, place: usize) -> u32 {
     (block * BLOCK + place) as u32
-}
-
-/// The places of the bits that are set, lowest first.
-pub(super) fn places(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let place = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-        bits &= bits - 1;
-        Some(place)
-    })
 }
 
 /// The blocks that have any of the set, each with its bits. It can be read once it has been [sorted](Self::sort).
@@ -68,6 +59,6 @@ impl Slots {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = u32> {
-        self.blocks().flat_map(|(block, bits)| places(bits).map(move |place| slot_at(block, place)))
+        self.blocks().flat_map(|(block, bits)| ones(bits).map(move |place| slot_at(block, place)))
     }
 }

@@ -1,6 +1,6 @@
 //! Interest management: what one client has been told, and what it must be told next.
 
-use carom_core::{Contact, Handle};
+use carom_core::{Contact, Handle, ones};
 use carom_proto::Balancer;
 use carom_proto::server::{Session, append_update};
 use carom_proto::wire::{self, Batch, Section, ServerMessage, Update, Watch};
@@ -9,7 +9,7 @@ use super::crowd::Crowd;
 use super::known::Known;
 use super::scene::{Scene, Viewer};
 use super::sightings::Sightings;
-use super::slots::{Slots, places, slot_at};
+use super::slots::{Slots, slot_at};
 use crate::game::Game;
 use crate::mailbox::Datagrams;
 
@@ -169,7 +169,7 @@ impl View {
         moving.clear();
         let mut own = 0;
         for (rank, known) in self.known.blocks.iter().enumerate() {
-            for slot in places(known.moving & !crowd.members(rank)).map(|place| slot_at(known.index, place)) {
+            for slot in ones(known.moving & !crowd.members(rank)).map(|place| slot_at(known.index, place)) {
                 let is_own = scene.own.contains(slot);
                 moving.insert(if is_own { own } else { moving.len() }, slot);
                 own += usize::from(is_own);

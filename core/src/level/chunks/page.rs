@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use crate::broad::lanes::ones;
 use crate::level::{Chunk, TileEdits, TileGrid, TileKind, Tiles};
 use crate::surface::Role;
 
@@ -152,11 +153,9 @@ impl Page {
     pub fn visit(&self, first: [i32; 2], last: [i32; 2], mut visit: impl FnMut([i32; 2], u8)) {
         let wanted = u64::MAX >> (SIDE - 1 - (last[0] - first[0]));
         for row in first[1]..last[1] + 1 {
-            let mut rest = self.occupied[within(row)] >> within(first[0]) & wanted;
-            while rest != 0 {
-                let cell = [first[0] + rest.trailing_zeros() as i32, row];
+            for along in ones(self.occupied[within(row)] >> within(first[0]) & wanted) {
+                let cell = [first[0] + along as i32, row];
                 visit(cell, self.kind(cell));
-                rest &= rest - 1;
             }
         }
     }

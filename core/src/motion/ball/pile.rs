@@ -11,7 +11,7 @@ use super::crowd::Crowd;
 use super::impulse::RIM_MOBILITY;
 use super::report::Impact;
 use super::substep::Substep;
-use crate::buffer::bytes;
+use crate::buffer::{bytes, in_strands};
 use crate::math::{DVec, NOISE, Rect};
 use crate::motion::{CornerPool, Sweeper};
 use crate::scene::Part;
@@ -21,8 +21,6 @@ use crate::surface::Role;
 const MAX_BOUNCES: usize = 8;
 /// The passes that push overlapping balls apart.
 const RELAXATIONS: usize = 3;
-/// Contacts that follow each other come from this many far parts of the list, so that none waits for the one before.
-const STRANDS: usize = 8;
 /// The most surfaces that hold one ball.
 const MAX_WALLS: usize = 4;
 
@@ -117,8 +115,7 @@ impl Pile {
         self.moves.extend(balls().map(|ball| ball.velocity * substep.duration()));
         self.moves.push(DVec::ZERO);
         self.contacts.clear();
-        let stride = crowd.pair_count().div_ceil(STRANDS);
-        for index in (0..stride).flat_map(|first| (first..crowd.pair_count()).step_by(stride)) {
+        for index in in_strands(crowd.pair_count()) {
             let (a, b) = crowd.pair(index);
             let (own, other) = (&self.discs[a], &self.discs[b]);
             let (away, share) = (own.start - other.start, own.inverse_mass / (own.inverse_mass + other.inverse_mass));

@@ -10,7 +10,7 @@ use super::neighbourhood::{Neighbourhood, Tools};
 use super::serial::Serial;
 use crate::body::{Bodies, Response};
 use crate::broad::{Pair, sort_pairs};
-use crate::buffer::bytes;
+use crate::buffer::{bytes, in_strands};
 use crate::geometry::Corners;
 use crate::math::{DVec, Rotation};
 
@@ -22,8 +22,6 @@ const OVER_RELAXATION: f64 = 1.5;
 const PAIRS_PER_BODY: usize = 16;
 /// Bodies within this share of their size of each other may be pushed together.
 const MARGIN: f32 = 0.0625;
-/// Pairs that follow each other come from this many far parts of the list, so that none waits for the one before.
-const STRANDS: usize = 8;
 /// Bodies on one spot leave it at multiples of this many degrees, no two of which are alike.
 const GOLDEN_ANGLE: f64 = 137.507_764;
 
@@ -89,10 +87,9 @@ impl Separation {
     }
 
     fn measure(&mut self, bodies: &Bodies) {
-        let stride = self.pairs.len().div_ceil(STRANDS);
         self.contacts.clear();
-        for pair in (0..stride).flat_map(|first| self.pairs[first..].iter().step_by(stride)) {
-            let (a, b) = pair.slots();
+        for index in in_strands(self.pairs.len()) {
+            let (a, b) = self.pairs[index].slots();
             let (own, other) = (self.members.slots[a as usize], self.members.slots[b as usize]);
             let (normal, gap) = match bodies.at(own) == bodies.at(other) {
                 true => scatter(bodies, own, other, a + b - 1),
