@@ -19,7 +19,7 @@ use crate::{Fault, Stage, triggers_of};
 
 /// The mirror's world is stepped this often, in batches, only so that it tidies its indexes.
 const BATCHES_PER_STEP: u64 = 64;
-/// A body that moves is in this many updates in a row. If none has come, it was still.
+/// A body that sets out is in this many updates in a row. If none has come, it is still at rest.
 const QUIET_TICKS: u64 = 8;
 
 /// What has changed since the prediction was made.
@@ -228,10 +228,13 @@ impl Mirror {
         let quiet_until = batch.tick.saturating_sub(if batch.paused { 0 } else { QUIET_TICKS });
         for body in self.bodies.values_mut() {
             tick.moved.extend(std::mem::take(&mut body.has_moved).then_some(body.confirmed));
-            if body.confirmed_tick < quiet_until && !body.pending.is_empty() {
-                self.staleness = self.staleness.max(Staleness::States);
+            // Of a body that has not settled, silence means only that its datagrams were lost.
+            if body.track.is_at_rest() && body.confirmed_tick < quiet_until {
+                body.stay_until(quiet_until);
+                if !body.pending.is_empty() {
+                    self.staleness = self.staleness.max(Staleness::States);
+                }
             }
-            body.stay_until(quiet_until);
             // Only a batch tells of a new offset, so a datagram's word that a swing is done comes too early.
             while body.swings.pop_front_if(|(number, _)| *number <= batch.applied).is_some() {
                 self.staleness = self.staleness.max(Staleness::States);

@@ -74,8 +74,10 @@ impl Track {
             self.keep(last);
             // A body in a crowd may have set out at any time since its last turn.
             let unheard_ticks = if sequel == Sequel::Later { SPARSE_TICKS } else { 1 };
-            if self.sequel == Sequel::Rest && last.tick + unheard_ticks < tick {
+            if self.is_at_rest() && last.tick + unheard_ticks < tick {
                 self.keep(Sample { tick: tick - 1, warped: false, ..last });
+                // The states of its first ticks may have been lost, so this step says nothing of its speed.
+                self.forget_velocity(tick);
             }
         }
         self.sequel = sequel;
@@ -114,7 +116,7 @@ impl Track {
         match later.checked_sub(1).map(|before| self.earlier[before]).filter(|_| time < to.tick as f64) {
             Some(from) if to.warped || from.pose == to.pose => still(from),
             Some(from) => ([from, to], ((time - from.tick as f64) / (to.tick - from.tick) as f64) as f32),
-            None if self.sequel == Sequel::Rest => still(to),
+            None if self.is_at_rest() => still(to),
             None => ([to; 2], 0.0),
         }
     }
@@ -123,11 +125,16 @@ impl Track {
     pub fn guess_at(&self, time: f64, newest: u64) -> Pose {
         let Sample { tick, pose, .. } = self.last;
         let since = tick.saturating_sub(VELOCITY_TICKS).max(self.steady_since);
-        if time <= tick as f64 || since >= tick || (self.sequel == Sequel::Rest && newest > tick + 1) {
+        if time <= tick as f64 || since >= tick || (self.is_at_rest() && newest > tick + 1) {
             return self.pose_at(time);
         }
         let ahead = (time - tick as f64).min(GUESSED_TICKS as f64);
         moved(pose, difference(pose, self.pose_at(since as f64)), (ahead / (tick - since) as f64) as f32)
+    }
+
+    /// Whether the server has said that it stays where it was last heard of.
+    pub fn is_at_rest(&self) -> bool {
+        self.sequel == Sequel::Rest
     }
 
     /// Whether it may move at any time that is still drawn or predicted.

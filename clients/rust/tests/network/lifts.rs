@@ -81,6 +81,14 @@ impl Game {
         }
         frames
     }
+
+    /// Every packet is lost for so many seconds, and then the link has time to recover.
+    async fn stand_through_outage(&mut self, seconds: f32) -> Vec<Frame> {
+        self.player.socket.set_weather(Weather::CUT);
+        let cut_off = self.play(seconds, stand).await;
+        self.player.socket.set_weather(Weather::LOSSY);
+        [cut_off, self.play(3.0, stand).await].concat()
+    }
 }
 
 fn drawn(client: &Client, bodies: [Handle; 2]) -> [Pose; 2] {
@@ -212,6 +220,51 @@ async fn a_rider_keeps_its_place_on_a_solid_that_a_backend_moves() {
         }
         assert_eq!(game.player.client.stats().corrections, 0, "{way:?} at {fps} fps");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_outage_does_not_shake_a_rider_off_a_path() {
+    for (seed, (by, seconds)) in (1..).zip([[0.0, -120.0], [80.0, 0.0]].into_iter().flat_map(outages)) {
+        let bed = Bed::with(seed, |_| {});
+        let backend = bed.backend().await;
+        let solid = backend.add(&lift()).await.unwrap();
+        let mut game = Game::join(&bed, &hero([2010.0, -7.0]), solid, 60).await;
+        backend.set_path(solid, &there_and_back(LIFT_AT, by, 60), true).await.unwrap();
+        game.play(1.0, stand).await;
+        let before = game.player.client.stats().corrections;
+
+        for frame in game.stand_through_outage(seconds).await {
+            let slip = (frame.on_solid() - Vec2::new(10.0, -11.0)).length();
+            assert!(frame.predicted.flags.grounded() && slip < 0.5, "{by:?} for {seconds} s: {frame:?}");
+        }
+        assert_eq!(game.player.client.stats().corrections, before, "{by:?} for {seconds} s");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_solid_that_sets_out_in_an_outage_is_not_guessed_far_ahead() {
+    for (seed, (by, seconds)) in (1..).zip(outages([1.0, 0.0])) {
+        let bed = Bed::with(seed, |_| {});
+        let backend = bed.backend().await;
+        let solid = backend.add(&lift()).await.unwrap();
+        let mut game = Game::join(&bed, &hero([2010.0, -7.0]), solid, 60).await;
+        game.play(0.5, stand).await;
+        tokio::spawn(async move {
+            loop {
+                backend.command(Command::Move(vec![(solid.into(), Move::new(by).into())]));
+                backend.step().await.unwrap();
+            }
+        });
+        for (tick, frame) in game.stand_through_outage(seconds).await.iter().enumerate() {
+            // The present leads the server by half a round trip and its margins, which an outage widens.
+            let lead = frame.solid.at.x - LIFT_AT[0] - tick as f32;
+            assert!(lead < 20.0, "after {seconds} s, it is drawn {lead} ticks ahead");
+        }
+    }
+}
+
+fn outages(by: [f32; 2]) -> [([f32; 2], f32); 4] {
+    [0.2, 0.4, 0.7, 1.5].map(|seconds| (by, seconds))
 }
 
 #[tokio::test(start_paused = true)]
