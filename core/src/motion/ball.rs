@@ -18,7 +18,7 @@ use alloc::vec::Vec;
 use self::crowd::Crowds;
 use self::flying::{Flying, Trails};
 use self::pile::Pile;
-use self::substep::{Buffers, Substep};
+use self::substep::{Buffers, Flier, Substep};
 use super::neighbours::Neighbours;
 use super::{CornerPool, Paths, Sweeper};
 use crate::Settings;
@@ -171,7 +171,7 @@ impl Flight {
 
 impl Substep<'_> {
     fn take_off(&mut self, index: usize, sweeper: &mut Sweeper<'_>) {
-        let (ball, near) = (&mut self.balls[index], &mut self.buffers.near);
+        let ball = &mut self.balls[index];
         self.trails.push(ball, 0.0);
         if ball.is_in_the_open() {
             return ball.known.clear = true;
@@ -179,13 +179,26 @@ impl Substep<'_> {
         ball.penetration = sweeper.penetration_at(ball.at);
         sweeper.penetration = ball.penetration;
         ball.known.clear = sweeper.kept_clear([ball.at].into_iter());
+        self.look_for_crushing((index, sweeper), 0.0);
+    }
+
+    /// Marks a ball that is in a moving solid at this time. Says whether any is near it.
+    #[inline(always)]
+    fn look_for_crushing(&mut self, (index, sweeper): Flier<'_>, time: f64) -> bool {
+        if !self.may_meet_moving_solids(index) {
+            return false;
+        }
+        let (ball, near) = (&mut self.balls[index], &mut self.buffers.near);
         sweeper.moving_solids(Rect::point(ball.at), near);
-        ball.flags.set(Flags::CRUSHED, sweeper.is_in_any(near, (self.solids, 0.0), ball.at));
+        if sweeper.is_in_any(near, (self.solids, time), ball.at) {
+            ball.flags.set(Flags::CRUSHED, true);
+        }
+        !near.is_empty()
     }
 
     /// Rounds a ball's place. Where there is none to round to, it stays at the one that is known to be safe.
     fn come_to_rest(&mut self, index: usize, sweeper: &mut Sweeper<'_>) {
-        let (ball, near, bodies) = (&mut self.balls[index], &mut self.buffers.near, self.scene.bodies);
+        let (ball, bodies) = (&mut self.balls[index], self.scene.bodies);
         if sweeper.filter != ball.filter {
             (sweeper.filter, sweeper.neighbours) = (ball.filter, Neighbours::UNKNOWN);
         }
@@ -195,11 +208,8 @@ impl Substep<'_> {
         };
         ball.at = rounded.unwrap_or(bodies.at(ball.slot)).wide();
         // One solid, or another ball, may have left it in a second solid.
-        sweeper.moving_solids(Rect::point(ball.at), near);
-        if sweeper.is_in_any(near, (self.solids, 1.0), ball.at) {
-            ball.flags.set(Flags::CRUSHED, true);
-        }
-        if near.is_empty() {
+        if !self.look_for_crushing((index, sweeper), 1.0) {
+            let ball = &mut self.balls[index];
             ball.known.grounded = sweeper.grounded_at_rest(bodies.get(ball.slot), ball.at);
         }
     }

@@ -104,8 +104,9 @@ impl Substep<'_> {
     #[inline(always)]
     pub fn fly_alone(&mut self, index: usize, sweeper: &Sweeper<'_>) {
         let ball = &self.balls[index];
-        let is_plain = !self.has_ramps && !self.has_moving_solids && ball.blocked_by == 0;
-        if is_plain && sweeper.surely_misses(ball.at, ball.velocity * self.duration()) {
+        let is_plain = !self.has_ramps && ball.blocked_by == 0;
+        let is_clear = is_plain && sweeper.surely_misses(ball.at, ball.velocity * self.duration());
+        if is_clear && self.find_solids((index, sweeper)) == 0 {
             self.drift(index, self.span);
             self.balls[index].note_passage(sweeper);
         } else {
@@ -159,12 +160,18 @@ impl Substep<'_> {
         }
     }
 
+    /// The bodies that block a ball count as such.
+    #[inline(always)]
+    pub fn may_meet_moving_solids(&self, index: usize) -> bool {
+        self.has_moving_solids || self.balls[index].blocked_by != 0
+    }
+
     /// Lists the moving solids that a ball can reach in this substep, and gives their number.
     #[inline(always)]
     pub fn find_solids(&mut self, (index, sweeper): Flier<'_>) -> usize {
         let (ball, mut room) = (&self.balls[index], None);
         // A crushed ball stays where it is. The nearest way out could be through the solid.
-        if !(self.has_moving_solids || ball.blocked_by != 0) || ball.flags.crushed() {
+        if !self.may_meet_moving_solids(index) || ball.flags.crushed() {
             self.buffers.near.clear();
             return 0;
         }
