@@ -83,7 +83,7 @@ impl ChunkView {
             appeared.into_iter().for_each(|id| self.introduce(game, id, &mut news, &mut send));
         }
         news.forgotten = self.levels.trim();
-        if news != ChunkNews::default() {
+        if is_worth_sending(&news) {
             send(frame::framed(&ServerMessage::Chunks(news)));
         }
         Ok(())
@@ -129,6 +129,12 @@ impl ChunkView {
         news.tiles.extend(world.tile_edits_of(chunk).map(|(cell, kind)| (id.0, TileEdit { cell, kind })));
         news.statics.extend(world.statics_off_of(chunk).map(|StaticId(id)| Switch { id, on: false }));
     }
+}
+
+/// Comparing with the default would call `memcmp` on empty lists, whose dangling addresses stall AVX-512's masked loads.
+fn is_worth_sending(news: &ChunkNews) -> bool {
+    let ChunkNews { resync, lattice, gone, appeared, tiles, statics, forgotten } = news;
+    *resync || lattice.is_some() || gone.len() + appeared.len() + tiles.len() + statics.len() + forgotten.len() > 0
 }
 
 /// In order.
