@@ -134,3 +134,40 @@ impl Drop for LocalClient {
         self.mailbox.hang_up(Code::Left);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicBool, Ordering};
+    use std::task::Wake;
+
+    use super::*;
+    use crate::{Setup, Stage, Thread};
+
+    #[derive(Default)]
+    struct Writer(AtomicBool);
+
+    impl Wake for Writer {
+        fn wake(self: Arc<Self>) {
+            self.0.store(true, Ordering::Relaxed);
+        }
+    }
+
+    #[test]
+    fn a_writer_is_woken_after_a_turn_by_a_flush_or_by_the_end_of_the_room() {
+        let endings: [fn(&mut Option<Room>); 2] = [|room| room.as_mut().unwrap().flush(), |room| *room = None];
+        for end_turn in endings {
+            let now = Instant::now();
+            let mut room = Room::open(Setup::new("main", Stage::default()), now).unwrap();
+            let mut client = LocalClient::join(&mut room, Join::spectator("main"), now).unwrap();
+            let writer = Arc::new(Writer::default());
+            let waker = Waker::from(writer.clone());
+            while client.mailbox.poll_outgoing(&Context::from_waker(&waker), &mut client.incoming).is_ready() {}
+
+            room.take_turn(room.next_update(), Thread::Own);
+            assert!(!writer.0.load(Ordering::Relaxed));
+            let mut room = Some(room);
+            end_turn(&mut room);
+            assert!(writer.0.load(Ordering::Relaxed));
+        }
+    }
+}

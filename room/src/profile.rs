@@ -10,10 +10,11 @@ use carom_proto::wire::{PhaseProfile, TickProfile};
 /// Ten seconds at the default rate.
 const KEPT_TICKS: usize = 600;
 const PHASES: usize = Phase::ALL.len() + 2;
+pub(crate) const PUBLISH: &str = "publish";
 
 /// The phases of a tick: the core's, between taking players' moves and sending the results.
 pub fn phase_names() -> impl Iterator<Item = &'static str> {
-    ["input"].into_iter().chain(Phase::ALL.iter().map(|phase| phase.name())).chain(["publish"])
+    ["input"].into_iter().chain(Phase::ALL.iter().map(|phase| phase.name())).chain([PUBLISH])
 }
 
 /// A step's profile, in the order of [`phase_names`], with no time for the room's own phases.

@@ -98,6 +98,7 @@ pub(crate) async fn run(
         if leftover == Leftover::Heavy {
             (leftover, room, took) = off_thread(move || (timed(&mut took, &mut room, Thread::Own), room, took)).await;
         }
+        room.flush();
         if took > LIGHT_WORK {
             exiled_until = exiled_until.max(now() + took * EXILE_FACTOR);
         }

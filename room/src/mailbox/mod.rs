@@ -6,6 +6,7 @@ mod datagrams;
 mod doorbell;
 mod outgoing;
 mod port;
+mod writers;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -21,6 +22,7 @@ pub(crate) use doorbell::Doorbell;
 pub use outgoing::Outgoing;
 pub(crate) use port::Mail;
 pub use port::Port;
+pub(crate) use writers::Writers;
 
 use crate::Measure;
 

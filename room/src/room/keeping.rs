@@ -56,6 +56,8 @@ impl Room {
         let is_due = |keeping: &&mut Keeping| (now - keeping.last_save).as_secs_f32() >= self.settings.save_seconds;
         if let Some(keeping) = self.keeping.as_mut().filter(is_due) {
             keeping.last_save = now;
+            // Saving a large world would hold up the tick's results.
+            self.flush();
             self.save();
         }
     }

@@ -34,7 +34,7 @@ pub use schedule::{Leftover, Thread};
 
 use crate::game::Game;
 use crate::interest::Sightings;
-use crate::mailbox::{Datagrams, Doorbell};
+use crate::mailbox::{Datagrams, Doorbell, Writers};
 use crate::profile::Profiles;
 use crate::recording::Recording;
 use crate::{
@@ -69,6 +69,7 @@ pub struct Room {
     /// When an error of the game logic was last logged.
     logic_logged: Option<Instant>,
     sightings: Sightings,
+    writers: Writers,
     is_paused: bool,
     /// The backend whose pause is in force.
     paused_by: Option<MemberId>,
@@ -136,6 +137,7 @@ impl Room {
             observer,
             stopwatch,
             sightings: Sightings::default(),
+            writers: Writers::default(),
             paused_by: None,
             next_beat: now,
             nap: 0,

@@ -47,7 +47,11 @@ pub enum Leftover {
 impl Room {
     /// Does all that is due by `now`: requests, ticks and expiries. A room four or more ticks late runs only one.
     pub fn update(&mut self, now: Instant) {
-        while self.take_turn(now, Thread::Own) != Leftover::Nothing {}
+        let mut leftover = Leftover::Light;
+        while leftover != Leftover::Nothing {
+            leftover = self.take_turn(now, Thread::Own);
+            self.flush();
+        }
     }
 
     /// When [`update`](Self::update) is next due if no client sends anything.
@@ -61,6 +65,7 @@ impl Room {
     }
 
     /// Does a part of an [`update`](Self::update), with at most one tick, for a host that has other rooms to serve.
+    /// [`flush`](Self::flush) must follow.
     pub fn take_turn(&mut self, now: Instant, thread: Thread) -> Leftover {
         if self.is_closed() {
             return Leftover::Nothing;
@@ -76,6 +81,9 @@ impl Room {
         let mut leftover = self.serve(now, thread);
         if now >= self.next_beat && leftover != Leftover::Heavy {
             self.beat(now);
+            if !self.with_mail.is_empty() {
+                self.flush();
+            }
             leftover = self.serve(now, thread);
         }
         // A private room's period shortens as soon as there is something to keep time for.

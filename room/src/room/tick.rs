@@ -1,6 +1,5 @@
 //! One tick: players' moves in, the world's step, results out.
 
-use std::task::Waker;
 use std::time::{Duration, Instant};
 
 use carom_core::{Events, prefetch_all};
@@ -10,8 +9,8 @@ use carom_proto::{Code, Fault, Role, Version};
 
 use super::Room;
 use crate::Measure;
-use crate::interest::{Parcel, View};
-use crate::interest::{Scene, Viewer};
+use crate::interest::{Parcel, Scene, View, Viewer};
+use crate::profile::PUBLISH;
 
 impl Room {
     /// Gives the time that the world's step took.
@@ -44,6 +43,18 @@ impl Room {
         profile.for_each(|(phase, time)| observer.observe(Measure::Phase(phase, time)));
         observer.observe(Measure::Tick(stopwatch.since(started)));
         step_time
+    }
+
+    /// Wakes the transports to send the last tick's results. It must follow each [turn](Self::take_turn).
+    ///
+    /// Call it on one of the transports' threads. From any other, the first that it wakes may take that thread's core
+    /// while the rest still wait.
+    pub fn flush(&mut self) {
+        if !self.writers.is_empty() {
+            let started = self.stopwatch.read();
+            self.writers.wake();
+            self.observe(Measure::Phase(PUBLISH, self.stopwatch.since(started)));
+        }
     }
 
     /// Which of the step's larger arrays somebody has a use for.
@@ -80,7 +91,7 @@ impl Room {
     pub(super) fn publish(&mut self, events: Option<&Events>, now: Instant) -> usize {
         let mut scene = Scene::new(&self.game, events, self.is_paused, &mut self.sightings);
         let (mut sent, mut closing, mut parcel) = (0, Vec::new(), Parcel::default());
-        let (mut passed_over, mut writers) = (Vec::new(), Vec::new());
+        let mut passed_over = Vec::new();
         let rules = &self.settings.players;
         let bytes_per_tick = (rules.crowd_bytes / self.settings.rate) as usize;
         for (&id, member) in &mut self.members {
@@ -122,7 +133,7 @@ impl Room {
                     let batch = Batch { number, applied, refused: member.refusals.load(number), ..Batch::default() };
                     view.advance(&mut scene, &viewer, &peer.session, batch, &mut parcel);
                     match is_due {
-                        true => writers.extend(peer.port.send_tick(&parcel.batch, &parcel.datagrams)),
+                        true => self.writers.add(peer.port.send_tick(&parcel.batch, &parcel.datagrams)),
                         false => peer.port.keep_for_later(&parcel.batch),
                     }
                     sent += 1;
@@ -130,8 +141,9 @@ impl Room {
                 _ => passed_over.push(id),
             }
         }
-        // Writers that were woken one by one would compete with the rest of the tick for the cores.
-        writers.into_iter().for_each(Waker::wake);
+        if events.is_none() {
+            self.writers.wake();
+        }
         for id in passed_over.into_iter().filter(|_| sent > 0) {
             let peer = self.members.get_mut(&id).and_then(|member| member.peer.as_mut());
             let views = peer.into_iter().flat_map(|peer| &mut peer.view);
