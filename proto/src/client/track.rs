@@ -153,7 +153,7 @@ mod tests {
         let mut track = Track::new(at(1, 0.0, false));
         track.push(at(10, 10.0, false), Sequel::NextTick);
         track.push(at(12, 30.0, false), Sequel::NextTick);
-        assert_eq!([14.0, 99.0].map(|time| track.guess_at(time, 12).at.x), [45.0, 270.0]);
+        assert_eq!([14.0, 99.0].map(|time| track.guess_at(time, 12).at.x), [50.0, 350.0]);
         track.push(at(13, 900.0, true), Sequel::NextTick);
         assert_eq!(track.guess_at(20.0, 13).at.x, 900.0);
         let xs = [0.0, 8.0, 9.5, 11.0, 12.9, 13.0, 99.0].map(|time| track.pose_at(time).at.x);

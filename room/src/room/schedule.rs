@@ -81,6 +81,7 @@ impl Room {
         let mut leftover = self.serve(now, thread);
         if now >= self.next_beat && leftover != Leftover::Heavy {
             self.beat(now);
+            // The tick's results must not wait for requests that were held back.
             if !self.with_mail.is_empty() {
                 self.flush();
             }
