@@ -285,7 +285,8 @@ export class Session {
     // A prediction fetches the level and watches by itself.
     if (this.prediction) return;
     const refused = (error: CaromError): void => {
-      if (this.#link !== link) return;
+      // Leaving fails these requests too, and the link must then stay open for the goodbye.
+      if (this.#link !== link || this.closed) return;
       this.#close(error);
       link.close();
     };

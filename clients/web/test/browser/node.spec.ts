@@ -48,6 +48,23 @@ test("Node checks the certificate, plays, and sends large and batched commands",
   backend.close();
 });
 
+test("clients that leave as soon as they have joined are heard out, and keep no place", async ({ machine }) => {
+  const there = { ...directionsTo(await machine.serveCorridor()), role: "backend" } as const;
+  const witness = await connect(there);
+  const partings: string[] = [];
+  for (let count = 0; count < 100; count++) {
+    const visitor = await connect(there);
+    visitor.add([{ shape: "point", mask: 0 }]).catch(() => {});
+    visitor.close();
+  }
+  for await (const event of witness.events()) {
+    if (event.type === "member" && event.presence !== "here" && partings.push(event.presence) === 100) break;
+  }
+  expect(new Set(partings)).toEqual(new Set(["gone"]));
+  await expect.poll(() => witness.scene.bodies.size).toBe(100);
+  witness.close();
+});
+
 test("one process serves each room that has players, and lets it end", async ({ machine }) => {
   const token = (room: string) => machine.mint(room, room === "*" ? "backend" : "player");
   const master = token("*");
