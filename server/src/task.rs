@@ -33,9 +33,9 @@ pub(crate) enum Notice {
     LevelsChanged,
 }
 
-/// Real time, even where a test has paused tokio's.
+/// On tokio's clock, since it decides quotas, which in simulated time must not depend on how busy the machine is.
 pub(crate) fn stopwatch() -> Stopwatch {
-    let start = std::time::Instant::now();
+    let start = Instant::now();
     Stopwatch::new(move || start.elapsed())
 }
 
@@ -147,7 +147,7 @@ fn follow_level(mut room: Box<Room>, name: &str, level: &str, levels: &Levels) -
 
 /// Gives a room a turn, and adds its time to `took`.
 fn timed(took: &mut Duration, room: &mut Room, thread: Thread) -> Leftover {
-    let started = std::time::Instant::now();
+    let started = Instant::now();
     let leftover = room.take_turn(now(), thread);
     *took += started.elapsed();
     leftover
