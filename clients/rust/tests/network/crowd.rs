@@ -1,7 +1,8 @@
 //! A seeded simulation: clients join, move, stall, vanish and return over faulty links, while a backend changes the world.
 //!
 //! Events must balance throughout, and once the links clear every mirror must be what the server has.
-//! `CAROM_STORMS=0..1000` picks other seeds than the usual few.
+//! `CAROM_STORMS=0..1000` picks other seeds than the usual few. A seed fixes the dice of the clients, the backend and the
+//! links, but not those of QUIC, TLS or tokio, so two runs of it differ.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -23,20 +24,25 @@ const RATE: u32 = 20;
 const FRAME: Duration = Duration::from_millis(1000 / RATE as u64);
 const RANGE: f32 = 70.0;
 const STORM: Duration = Duration::from_secs(25);
+/// These run only while some kind of trouble has yet to occur. Many a storm has no refused move.
+const SPARE_SEEDS: u64 = 30;
 /// The cells of the yard that the backend edits.
 const CELLS: [[i32; 2]; 4] = [[3, 1], [8, 3], [12, 2], [16, 3]];
 
 #[test]
 fn mirrors_converge_after_any_storm() {
-    let mut totals = [0; 5];
-    for seed in seeds() {
+    let (seeds, mut totals) = (seeds(), [0; 5]);
+    for seed in seeds.start..seeds.end + SPARE_SEEDS {
+        if seed >= seeds.end && !totals.contains(&0) {
+            break;
+        }
         // A failure shows the test's output, whose last line is then its seed.
         println!("seed {seed}");
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
         totals.iter_mut().zip(runtime.block_on(simulate(seed))).for_each(|(total, more)| *total += more);
     }
     println!("moves applied, moves refused, enters, resyncs and reconnects of those who stayed: {totals:?}");
-    assert!(totals.iter().all(|&total| total > 0), "the storms were too mild to show anything");
+    assert!(!totals.contains(&0), "the storms were too mild to show anything");
 }
 
 fn seeds() -> Range<u64> {
