@@ -197,8 +197,8 @@ fn a_slow_socket_loses_positions_and_no_batches() {
     let Reply::Added(bodies) = backend.ask(Request::Command(Command::add(&defs))) else { panic!() };
     let mut spectator = Socket::plain(host.address);
     spectator.join(hello(Some("main"), Role::Spectator)).unwrap();
-    spectator.ask(WATCH);
-    // The first batch is so large that the room may hold back the rest until it is acknowledged.
+    // The first batch comes before the reply, and is so large that the room may hold the rest until it is acknowledged.
+    spectator.request(WATCH);
     loop {
         let ServerMessage::Batch(batch) = spectator.next() else { continue };
         spectator.send(1, &frame::encode(&ClientDatagram::Input(Input { ack: batch.number, first: 1, moves: vec![] })));
