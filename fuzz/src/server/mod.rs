@@ -82,7 +82,8 @@ pub fn run(bytes: &[u8], record: Option<&Path>) {
             seats[index] = act(seat, action, &dialler, SEATS[index]).await;
         }
         sleep(2 * TICK).await;
-        assert!(dialler.join(Some("main"), Role::Spectator, None).await.is_served().await, "the server is stuck");
+        // Any other role may have been banned by now.
+        assert!(dialler.join(Some("main"), Role::Backend, None).await.is_served().await, "the server is stuck");
         if record.is_some() {
             server.drain(Duration::ZERO).await;
         }
