@@ -3,7 +3,7 @@
 use super::sweeper::Solids;
 use super::{Block, Sweeper};
 use crate::body::{Body, Marks};
-use crate::math::{DVec, Rect};
+use crate::math::{DVec, NOISE, Rect};
 use crate::scene::Part;
 use crate::surface::Role;
 
@@ -27,14 +27,16 @@ impl Sweeper<'_> {
     /// Whether a blocked shape surely overlapped no tile or static on a path through these places.
     #[inline(always)]
     pub(super) fn kept_clear(&self, path: impl Iterator<Item = DVec> + Clone) -> bool {
-        let (neighbours, touch) = (&self.neighbours, self.tolerance.touch);
+        let neighbours = &self.neighbours;
+        // A point has no margin: at any depth it is inside.
+        let margin = if self.is_point { NOISE } else { 0.25 * self.tolerance.touch };
         let mut passable = neighbours.regions.iter().filter(|region| {
             region.obstacle.role == Role::OneWay && !matches!(region.obstacle.part, Part::Body { .. })
         });
         !neighbours.has_triggers
             && self.penetration.of_level == 0
             && path.clone().all(|at| neighbours.places.holds(&Rect::point(at)))
-            && passable.all(|region| path.clone().all(|at| region.least_gap(at) >= -0.25 * touch))
+            && passable.all(|region| path.clone().all(|at| region.least_gap(at) >= -margin))
     }
 
     /// Whether a body that has ended its move at `at` is grounded, if this sweeper can tell. It is then ready for no other.

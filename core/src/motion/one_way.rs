@@ -68,7 +68,7 @@ impl Sweeper<'_> {
     }
 
     /// Whether the move drops, and started on this one-way obstacle or level with it.
-    fn drops_through(&self, Region { obstacle, hull, .. }: &Region<'_>) -> bool {
+    pub(super) fn drops_through(&self, Region { obstacle, hull, .. }: &Region<'_>) -> bool {
         self.dropping_from.is_some_and(|start| {
             let stands_on = |face: usize| {
                 hull.corners[face].normal.dot(obstacle.open) > FACING

@@ -63,7 +63,7 @@ impl Sweeper<'_> {
             let counts = match (obstacle.role, obstacle.part) {
                 (Role::OneWay, _) => {
                     let rests_on_it = near.gap >= -self.tolerance.seam && near.normal.dot(obstacle.open) > HOLDS_UP;
-                    rests_on_it && self.dropping_from.is_none()
+                    rests_on_it && !self.drops_through(region)
                 }
                 (_, Part::Body { .. }) => self.penetration.of_bodies == 0 || !was_inside(),
                 _ => self.penetration.of_level == 0 || !was_inside(),

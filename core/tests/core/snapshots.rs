@@ -150,3 +150,30 @@ fn damage_under_a_good_checksum_is_refused_or_harmless() {
     }
     assert!(refused > 50);
 }
+
+/// Cells of 16.1 have edges that no `f32` is on. A point has no margin, so the nearest one may be inside.
+#[test]
+fn a_point_at_a_one_way_edge_has_the_contacts_that_a_query_and_a_restored_copy_find() {
+    for (row, down, drop) in (1..40).flat_map(|row| [(row, 1.0, true), (row, -1.0, true), (row, -1.0, false)]) {
+        let mut rows = ["..."; 41];
+        rows[row] = "===";
+        let level = Level::from(TileGrid::from_rows(&rows, [15.7, 16.1], [0.0, 0.0]).unwrap());
+        let mut settings = Settings::default();
+        settings.up = Vec2::new(0.0, if drop { -down } else { down });
+        let [mut world, mut copy] = [0; 2].map(|_| World::new(level.clone(), settings).unwrap());
+        // It drops onto the open side, or ends its move at the closed one.
+        let edge = 16.1 * (row as f32 + if down < 0.0 { 1.0 } else { 0.0 });
+        let point = world.add(&BodyDef::new(Shape::Point, [20.0, edge - 8.0 * down]).response(Response::Stop)).unwrap();
+        world.step();
+        let mut motion = Move::new([0.0, down * if drop { 12.0 } else { 8.0 }]);
+        motion.drop = drop;
+        world.move_by(point, motion).unwrap();
+        let entered = world.step().entered().len();
+        let query = world.query(QueryFilter::default().bodies(false)).unwrap();
+        let found = query.overlap(&Shape::Point, world.pose(point).unwrap(), Want::All).unwrap().len();
+        assert_eq!(entered, found, "row {row}, {motion:?}");
+        assert!(!drop || found == 0, "it landed inside row {row}");
+        copy.restore(&world.save()).unwrap();
+        assert_eq!(copy.step().entered(), world.step().entered(), "row {row}, {motion:?}");
+    }
+}
