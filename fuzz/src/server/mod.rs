@@ -96,6 +96,8 @@ pub(crate) fn options(record: Option<&Path>) -> Options {
     level.add_static(StaticDef::new(Shape::circle(20.0), [60.0, 30.0]).role(Blocking::Trigger)).unwrap();
     let mut options = Options::new(CERTIFICATES.clone(), Levels::new(Stage::from(level.build())));
     options.record = record.map(Into::into);
+    // Every client has one address, and connections that are closing still count.
+    options.limits.max_connections_per_address = options.limits.max_connections;
     // Slow ticks, short sight and little patience bring every state within a short input's reach.
     options.room.rate = 20;
     options.room.gravity = [0.0, 300.0];
